@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(wordloom VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A small Keras-style neural-network framework whose flagship is word2vec")
+
+option(WORDLOOM_MODELS "Build the word models and the programs, not only nn" ON)
+option(WORDLOOM_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  add_compile_options(-Wall -Wextra -Wshadow)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/library.cmake)
+
+add_subdirectory(nn)
+if(WORDLOOM_MODELS)
+  add_subdirectory(models)
+  add_subdirectory(apps)
+  if(WORDLOOM_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+endif()

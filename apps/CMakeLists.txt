@@ -1,0 +1,15 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/apps/(examples|programs)/")
+wordloom_library(cli ${sources})
+target_link_libraries(wordloom_cli PUBLIC wordloom::models PRIVATE CLI11::CLI11 ICU::uc)
+target_compile_definitions(wordloom_cli PRIVATE WORDLOOM_VERSION="${PROJECT_VERSION}")
+
+file(GLOB programs CONFIGURE_DEPENDS programs/*.cpp)
+foreach(source IN LISTS programs)
+  cmake_path(GET source STEM name)
+  add_executable(wordloom_${name} ${source})
+  set_target_properties(wordloom_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(wordloom_${name} PRIVATE wordloom::cli)
+endforeach()

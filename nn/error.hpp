@@ -1,0 +1,36 @@
+// The one exception type, and help with its wording.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nn {
+
+/// A failure told in one sentence: `throw Error("{} needs {} rows", name, rows)`.
+class Error : public std::runtime_error {
+ public:
+  template <class... Args>
+  explicit Error(fmt::format_string<Args...> format, Args&&... args)
+      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+/// Up to `count` candidates, the fewest edits away from `word` first.
+std::vector<std::string> nearest_spellings(std::string_view word,
+                                           std::span<const std::string_view> candidates,
+                                           std::size_t count);
+
+/// `; did you mean "x"?` for the nearest candidate, or nothing if there are none.
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
+
+/// "a, b, c"
+std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+
+/// 1234567 as "1,234,567".
+std::string with_commas(long long number);
+
+}  // namespace nn
