@@ -1,0 +1,29 @@
+// Reading anyone's word vectors. docs/formats.md has the formats and their irregular forms.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "models/vectors/word_vectors.hpp"
+#include "nn/files.hpp"
+
+namespace models {
+
+constexpr nn::Index most_vector_dimensions = 65'536;
+constexpr nn::Index longest_vector_word = 65'536;  ///< In bytes.
+
+/// Vectors, with what their file says about them.
+struct VectorFile {
+  WordVectors vectors;
+  std::string format;                             ///< Its name, for people.
+  nn::Index repeated_words = 0;                   ///< Rows left out: their word came earlier.
+  std::map<std::string, std::string> metadata{};  ///< A model file's; see model_file.hpp.
+};
+
+/// Reads an output folder, a model file, word2vec text or binary, GloVe text or fastText .vec,
+/// compressed or not. The content tells which.
+VectorFile load_vector_file(const nn::Path& path);
+
+inline WordVectors load_vectors(const nn::Path& path) { return load_vector_file(path).vectors; }
+
+}  // namespace models

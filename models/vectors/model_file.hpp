@@ -1,0 +1,23 @@
+// Words and word vectors in model.safetensors. docs/formats.md has the layout.
+#pragma once
+
+#include "models/vectors/word_vectors.hpp"
+#include "nn/safetensors.hpp"
+
+namespace models {
+
+/// Adds a copy of the words and their counts as the arrays vocabulary/bytes, offsets and counts.
+void add_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary);
+Vocabulary read_vocabulary(const nn::Safetensors& file);
+
+/// Adds the words, and a view of the values as the array "vectors", which the metadata then names.
+void add_vectors(nn::Safetensors& file, const WordVectors& vectors);
+
+/// The array that the metadata's "vectors" names, and its words. The values are not copied: the
+/// result shares the file's memory.
+WordVectors read_vectors(const nn::Safetensors& file);
+
+/// `path` itself, or the model.safetensors in it if it is a folder.
+nn::Path model_path(const nn::Path& path);
+
+}  // namespace models

@@ -1,0 +1,42 @@
+// Questions about meaning, answered by cosine similarity. The rules are gensim's.
+#pragma once
+
+#include "models/vectors/word_vectors.hpp"
+
+namespace models {
+
+struct Neighbour {
+  nn::Index row;
+  float similarity;
+};
+
+/// A word in a sum such as king - man + woman.
+struct Term {
+  nn::Index row;
+  bool subtracted = false;
+};
+
+/// How a sum of words scores a candidate: 3CosAdd or 3CosMul (Levy and Goldberg, 2014).
+enum class Combination { add, multiply };
+
+/// The cosine of the angle between two vectors, or 0 if either is all zeros.
+float cosine(std::span<const float> a, std::span<const float> b);
+
+/// Scales each row to length 1. A row of zeros stays as it is.
+void normalise_rows(std::span<float> values, nn::Index dimensions);
+
+/// Up to `count` other words, the most similar first. Of equals, the earlier row comes first.
+std::vector<Neighbour> nearest(const WordVectors& vectors, nn::Index row, nn::Index count);
+
+/// The same for a sum of words, each scaled to length 1. The words themselves are left out.
+std::vector<Neighbour> nearest(const WordVectors& vectors, std::span<const Term> terms,
+                               nn::Index count, Combination combination = Combination::add);
+
+/// The cosine between the mean vectors of two lists of words.
+float similarity(const WordVectors& vectors, std::span<const nn::Index> a,
+                 std::span<const nn::Index> b);
+
+/// Each word's cosine to the mean direction of them all. The odd one out comes first.
+std::vector<Neighbour> rank_by_fit(const WordVectors& vectors, std::span<const nn::Index> rows);
+
+}  // namespace models

@@ -1,0 +1,41 @@
+// How good vectors are, counted as gensim counts. Matching ignores case, and the earliest row wins.
+// Only the first `restrict` words take part, in the questions and as answers.
+#pragma once
+
+#include "models/vectors/evaluation_sets.hpp"
+#include "models/vectors/word_vectors.hpp"
+
+namespace models {
+
+constexpr nn::Index default_restrict = 300'000;
+
+struct AnalogyScore {
+  struct Counts {
+    std::string name;
+    nn::Index correct = 0;
+    nn::Index answered = 0;  ///< The questions whose four words are all known.
+    nn::Index questions = 0;
+
+    /// NaN if nothing was answered.
+    double accuracy() const { return static_cast<double>(correct) / answered; }
+    double coverage() const { return static_cast<double>(answered) / questions; }
+  };
+  std::vector<Counts> sections{};
+  Counts total{"total"};
+};
+
+struct PairScore {
+  double pearson = 0;  ///< Both are NaN unless the ratings and the cosines each vary.
+  double spearman = 0;
+  nn::Index answered = 0;  ///< The pairs whose two words are known.
+  nn::Index pairs = 0;
+
+  double coverage() const { return static_cast<double>(answered) / pairs; }
+};
+
+AnalogyScore score(const WordVectors& vectors, const Analogies& analogies,
+                   nn::Index restrict = default_restrict);
+PairScore score(const WordVectors& vectors, const WordPairs& pairs,
+                nn::Index restrict = default_restrict);
+
+}  // namespace models

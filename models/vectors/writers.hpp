@@ -1,0 +1,24 @@
+// Writing word vectors for other tools. Rows are streamed in order, and text has the shortest
+// digits that read back as the same floats. A word that the format cannot hold is an error.
+#pragma once
+
+#include "models/vectors/word_vectors.hpp"
+#include "nn/files.hpp"
+
+namespace models {
+
+/// The first word that word2vec and GloVe files cannot hold: an empty one, one with ASCII white
+/// space, or one too long to read back.
+std::optional<std::string_view> unwritable_word(const WordVectors& vectors);
+
+void write_word2vec_text(const WordVectors& vectors, nn::OutputFile& file);
+void write_word2vec_binary(const WordVectors& vectors, nn::OutputFile& file);
+void write_glove(const WordVectors& vectors, nn::OutputFile& file);
+
+/// A header and one record a word. A word that a spreadsheet would compute gets a leading '.
+void write_csv(const WordVectors& vectors, nn::OutputFile& file);
+
+/// The Embedding Projector's vectors.tsv and metadata.tsv.
+void write_projector(const WordVectors& vectors, nn::OutputFile& values, nn::OutputFile& words);
+
+}  // namespace models
