@@ -1,0 +1,62 @@
+// Files as they arrive: compressed or not, in any encoding, with any line ends.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "nn/files.hpp"
+#include "nn/index.hpp"
+
+namespace models {
+
+/// Streams the bytes of a file, a pipe or "-" (standard input), unpacking gzip, bzip2, xz, zstd,
+/// zip and tar. A damaged or truncated archive is an error, by the time its end has been read.
+class ByteReader {
+ public:
+  explicit ByteReader(const nn::Path& path);
+  ~ByteReader();
+
+  /// The next block, valid until the next call. Only the last is short, and then they are empty.
+  std::string_view read();
+
+  /// Moves to the next file of a zip or tar archive, if there is one. Hidden files do not count.
+  bool next_file();
+
+  /// What messages call the present file: "a.txt", "standard input" or "books.zip/a.txt".
+  const std::string& name() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Streams a ByteReader's present file as valid UTF-8 with LF line ends. A byte-order mark decides
+/// the encoding and is dropped. Invalid bytes are an error with their line, and so is a file that
+/// is no text at all.
+class TextReader {
+ public:
+  /// `setting` is the key by which users choose `encoding`, if they can; errors suggest it.
+  explicit TextReader(ByteReader& bytes, std::string encoding = "utf-8", std::string setting = {});
+  ~TextReader();
+
+  /// The next block of whole characters, valid until the next call; empty at the end.
+  std::string_view read();
+
+  /// Sets `line` to the next line, without its end. Do not mix with `read`.
+  bool read_line(std::string& line);
+
+  /// Drops this many characters.
+  void skip(nn::Index characters);
+
+  const std::string& name() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// A small file, such as a config, through a TextReader. More than `most_bytes` is an error.
+std::string read_text(const nn::Path& path, nn::Index most_bytes);
+
+}  // namespace models

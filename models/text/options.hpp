@@ -1,0 +1,62 @@
+// The `corpus` and `vocabulary` sections of a config.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/text/tokenizer.hpp"
+#include "nn/fields.hpp"
+#include "nn/files.hpp"
+
+namespace models {
+
+enum class CorpusFormat { text, csv, tsv, jsonl };
+enum class TextUnit { line, sentence, stream };
+enum class PhraseScore { mikolov, npmi };
+enum class WordOrder { frequency, alphabetical };
+
+/// Setting any of these turns phrases on.
+struct PhraseOptions {
+  std::optional<nn::Index> passes{};
+  std::optional<PhraseScore> score{};
+  std::optional<nn::Index> min_count{};
+  std::optional<double> threshold{};
+
+  /// A copy with every value set.
+  PhraseOptions resolved() const;
+  void fields(nn::Fields& fields);
+};
+
+struct CorpusOptions {
+  nn::TextOrList path{};
+  std::optional<CorpusFormat> format{};
+  std::optional<std::string> column{};
+  std::string encoding = "utf-8";
+  TextUnit unit = TextUnit::line;
+  nn::Index skip_characters = 0;
+  nn::TextOrList stop_words = std::vector<std::string>{};
+  TokenizerOptions tokenizer{};
+  PhraseOptions phrases{};
+
+  void fields(nn::Fields& fields);
+
+  /// Makes the relative paths of the corpus and the stop list absolute, against `base`.
+  void resolve_paths(const nn::Path& base);
+
+  /// `path` as a list; empty if it is not set.
+  std::vector<std::string> paths() const;
+
+  /// The stop list's file, if `stop_words` names one.
+  std::optional<nn::Path> stop_file() const;
+};
+
+struct VocabularyOptions {
+  std::optional<nn::Index> min_count{};  ///< Corpus takes an unset one as 1.
+  std::optional<nn::Index> max_size{};
+  WordOrder order = WordOrder::frequency;
+
+  void fields(nn::Fields& fields);
+};
+
+}  // namespace models

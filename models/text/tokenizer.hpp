@@ -1,0 +1,70 @@
+// Text to tokens, by the same rules for a corpus, a stop list and a query.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "nn/fields.hpp"
+
+namespace models {
+
+/// In bytes. A longer token is dropped.
+constexpr std::size_t longest_token = 1000;
+
+enum class TokenizerKind { unicode, whitespace, letters };
+
+struct TokenizerOptions {
+  TokenizerKind kind = TokenizerKind::unicode;  ///< The key "tokenizer".
+  std::optional<bool> lowercase{};
+  std::string delete_characters{};
+  bool drop_digits = false;
+
+  bool lowercases() const { return lowercase.value_or(kind != TokenizerKind::whitespace); }
+  void fields(nn::Fields& fields);
+};
+
+/// Tokenizes short texts. It is copyable, and threads may share it.
+class Tokenizer {
+ public:
+  explicit Tokenizer(const TokenizerOptions& options);
+
+  std::vector<std::string> tokens(std::string_view utf8) const;
+
+  /// The words to look up for a query, best first: the query as typed, then its tokens joined as
+  /// a phrase. "New York" gives {"New York", "new_york"}.
+  std::vector<std::string> spellings(std::string_view query) const;
+
+  const TokenizerOptions& options() const;
+
+ private:
+  friend class TokenStream;
+  struct Rules;
+  std::shared_ptr<const Rules> rules_;
+};
+
+/// Tokenizes a text of any length that comes in parts, with bounded memory. The tokens do not
+/// depend on where the parts were cut.
+class TokenStream {
+ public:
+  TokenStream(const Tokenizer& tokenizer, std::function<void(std::string_view)> on_token);
+  ~TokenStream();
+
+  void write(std::string_view utf8);
+
+  /// Ends the last token, as white space would.
+  void flush();
+
+  /// The tokens dropped so far for holding a digit, and for their length.
+  nn::Index filtered() const;
+  nn::Index too_long() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace models
