@@ -29,8 +29,8 @@ class Spool {
   /// Threads may read at the same time.
   void read(nn::Index first, std::span<nn::Id> out) const;
 
-  /// Visits all ids, a block of even length at a time.
-  void for_each(const std::function<void(std::span<const nn::Id>)>& visit) const;
+  /// Visits a copy of all ids, a block of even length at a time.
+  void for_each(const std::function<void(std::vector<nn::Id>&)>& visit) const;
 
   /// Replaces each block by what `edit` leaves of it, in place. It must not outgrow what was read.
   void rewrite(const std::function<void(std::vector<nn::Id>&)>& edit);
