@@ -14,6 +14,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   add_compile_options(-Wall -Wextra -Wshadow)
+  # g++ 12 sees an overlap in "text" + std::string where there is none (GCC bug 105651).
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endif()
 
 include(GNUInstallDirs)
