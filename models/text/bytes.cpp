@@ -23,7 +23,8 @@ class Input {
  public:
   explicit Input(const nn::Path& path)
       : file_(path == "-" ? stdin : std::fopen(path.c_str(), "rbe")) {
-    if (file_ == nullptr) throw nn::Error("cannot read {}: {}", path.string(), std::strerror(errno));
+    if (file_ == nullptr)
+      throw nn::Error("cannot read {}: {}", path.string(), std::strerror(errno));
   }
   ~Input() {
     if (gzip_) inflateEnd(&zlib_);

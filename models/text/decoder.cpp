@@ -28,7 +28,8 @@ void refuse_documents(std::string_view start, const std::string& name) {
   for (const auto& [signature, kind] : {std::pair{"%PDF-", "a PDF"},
                                         {"\xd0\xcf\x11\xe0\xa1\xb1", "a Word or Excel document"},
                                         {"{\\rtf", "an RTF document"}}) {
-    if (start.starts_with(signature)) throw nn::Error("{} is {}; save it as plain text", name, kind);
+    if (start.starts_with(signature))
+      throw nn::Error("{} is {}; save it as plain text", name, kind);
   }
 }
 

@@ -31,7 +31,8 @@ std::string field_names(const Json& record) {
 
 }  // namespace
 
-void read_json_field(TextReader& reader, const std::optional<std::string>& field, const RecordSink& sink) {
+void read_json_field(TextReader& reader, const std::optional<std::string>& field,
+                     const RecordSink& sink) {
   const bool chosen = field.has_value();
   bool found = false;
   std::optional<std::string> other_fields;

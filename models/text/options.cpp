@@ -90,8 +90,9 @@ std::optional<nn::Path> CorpusOptions::stop_file() const {
 }
 
 void VocabularyOptions::fields(nn::Fields& fields) {
-  fields("min_count", min_count,
-         {.help = "Leave out words seen less often; unset, it follows the corpus's size", .min = 1});
+  fields(
+      "min_count", min_count,
+      {.help = "Leave out words seen less often; unset, it follows the corpus's size", .min = 1});
   fields("max_size", max_size,
          {.help = "Keep at most this many words, the most frequent",
           .min = 1,

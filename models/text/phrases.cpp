@@ -71,7 +71,8 @@ Index join_phrases(const PhraseOptions& options, Spool& text, Tally& words,
   absl::flat_hash_map<Pair, Id> phrases;
   for (const auto& [pair, count] : pairs.frequent) {
     if (score(counts[pair.first], counts[pair.second], count) <= *options.threshold) continue;
-    const std::string phrase = fmt::format("{}_{}", words.word(pair.first), words.word(pair.second));
+    const std::string phrase =
+        fmt::format("{}_{}", words.word(pair.first), words.word(pair.second));
     if (phrase.size() <= longest_token) phrases[pair] = words.add(phrase);
   }
 

@@ -19,7 +19,8 @@ void read_column(TextReader& reader, const std::optional<std::string>& column, b
                  const RecordSink& sink);
 
 /// Reads a field that holds a string or a list of tokens. It may be left out if there is only one.
-void read_json_field(TextReader& reader, const std::optional<std::string>& field, const RecordSink& sink);
+void read_json_field(TextReader& reader, const std::optional<std::string>& field,
+                     const RecordSink& sink);
 
 /// Column or field names for a message, cut short if they are long or many.
 std::string quoted_names(const std::vector<std::string>& names);

@@ -16,6 +16,7 @@ using nn::Index;
 
 constexpr std::size_t sample_count = 15;
 constexpr std::size_t sample_bytes = 200;
+constexpr Index batch_size = 256;
 constexpr Index bytes_between_reports = 1 << 20;
 
 std::string why_empty(const CorpusOptions& options, const TokenCounts& tokens, bool saw_text) {
@@ -47,11 +48,10 @@ class Scan::Result::Counter {
   Counter(Result& result, const CorpusOptions& options)
       : result_(result),
         tokenizer_(options.tokenizer),
-        stream_(tokenizer_, [this](std::string_view token) { count(token); }) {
+        stream_(tokenizer_, [this](std::string_view token) { queue(token); }) {
     // Stop words take the first ids, so that one look-up serves both purposes.
     for (const auto& word : stop_tokens(options)) result_.words.add(word);
     stop_words_ = result_.words.size();
-    result_.counts.resize(stop_words_);
   }
 
   void write(std::string_view part, bool ends) {
@@ -59,6 +59,7 @@ class Scan::Result::Counter {
     stream_.write(part);
     if (!ends) return;
     stream_.flush();
+    count_queued();
     if (result_.tokens.kept > sentence_start_) result_.spool.push(Corpus::sentence_end);
     sentence_start_ = result_.tokens.kept;
   }
@@ -72,24 +73,28 @@ class Scan::Result::Counter {
     for (auto& text : result_.sample_texts) {
       auto& ids = result_.sample_ids.emplace_back();
       for (const auto& token : tokenizer_.tokens(text)) {
-        if (const auto id = result_.words.find(token)) ids.push_back(*id);
+        if (const auto id = result_.words.find(token); id >= stop_words_) ids.push_back(*id);
       }
       ids.push_back(Corpus::sentence_end);
-      std::erase_if(ids, [&](Id id) { return id >= 0 && id < stop_words_; });
     }
   }
 
  private:
-  void count(std::string_view token) {
-    const Id id = result_.words.add(token);
-    if (id < stop_words_) {
-      ++result_.tokens.stopped;
-      return;
+  void queue(std::string_view token) {
+    result_.words.queue(token);
+    if (result_.words.queued() == batch_size) count_queued();
+  }
+
+  void count_queued() {
+    result_.words.add_queued(ids_);
+    result_.counts.resize(result_.words.size());
+    const Index stopped = std::erase_if(ids_, [&](Id id) { return id < stop_words_; });
+    result_.tokens.stopped += stopped;
+    result_.tokens.kept += std::ssize(ids_);
+    for (const Id id : ids_) {
+      ++result_.counts[id];
+      result_.spool.push(id);
     }
-    if (id == std::ssize(result_.counts)) result_.counts.push_back(0);
-    ++result_.counts[id];
-    ++result_.tokens.kept;
-    result_.spool.push(id);
   }
 
   // Keeps the start of a unit, with single spaces for all white space and control characters.
@@ -116,6 +121,7 @@ class Scan::Result::Counter {
   TokenStream stream_;
   Index stop_words_ = 0;
   Index sentence_start_ = 0;
+  std::vector<Id> ids_;
   std::string sample_;
 };
 
@@ -148,8 +154,8 @@ Scan::Scan(const CorpusOptions& options, const std::function<void(Index)>& progr
   }
 
   for (Index pass = 0; pass < *phrases.passes; ++pass) {
-    const Index joined = join_phrases(phrases, result.spool, result.words, result.counts,
-                                      result.sample_ids, report);
+    const Index joined =
+        join_phrases(phrases, result.spool, result.words, result.counts, result.sample_ids, report);
     result.tokens.joined += joined;
     result.tokens.kept -= joined;
   }

@@ -23,9 +23,10 @@ std::string temporary_folder() {
 void check(bool succeeded) {
   if (succeeded) return;
   const int cause = errno;
-  throw nn::Error("cannot keep the corpus's tokens in {}: {}; set TMPDIR to a folder with 4 free "
-                  "bytes for each token",
-                  temporary_folder(), std::strerror(cause));
+  throw nn::Error(
+      "cannot keep the corpus's tokens in {}: {}; set TMPDIR to a folder with 4 free "
+      "bytes for each token",
+      temporary_folder(), std::strerror(cause));
 }
 
 // Repeats pread or pwrite, which may do only part of the work.

@@ -163,18 +163,20 @@ Layout find_layout(const std::vector<Reading>& readings, const std::optional<std
   const Reading& reading = *std::ranges::max_element(readings, {}, &Reading::support);
   const Row& header = reading.likely_header();
   if (column) {
-    throw nn::Error("{} has no column \"{}\"; set corpus.column to one of {}, or, if it is no such "
-                    "table, set corpus.format",
-                    file, *column, quoted_names(header.cells));
+    throw nn::Error(
+        "{} has no column \"{}\"; set corpus.column to one of {}, or, if it is no such "
+        "table, set corpus.format",
+        file, *column, quoted_names(header.cells));
   }
   if (std::ranges::count_if(header.cells, is_filled) > 1) {
     throw nn::Error("{} has several columns; set corpus.column to one of {}", file,
                     quoted_names(header.cells));
   }
   if (reading.support == 0 && !starts_with_header(reading)) {
-    throw nn::Error("cannot tell whether {} is the header of {}; set corpus.column to the header, "
-                    "or corpus.format to \"text\" if there is none",
-                    quoted_names(header.cells), file);
+    throw nn::Error(
+        "cannot tell whether {} is the header of {}; set corpus.column to the header, "
+        "or corpus.format to \"text\" if there is none",
+        quoted_names(header.cells), file);
   }
   const auto cell = std::ranges::find_if(header.cells, is_filled);
   return {reading.separator, header, static_cast<std::size_t>(cell - header.cells.begin())};
@@ -211,23 +213,24 @@ void read_column(TextReader& reader, const std::optional<std::string>& column, b
 
   // A lone column has nothing to separate, and many TSV files know nothing of quoting.
   const unsigned char separator = width == 1 ? no_byte : layout.separator;
-  const bool quotes =
-      (width > 1 && separator != '\t') || RowParser(separator, true).parse(body);
+  const bool quotes = (width > 1 && separator != '\t') || RowParser(separator, true).parse(body);
   RowParser parser(separator, true, quotes, layout.header.line + 1);
   const auto deliver = [&](bool well_formed) {
     for (Row& row : std::exchange(parser.rows, {})) {
       if (row.cells.size() > width &&
           std::any_of(row.cells.begin() + width, row.cells.end(), is_filled)) {
-        throw nn::Error("{} line {} has more cells than the header; put quotes around a text that "
-                        "holds the separator",
-                        reader.name(), row.line);
+        throw nn::Error(
+            "{} line {} has more cells than the header; put quotes around a text that "
+            "holds the separator",
+            reader.name(), row.line);
       }
       if (layout.column < row.cells.size()) sink(row.cells[layout.column]);
     }
     if (well_formed) return;
-    throw nn::Error("{} has a stray or unclosed quote in the row from line {}; quote the whole "
-                    "cell, and double each quote inside it",
-                    reader.name(), parser.row_start());
+    throw nn::Error(
+        "{} has a stray or unclosed quote in the row from line {}; quote the whole "
+        "cell, and double each quote inside it",
+        reader.name(), parser.row_start());
   };
   deliver(parser.parse(body));
   for (std::string_view block; !(block = reader.read()).empty();) deliver(parser.parse(block));

@@ -2,69 +2,91 @@
 
 #include <absl/hash/hash.h>
 
+#include <bit>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "nn/error.hpp"
 
 namespace models {
 namespace {
 
-constexpr std::size_t head_bytes = sizeof(std::uint64_t);
-
-// Two overlapping loads that, with the size, identify a word of up to eight bytes.
-std::uint64_t head_of(std::string_view word) {
-  if (word.size() < 4) {
-    if (word.empty()) return 0;
-    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(word[i]); };
-    return byte(0) | byte(word.size() / 2) << 8 | byte(word.size() - 1) << 16;
-  }
-  std::uint32_t front = 0;
-  std::uint32_t back = 0;
-  std::memcpy(&front, word.data(), 4);
-  std::memcpy(&back, word.data() + word.size() - 4, 4);
-  return std::uint64_t{front} << 32 | back;
-}
+constexpr std::size_t longest_short = 15;
 
 }  // namespace
 
-inline std::size_t Tally::place(std::string_view text) const {
-  const std::uint64_t head = head_of(text);
-  const bool is_short = text.size() <= head_bytes;
-  for (std::size_t at = is_short ? absl::HashOf(head) : absl::HashOf(text);; ++at) {
-    at &= slots_.size() - 1;
+inline void Tally::set_key(Key& key, std::string_view word) {
+  if (word.size() <= longest_short) {
+    word.copy(key.data(), word.size());
+  } else {
+    const std::size_t hash = absl::HashOf(word);
+    std::memcpy(key.data(), &hash, sizeof hash);
+  }
+  key.back() = static_cast<char>(std::min(word.size(), longest_short + 1));
+}
+
+inline std::size_t Tally::home(const Key& key) const {
+  const auto [front, back] = std::bit_cast<std::array<std::uint64_t, 2>>(key);
+  return absl::HashOf(front, back) & (slots_.size() - 1);
+}
+
+inline std::size_t Tally::place(const Key& key, std::string_view text) const {
+  for (std::size_t at = home(key);; at = (at + 1) & (slots_.size() - 1)) {
     const Slot& slot = slots_[at];
-    if (slot.head == head && slot.size == text.size() && (is_short || word(slot.id) == text)) {
-      return at;
-    }
+    const bool same_key = std::memcmp(slot.key.data(), key.data(), sizeof key) == 0;
+    if (same_key && (text.size() <= longest_short || word(slot.id) == text)) return at;
     if (slot.id < 0) return at;
   }
 }
 
-void Tally::insert(nn::Id id) {
-  const std::string_view text = word(id);
-  slots_[place(text)] = {head_of(text), static_cast<std::uint32_t>(text.size()), id};
-}
-
-nn::Id Tally::add(std::string_view word) {
-  if (const nn::Id known = slots_[place(word)].id; known >= 0) return known;
+nn::Id Tally::insert(const Key& key, std::string_view text) {
   if (size() == std::numeric_limits<nn::Id>::max()) {
     throw nn::Error("the corpus has more than {} distinct tokens", nn::with_commas(size()));
   }
-  const nn::Id id = size();
-  letters_ += word;
-  ends_.push_back(std::ssize(letters_));
-  if (2 * size() > std::ssize(slots_)) {
-    slots_.assign(2 * slots_.size(), {});
-    for (nn::Id old = 0; old < id; ++old) insert(old);
+  if (2 * size() >= std::ssize(slots_)) {
+    for (const Slot& old : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (old.id >= 0) slots_[place(old.key, word(old.id))] = old;
+    }
   }
-  insert(id);
+  const nn::Id id = size();
+  slots_[place(key, text)] = {key, id};
+  letters_ += text;
+  ends_.push_back(std::ssize(letters_));
   return id;
 }
 
+inline nn::Id Tally::add(const Key& key, std::string_view word) {
+  const nn::Id known = slots_[place(key, word)].id;
+  return known >= 0 ? known : insert(key, word);
+}
+
+nn::Id Tally::add(std::string_view word) {
+  Key key{};
+  set_key(key, word);
+  return add(key, word);
+}
+
 std::optional<nn::Id> Tally::find(std::string_view word) const {
-  const nn::Id id = slots_[place(word)].id;
+  Key key{};
+  set_key(key, word);
+  const nn::Id id = slots_[place(key, word)].id;
   return id < 0 ? std::nullopt : std::optional(id);
+}
+
+void Tally::queue(std::string_view word) {
+  Slot& entry = queue_.emplace_back();
+  if (word.size() <= longest_short) return set_key(entry.key, word);
+  entry.id = add(word);
+}
+
+void Tally::add_queued(std::vector<nn::Id>& ids) {
+  for (const Slot& entry : queue_) __builtin_prefetch(&slots_[home(entry.key)]);
+  ids.clear();
+  for (const auto& [key, id] : queue_) {
+    ids.push_back(id >= 0 ? id : add(key, {key.data(), static_cast<std::size_t>(key.back())}));
+  }
+  queue_.clear();
 }
 
 }  // namespace models

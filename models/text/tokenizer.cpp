@@ -55,8 +55,9 @@ struct Tokenizer::Rules {
     }
     std::ranges::sort(deleted);
     for (char32_t c = '!'; c < 0x80; ++c) {
-      const bool in_token = chosen.kind == TokenizerKind::whitespace ||
-                            (chosen.kind == TokenizerKind::letters ? is_letter : is_alphanumeric)(c);
+      const bool in_token =
+          chosen.kind == TokenizerKind::whitespace ||
+          (chosen.kind == TokenizerKind::letters ? is_letter : is_alphanumeric)(c);
       plain[c] = in_token && !deletes(c) && !(lowercase && is_upper(c)) &&
                  !(chosen.drop_digits && is_digit(c));
     }

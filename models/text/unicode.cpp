@@ -89,8 +89,9 @@ struct Breaker::State {
     UErrorCode status = U_ZERO_ERROR;
     auto& rules = into_words ? word_rules : sentence_rules;
     if (!rules) {
-      rules.reset(into_words ? icu::BreakIterator::createWordInstance("", status)
-                             : icu::BreakIterator::createSentenceInstance("en@ss=standard", status));
+      rules.reset(into_words
+                      ? icu::BreakIterator::createWordInstance("", status)
+                      : icu::BreakIterator::createSentenceInstance("en@ss=standard", status));
     }
     source.adoptInstead(utext_openUTF8(source.orphan(), text.data(), std::ssize(text), &status));
     check(status);
