@@ -5,6 +5,8 @@
 
 namespace models {
 
+constexpr nn::Index most_aligned_dimensions = 4096;  ///< The work is cubic in them.
+
 /// Rows that should mean the same in two sets of vectors.
 struct Match {
   nn::Index source;

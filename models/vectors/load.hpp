@@ -9,6 +9,7 @@
 
 namespace models {
 
+constexpr nn::Index most_vector_words = 2'147'483'647;
 constexpr nn::Index most_vector_dimensions = 65'536;
 constexpr nn::Index longest_vector_word = 65'536;  ///< In bytes.
 

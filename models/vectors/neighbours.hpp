@@ -22,8 +22,11 @@ enum class Combination { add, multiply };
 /// The cosine of the angle between two vectors, or 0 if either is all zeros.
 float cosine(std::span<const float> a, std::span<const float> b);
 
-/// Scales each row to length 1. A row of zeros stays as it is.
-void normalise_rows(std::span<float> values, nn::Index dimensions);
+/// The factor that gives a vector length 1, or 0 if it is all zeros.
+double unit_scale(std::span<const float> values);
+
+/// A copy of some rows, each scaled by its `unit_scale`.
+std::vector<float> unit_rows(const WordVectors& vectors, std::span<const nn::Index> rows);
 
 /// Up to `count` other words, the most similar first. Of equals, the earlier row comes first.
 std::vector<Neighbour> nearest(const WordVectors& vectors, nn::Index row, nn::Index count);

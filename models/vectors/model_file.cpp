@@ -1,0 +1,99 @@
+#include "models/vectors/model_file.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "models/vectors/load.hpp"
+#include "nn/error.hpp"
+#include "nn/parallel.hpp"
+
+namespace models {
+namespace {
+using nn::Index;
+
+void add_words(nn::Safetensors& file, const Vocabulary& vocabulary, Index count) {
+  std::vector<char> bytes;
+  std::vector<Index> offsets{0};
+  for (const auto& word : vocabulary.words().first(count)) {
+    bytes.insert(bytes.end(), word.begin(), word.end());
+    offsets.push_back(std::ssize(bytes));
+  }
+  const auto counts = vocabulary.counts().first(count);
+  file.add("vocabulary/bytes", std::move(bytes));
+  file.add("vocabulary/offsets", std::move(offsets));
+  file.add("vocabulary/counts", std::vector<Index>(counts.begin(), counts.end()));
+}
+
+void check_finite(const WordVectors& vectors, const std::string& source) {
+  std::atomic<bool> finite = true;
+  nn::parallel_ranges(std::ssize(vectors.values()), 1, [&](Index first, Index last) {
+    if (!all_finite(vectors.values().subspan(first, last - first))) finite = false;
+  });
+  if (finite) return;
+  Index row = 0;
+  while (all_finite(vectors.row(row))) ++row;
+  throw nn::Error("cannot read {}: row {} (\"{:.100}\") has a value that is not a finite number",
+                  source, row + 1, vectors.word(row));
+}
+
+}  // namespace
+
+void add_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary) {
+  add_words(file, vocabulary, vocabulary.size());
+}
+
+Vocabulary read_vocabulary(const nn::Safetensors& file) {
+  const auto bytes = file.values<char>("vocabulary/bytes");
+  const auto offsets = file.values<Index>("vocabulary/offsets");
+  const auto counts = file.values<Index>("vocabulary/counts");
+  if (offsets.size() != counts.size() + 1 || std::ssize(counts) > most_vector_words) {
+    throw nn::Error("cannot read {}: its vocabulary has {} offsets for {} counts", file.source,
+                    offsets.size(), counts.size());
+  }
+  if (offsets.front() != 0 || offsets.back() != std::ssize(bytes) ||
+      !std::ranges::is_sorted(offsets)) {
+    throw nn::Error("cannot read {}: vocabulary/offsets does not rise from 0 to {}", file.source,
+                    bytes.size());
+  }
+  if (std::ranges::any_of(counts, [](Index count) { return count < 0; })) {
+    throw nn::Error("cannot read {}: vocabulary/counts has a negative count", file.source);
+  }
+  std::vector<std::string> words;
+  words.reserve(counts.size());
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    words.emplace_back(bytes.begin() + offsets[i], bytes.begin() + offsets[i + 1]);
+  }
+  return Vocabulary(std::move(words), {counts.begin(), counts.end()});
+}
+
+void add_vectors(nn::Safetensors& file, const WordVectors& vectors) {
+  add_words(file, vectors.vocabulary(), vectors.size());
+  file.add("vectors", vectors.values(), {vectors.size(), vectors.dimensions()});
+  file.metadata["vectors"] = "vectors";
+}
+
+WordVectors read_vectors(const nn::Safetensors& file) {
+  if (!file.metadata.contains("vectors")) {
+    throw nn::Error("{} is a safetensors file, but its metadata names no \"vectors\" of words",
+                    file.source);
+  }
+  const auto& name = file.text("vectors");
+  const auto& shape = file.array(name, "F32").shape;
+  auto vocabulary = read_vocabulary(file);
+  if (shape.size() != 2 || shape[0] != vocabulary.size() || shape[0] < 1 || shape[1] < 1 ||
+      shape[1] > most_vector_dimensions) {
+    throw nn::Error("cannot read {}: {} is not one row of 1 to {} values for each of its {} words",
+                    file.source, name, most_vector_dimensions, vocabulary.size());
+  }
+  const auto owner = std::make_shared<const decltype(file.keep)>(file.keep);
+  WordVectors vectors(std::move(vocabulary), file.values<float>(name), shape[1], owner);
+  check_finite(vectors, file.source);
+  return vectors;
+}
+
+nn::Path model_path(const nn::Path& path) {
+  std::error_code ignored;
+  return is_directory(path, ignored) ? path / "model.safetensors" : path;
+}
+
+}  // namespace models

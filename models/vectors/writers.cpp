@@ -1,0 +1,133 @@
+#include "models/vectors/writers.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "models/text/unicode.hpp"
+#include "models/vectors/load.hpp"
+#include "nn/error.hpp"
+#include "nn/parallel.hpp"
+
+namespace models {
+namespace {
+using nn::Index;
+
+constexpr std::string_view white_space = " \t\n\v\f\r";
+
+// Formats blocks of rows on all threads, and writes them in order.
+template <class AppendRow>
+void write_rows(const WordVectors& vectors, nn::OutputFile& file, const AppendRow& append_row) {
+  const Index block_rows = nn::divide_up(1 << 15, vectors.dimensions());
+  std::vector<std::string> blocks(4 * nn::threads());
+  for (Index first = 0; first < vectors.size(); first += block_rows * std::ssize(blocks)) {
+    const Index count =
+        std::min(std::ssize(blocks), nn::divide_up(vectors.size() - first, block_rows));
+    nn::parallel_for(count, [&](Index block) {
+      std::string bytes = std::move(blocks[block]);  // Neighbours would share a cache line.
+      bytes.clear();
+      const Index start = first + block * block_rows;
+      for (Index i = start; i < std::min(start + block_rows, vectors.size()); ++i) {
+        append_row(bytes, i);
+        bytes += '\n';
+      }
+      blocks[block] = std::move(bytes);
+    });
+    for (Index block = 0; block < count; ++block) file.write(blocks[block]);
+  }
+}
+
+// Whole numbers get ".0", so that a GloVe row such as "3 5.0" is never taken for a header.
+void append_values(std::string& line, std::span<const float> values, char separator) {
+  for (const float& value : values) {
+    if (&value != values.data()) line += separator;
+    char digits[32];
+    char* end = std::to_chars(digits, std::end(digits), value).ptr;
+    line.append(digits, end);
+    if (std::all_of(digits, end, [](char c) { return c != '.' && c <= '9'; })) line += ".0";
+  }
+}
+
+nn::Error cannot_hold(std::string_view format, std::string_view word) {
+  return nn::Error("{} cannot hold the word \"{:.100}\"; safetensors can", format, word);
+}
+
+void check_words(const WordVectors& vectors, std::string_view format) {
+  if (const auto word = unwritable_word(vectors)) throw cannot_hold(format, *word);
+}
+
+void write_header(const WordVectors& vectors, nn::OutputFile& file) {
+  check_words(vectors, "a word2vec file");
+  file.write(fmt::format("{} {}\n", vectors.size(), vectors.dimensions()));
+}
+
+void write_text_rows(const WordVectors& vectors, nn::OutputFile& file) {
+  write_rows(vectors, file, [&](std::string& line, Index i) {
+    append_values(line.append(vectors.word(i)) += ' ', vectors.row(i), ' ');
+  });
+}
+
+void append_csv_word(std::string& line, std::string_view word) {
+  line += '"';
+  // A word that starts with ' gets one too, so that taking one off always restores the word.
+  const auto start = word.find_first_not_of(white_space);
+  if (start != 0 || std::string_view("=+-@'").find(word[0]) != std::string_view::npos) line += '\'';
+  for (const char byte : word) line.append(byte == '"' ? 2 : 1, byte);
+  line += '"';
+}
+
+}  // namespace
+
+std::optional<std::string_view> unwritable_word(const WordVectors& vectors) {
+  for (Index i = 0; i < vectors.size(); ++i) {
+    const auto word = vectors.word(i);
+    if (word.empty() || std::ssize(word) > longest_vector_word) return word;
+    if (word.find_first_of(white_space) != std::string_view::npos) return word;
+  }
+  return std::nullopt;
+}
+
+void write_word2vec_text(const WordVectors& vectors, nn::OutputFile& file) {
+  write_header(vectors, file);
+  write_text_rows(vectors, file);
+}
+
+void write_word2vec_binary(const WordVectors& vectors, nn::OutputFile& file) {
+  write_header(vectors, file);
+  write_rows(vectors, file, [&](std::string& line, Index i) {
+    line.append(vectors.word(i)).append(" ").append(nn::bytes_of(vectors.row(i)));
+  });
+}
+
+void write_glove(const WordVectors& vectors, nn::OutputFile& file) {
+  check_words(vectors, "a GloVe file");
+  if (vectors.size() > 0 && vectors.word(0).starts_with("\uFEFF")) {
+    throw cannot_hold("the first line of a GloVe file", vectors.word(0));
+  }
+  write_text_rows(vectors, file);
+}
+
+void write_csv(const WordVectors& vectors, nn::OutputFile& file) {
+  file.write("\uFEFFword");  // Without the mark, Excel misreads all but ASCII.
+  for (Index k = 1; k <= vectors.dimensions(); ++k) file.write(fmt::format(",d{}", k));
+  file.write("\n");
+  write_rows(vectors, file, [&](std::string& line, Index i) {
+    append_csv_word(line, vectors.word(i));
+    append_values(line += ',', vectors.row(i), ',');
+  });
+}
+
+void write_projector(const WordVectors& vectors, nn::OutputFile& values, nn::OutputFile& words) {
+  for (Index i = 0; i < vectors.size(); ++i) {
+    // There is no quoting: a tab makes a header, and a blank line shifts every later label.
+    const auto word = vectors.word(i);
+    if (word.find_first_of("\t\n\r") != std::string_view::npos || trim(word).empty()) {
+      throw cannot_hold("the Embedding Projector's metadata", word);
+    }
+    words.write(word);
+    words.write("\n");
+  }
+  write_rows(vectors, values,
+             [&](std::string& line, Index i) { append_values(line, vectors.row(i), '\t'); });
+}
+
+}  // namespace models
