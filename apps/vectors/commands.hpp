@@ -1,0 +1,47 @@
+// The commands of the `vectors` program.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/vectors/scores.hpp"
+
+namespace cli {
+
+int vectors_main(int argc, const char* const* argv);
+
+/// The command line. Each command reads the part that it offers.
+struct VectorsOptions {
+  std::string file;
+  bool json = false;
+  std::vector<std::string> words;
+  nn::Index top = 10;
+  bool multiply = false;
+  std::vector<std::string> analogies;
+  std::vector<std::string> pairs;
+  nn::Index restrict = models::default_restrict;
+  std::string out;
+  std::string format;
+  std::optional<nn::Index> limit;
+  nn::Index neighbours = 0;
+  std::string target;
+  std::string dictionary;
+};
+
+namespace commands {
+
+// In queries.cpp.
+void similar(const VectorsOptions& options);
+void analogy(const VectorsOptions& options);
+void similarity(const VectorsOptions& options);
+void odd_one_out(const VectorsOptions& options);
+
+// In reports.cpp.
+void info(const VectorsOptions& options);
+void evaluate(const VectorsOptions& options);
+void convert(const VectorsOptions& options);
+void plot(const VectorsOptions& options);
+void align(const VectorsOptions& options);
+
+}  // namespace commands
+}  // namespace cli

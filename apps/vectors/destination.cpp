@@ -1,0 +1,78 @@
+#include "apps/vectors/destination.hpp"
+
+#include <algorithm>
+
+#include "apps/program.hpp"
+#include "models/vectors/model_file.hpp"
+#include "models/vectors/writers.hpp"
+#include "nn/error.hpp"
+
+namespace cli {
+namespace {
+
+std::string format_of(const nn::Path& path) {
+  const std::map<std::string, std::string> by_extension{
+      {".txt", "text"},     {".vec", "text"}, {".bin", "binary"},
+      {".glove", "glove"},  {".csv", "csv"},  {".safetensors", "safetensors"},
+      {".tsv", "projector"}};
+  auto extension = path.extension().string();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(letter & 0xff));
+  if (by_extension.contains(extension)) return by_extension.at(extension);
+  throw UsageError(fmt::format("the name \"{}\" does not tell a format; add --to with one of {}",
+                               path.string(), nn::join(Destination::formats())));
+}
+
+}  // namespace
+
+void refuse_to_replace(const nn::Path& output, const std::vector<std::string>& inputs) {
+  for (const auto& input : inputs) {
+    std::error_code missing;
+    if (!equivalent(output, models::model_path(input), missing)) continue;
+    throw nn::Error("{} is an input; write to another file", output.string());
+  }
+}
+
+std::vector<std::string> Destination::formats() {
+  return {"text", "binary", "glove", "safetensors", "csv", "projector"};
+}
+
+Destination::Destination(const nn::Path& path, const std::string& format,
+                         const std::vector<std::string>& inputs)
+    : format_(format.empty() ? format_of(path) : format), files_{path} {
+  if (format_ == "projector" && (format.empty() || path.extension() == ".tsv")) {
+    const auto prefix = path.stem() == "vectors" ? "" : path.stem().string() + "_";
+    files_.push_back(path.parent_path() / (prefix + "metadata.tsv"));
+  } else if (format_ == "projector") {
+    folder_ = path;
+    files_ = {path / "vectors.tsv", path / "metadata.tsv"};
+  }
+  for (const auto& file : files_) refuse_to_replace(file, inputs);
+}
+
+void Destination::write(const models::WordVectors& vectors,
+                        const models::VectorFile& source) const {
+  if (std::error_code error; !folder_.empty() && !create_directory(folder_, error) && error) {
+    throw nn::Error("cannot create {}: {}", folder_.string(), error.message());
+  }
+  nn::OutputFile file(files_.front());
+  if (format_ == "text") models::write_word2vec_text(vectors, file);
+  if (format_ == "binary") models::write_word2vec_binary(vectors, file);
+  if (format_ == "glove") models::write_glove(vectors, file);
+  if (format_ == "csv") models::write_csv(vectors, file);
+  if (format_ == "safetensors") {
+    nn::Safetensors model;
+    models::add_vectors(model, vectors);
+    const auto tokenizer = source.metadata.find("tokenizer");
+    if (tokenizer != source.metadata.end()) model.metadata.insert(*tokenizer);
+    model.write(file);
+  }
+  if (format_ == "projector") {
+    nn::OutputFile words(files_.back());
+    models::write_projector(vectors, file, words);
+    file.close();
+    words.commit();
+  }
+  file.commit();
+}
+
+}  // namespace cli

@@ -1,0 +1,221 @@
+#include <numeric>
+
+#include "apps/pictures/pictures.hpp"
+#include "apps/terminal.hpp"
+#include "apps/vectors/answer.hpp"
+#include "apps/vectors/commands.hpp"
+#include "apps/vectors/destination.hpp"
+#include "apps/vectors/lexicon.hpp"
+#include "models/vectors/align.hpp"
+#include "models/vectors/pca.hpp"
+
+namespace cli::commands {
+namespace {
+using nn::Index;
+using nn::Json;
+using nn::with_commas;
+
+std::string percent(double share) {
+  return std::isnan(share) ? "n/a" : fmt::format("{:.2f}%", 100 * share);
+}
+
+// One row for each value, under its path, such as model.window.
+void add_settings(Table& table, const std::string& path, const Json& value) {
+  if (!value.is_object()) {
+    const auto text = value.is_string() ? value.get<std::string>() : value.dump();
+    return table.push_back({path, shortened(text, 70)});
+  }
+  for (const auto& [key, inner] : value.items()) {
+    add_settings(table, path.empty() ? key : fmt::format("{}.{}", path, key), inner);
+  }
+}
+
+Answer describe(const std::string& name, const models::AnalogyScore& score) {
+  Table table{{name, "correct", "answered", "accuracy", "questions", "coverage"}};
+  const auto add = [&](const models::AnalogyScore::Counts& counts) -> Json {
+    table.push_back({counts.name, with_commas(counts.correct), with_commas(counts.answered),
+                     percent(counts.accuracy()), with_commas(counts.questions),
+                     percent(counts.coverage())});
+    return {{"name", counts.name},           {"correct", counts.correct},
+            {"answered", counts.answered},   {"accuracy", counts.accuracy()},
+            {"questions", counts.questions}, {"coverage", counts.coverage()}};
+  };
+  Json json{{"file", name}};
+  for (const auto& section : score.sections) json["sections"].push_back(add(section));
+  json["total"] = add(score.total);
+  return {aligned(table), json};
+}
+
+std::vector<Index> rows_to_plot(const Lexicon& lexicon, const VectorsOptions& options) {
+  const auto& vectors = lexicon.vectors();
+  std::vector<Index> chosen;
+  for (const auto& word : options.words) chosen.push_back(lexicon.row(word));
+  if (chosen.empty()) {
+    chosen.resize(vectors.size());
+    std::iota(chosen.begin(), chosen.end(), 0);
+    std::ranges::stable_sort(chosen, std::greater(),
+                             [&](Index row) { return vectors.vocabulary().count(row); });
+    chosen.resize(std::min(vectors.size(), options.limit.value_or(100)));
+  }
+  std::vector<Index> rows;
+  const auto add = [&](Index row) {
+    if (std::ranges::count(rows, row) == 0) rows.push_back(row);
+    if (std::ssize(rows) <= most_plotted_words) return;
+    throw UsageError(fmt::format("a picture has room for {} words", most_plotted_words));
+  };
+  for (const Index row : chosen) add(row);
+  if (options.neighbours == 0) return rows;
+  for (const Index row : chosen) {
+    for (const auto& neighbour : nearest(vectors, row, options.neighbours)) add(neighbour.row);
+  }
+  return rows;
+}
+
+std::vector<models::Match> look_up(const models::Dictionary& dictionary, const Lexicon& source,
+                                   const Lexicon& target) {
+  std::vector<models::Match> matches;
+  for (const auto& [from, to] : dictionary) {
+    const auto from_row = source.find(from);
+    const auto to_row = target.find(to);
+    if (from_row && to_row) matches.push_back({*from_row, *to_row});
+  }
+  if (matches.size() < dictionary.size()) {
+    notice(fmt::format("left out {} of the dictionary's {} pairs for an unknown word",
+                       dictionary.size() - matches.size(), dictionary.size()));
+  }
+  return matches;
+}
+
+}  // namespace
+
+void info(const VectorsOptions& options) {
+  const auto file = open_vectors(options.file);
+  Json json{{"format", file.format},
+            {"words", file.vectors.size()},
+            {"dimensions", file.vectors.dimensions()}};
+  if (file.repeated_words > 0) json["repeated_words"] = file.repeated_words;
+  for (const auto* key : {"run", "config", "tokenizer"}) {
+    if (!file.metadata.contains(key)) continue;
+    json[key] = nn::parse_json(file.metadata.at(key), fmt::format("the model's {}", key));
+  }
+  Table table;
+  for (const auto& [key, value] : json.items()) {
+    const bool in_config = key == "tokenizer" && json.contains("config");
+    if (!in_config) add_settings(table, key == "config" ? "" : key, value);
+  }
+  Answer{aligned(table, "l"), json}.print(options.json);
+}
+
+void evaluate(const VectorsOptions& options) {
+  if (options.analogies.empty() && options.pairs.empty()) {
+    throw UsageError("give --analogies FILE, --pairs FILE or both");
+  }
+  const auto vectors = open_vectors(options.file).vectors;
+  std::vector<std::string> tables;
+  Json json{{"words", std::min(vectors.size(), options.restrict)}};
+  for (const auto& name : options.analogies) {
+    const auto one = describe(name, score(vectors, models::read_analogies(name), options.restrict));
+    tables.push_back(one.text);
+    json["analogies"].push_back(one.json);
+  }
+  Table table{{"word pairs", "spearman", "pearson", "answered", "pairs", "coverage"}};
+  for (const auto& name : options.pairs) {
+    const auto one = score(vectors, models::read_word_pairs(name), options.restrict);
+    table.push_back({name, four_places(one.spearman), four_places(one.pearson),
+                     with_commas(one.answered), with_commas(one.pairs), percent(one.coverage())});
+    json["pairs"].push_back({{"file", name},
+                             {"spearman", one.spearman},
+                             {"pearson", one.pearson},
+                             {"answered", one.answered},
+                             {"pairs", one.pairs},
+                             {"coverage", one.coverage()}});
+  }
+  if (!options.pairs.empty()) tables.push_back(aligned(table));
+  Answer{nn::join(tables, "\n"), json}.print(options.json);
+}
+
+void convert(const VectorsOptions& options) {
+  const Destination destination(options.out, options.format, {options.file});
+  const auto file = open_vectors(options.file);
+  const auto vectors = file.vectors.first(options.limit.value_or(file.vectors.size()));
+  destination.write(vectors, file);
+  // Not on stdout, which may be the destination.
+  if (!options.json) {
+    return notice(fmt::format("wrote {} words to {}", with_commas(vectors.size()),
+                              nn::join(destination.files(), " and ")));
+  }
+  Answer{.json = {{"files", destination.files()},
+                  {"format", destination.format()},
+                  {"words", vectors.size()},
+                  {"dimensions", vectors.dimensions()}}}
+      .print(true);
+}
+
+void plot(const VectorsOptions& options) {
+  if (options.limit && !options.words.empty()) throw UsageError("give words or --limit, not both");
+  refuse_to_replace(options.out, {options.file});
+  const Lexicon lexicon(open_vectors(options.file));
+  const auto& vectors = lexicon.vectors();
+  const auto rows = rows_to_plot(lexicon, options);
+  const auto name = (nn::Path(options.file) / "").parent_path().filename().string();
+  nn::write_file(options.out, embeddings_svg(vectors, rows, "Words of " + name));
+
+  auto summary = fmt::format("drew {} words in {}", rows.size(), options.out);
+  Json json{{"file", options.out}};
+  auto places = vectors.gather(rows);
+  if (vectors.dimensions() > 2) {
+    const auto pca = models::fit_pca(places, vectors.dimensions());
+    places = pca.project(places);
+    json["variance_explained"] = pca.explained;
+    summary += fmt::format("; its axes explain {} and {} of their variance",
+                           percent(pca.explained[0]), percent(pca.explained[1]));
+  }
+  if (!options.json) return notice(summary);
+  auto place = places.begin();
+  for (const Index row : rows) {
+    Json point{{"word", vectors.word(row)}, {"x", as_written(*place++)}};
+    if (vectors.dimensions() > 1) point["y"] = as_written(*place++);
+    json["points"].push_back(point);
+  }
+  Answer{.json = json}.print(true);
+}
+
+void align(const VectorsOptions& options) {
+  if (options.out.empty() && !options.format.empty()) throw UsageError("--to needs --out");
+  std::optional<Destination> destination;
+  if (!options.out.empty()) {
+    destination.emplace(options.out, options.format,
+                        std::vector{options.file, options.target, options.dictionary});
+  }
+  const auto source = open_vectors(options.file);
+  const auto target = open_vectors(options.target);
+  auto matches = options.dictionary.empty() ? shared_words(source.vectors, target.vectors)
+                                            : look_up(models::read_dictionary(options.dictionary),
+                                                      Lexicon(source), Lexicon(target));
+  matches.resize(std::min(std::ssize(matches), options.limit.value_or(std::ssize(matches))));
+  const auto [rotated, moved] = models::align(source.vectors, target.vectors, matches);
+  if (std::ssize(moved) < rotated.dimensions()) {
+    notice(fmt::format("{} words cannot fix a rotation of {} dimensions; part of it is arbitrary",
+                       moved.size(), rotated.dimensions()));
+  }
+  if (destination) destination->write(rotated, source);
+
+  double total = 0;
+  for (const auto& match : moved) total += match.similarity;
+  const double mean = total / moved.size();
+  Json json{{"aligned_on", moved.size()}, {"mean_similarity", mean}, {"moved", Json::array()}};
+  Table table{{"moved most", "similarity"}};
+  for (const auto& match : std::span(moved).first(std::min(options.top, std::ssize(moved)))) {
+    const auto from = rotated.word(match.source);
+    const auto to = target.vectors.word(match.target);
+    table.push_back({from == to ? std::string(from) : fmt::format("{} -> {}", from, to),
+                     four_places(match.similarity)});
+    json["moved"].push_back(
+        {{"word", from}, {"target", to}, {"similarity", as_written(match.similarity)}});
+  }
+  const auto summary = fmt::format("aligned on {} words, with a mean similarity of {}\n\n",
+                                   with_commas(std::ssize(moved)), four_places(mean));
+  Answer{summary + aligned(table), json}.print(options.json);
+}
+
+}  // namespace cli::commands
