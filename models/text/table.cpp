@@ -19,8 +19,9 @@ using nn::Index;
 constexpr std::size_t preview_bytes = 1 << 18;
 constexpr std::size_t preview_rows = 200;
 
-// As a separator or a quote, this turns it off: it is never part of UTF-8.
-constexpr unsigned char no_byte = 0xff;
+// These turn off the separator and the quote, since they are never part of UTF-8.
+constexpr unsigned char no_separator = 0xff;
+constexpr unsigned char no_quote = 0xfe;
 
 struct Row {
   std::vector<std::string> cells;
@@ -35,9 +36,9 @@ class RowParser {
  public:
   RowParser(unsigned char separator, bool strict, bool quotes = true, Index first_line = 1)
       : line_(first_line), row_start_(first_line) {
-    csv_init(&parser_, strict ? CSV_STRICT | CSV_STRICT_FINI : 0);
+    csv_init(&parser_, strict ? CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL : 0);
     csv_set_delim(&parser_, separator);
-    csv_set_quote(&parser_, quotes ? '"' : no_byte - 1);
+    csv_set_quote(&parser_, quotes ? '"' : no_quote);
     csv_set_blk_size(&parser_, 1 << 16);
   }
   ~RowParser() { csv_free(&parser_); }
@@ -132,9 +133,9 @@ std::optional<Layout> find_column(const std::vector<Reading>& readings, const st
       auto cell = std::ranges::find(row.cells, trim(column));
       if (cell == row.cells.end()) cell = std::ranges::find(row.cells, wanted, key);
       if (cell == row.cells.end()) continue;
-      // A title may be the column's name, so a row as wide as the table's goes first.
-      const std::tuple rank(row.cells.size() == reading.width ? reading.support : 0, -row.line,
-                            row.cells.size());
+      // A title may be the column's name, so a row with several names goes first.
+      const bool full = std::ranges::count_if(row.cells, is_filled) > 1;
+      const std::tuple rank(full ? reading.support : 0, -row.line, row.cells.size());
       if (best && rank <= best_rank) continue;
       best_rank = rank;
       best = {reading.separator, row, static_cast<std::size_t>(cell - row.cells.begin())};
@@ -211,9 +212,9 @@ void read_column(TextReader& reader, const std::optional<std::string>& column, b
   const std::size_t width = layout.header.cells.size();
   const std::string_view body = std::string_view(start).substr(layout.header.end);
 
-  // A lone column has nothing to separate, and many TSV files know nothing of quoting.
-  const unsigned char separator = width == 1 ? no_byte : layout.separator;
-  const bool quotes = (width > 1 && separator != '\t') || RowParser(separator, true).parse(body);
+  // A lone column has nothing to separate. Many TSV files know nothing of quoting.
+  const unsigned char separator = width == 1 ? no_separator : layout.separator;
+  const bool quotes = separator != '\t' || RowParser(separator, true).parse(body);
   RowParser parser(separator, true, quotes, layout.header.line + 1);
   const auto deliver = [&](bool well_formed) {
     for (Row& row : std::exchange(parser.rows, {})) {
