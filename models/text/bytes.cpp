@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <clocale>
 #include <cstdio>
 #include <cstring>
 #include <utility>
@@ -25,6 +26,10 @@ class Input {
       : file_(path == "-" ? stdin : std::fopen(path.c_str(), "rbe")) {
     if (file_ == nullptr)
       throw nn::Error("cannot read {}: {}", path.string(), std::strerror(errno));
+    const std::string_view start = fill();
+    gzip_ = start.starts_with("\x1f\x8b");
+    if (gzip_) inflateInit2(&zlib_, MAX_WBITS + 16);
+    is_seekable_zip = start.starts_with("PK\3\4") && ftello(file_) == std::ssize(start);
   }
   ~Input() {
     if (gzip_) inflateEnd(&zlib_);
@@ -41,7 +46,14 @@ class Input {
     return input.problem.empty() ? std::ssize(bytes) : -1;
   }
 
+  static la_int64_t seek(archive* /*unused*/, void* self, la_int64_t offset, int whence) {
+    auto& input = *static_cast<Input*>(self);
+    input.zlib_.avail_in = 0;
+    return fseeko(input.file_, offset, whence) == 0 ? ftello(input.file_) : ARCHIVE_FATAL;
+  }
+
   std::string problem;
+  bool is_seekable_zip = false;
 
  private:
   std::string_view fill() {
@@ -54,10 +66,8 @@ class Input {
 
   std::string_view next() {
     if (!gzip_) {
-      const std::string_view bytes = fill();
-      if (std::exchange(started_, true) || !bytes.starts_with("\x1f\x8b")) return bytes;
-      gzip_ = true;
-      inflateInit2(&zlib_, MAX_WBITS + 16);
+      if (zlib_.avail_in == 0) fill();
+      return {raw_.data(), std::exchange(zlib_.avail_in, 0)};
     }
     zlib_.next_out = reinterpret_cast<Bytef*>(inflated_.data());
     zlib_.avail_out = inflated_.size();
@@ -80,12 +90,24 @@ class Input {
   }
 
   std::FILE* file_;
-  z_stream zlib_{};
-  bool started_ = false;
+  z_stream zlib_{};  // Its avail_in counts the unread bytes of raw_, gzip or not.
   bool gzip_ = false;
   bool ended_ = false;
   std::array<char, block_size> raw_;
   std::array<char, block_size> inflated_;
+};
+
+// libarchive spells a member's name in the thread's locale, and gives none if it cannot.
+struct Utf8Locale {
+  Utf8Locale() {
+    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    previous = uselocale(utf8);
+  }
+  ~Utf8Locale() { uselocale(previous); }
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+
+  locale_t previous;
 };
 
 bool is_hidden(const nn::Path& member) {
@@ -127,13 +149,19 @@ struct ByteReader::State {
 
 ByteReader::ByteReader(const nn::Path& path) : state_(std::make_unique<State>(path)) {
   archive* unpacker = state_->unpacker.get();
-  archive_read_support_filter_bzip2(unpacker);
-  archive_read_support_filter_xz(unpacker);
-  archive_read_support_filter_zstd(unpacker);
-  archive_read_support_format_zip_streamable(unpacker);
-  archive_read_support_format_tar(unpacker);
-  archive_read_support_format_raw(unpacker);
-  archive_read_support_format_empty(unpacker);
+  if (state_->input.is_seekable_zip) {
+    // Only the directory at a zip's end shows that no member is missing.
+    archive_read_support_format_zip_seekable(unpacker);
+    archive_read_set_seek_callback(unpacker, Input::seek);
+  } else {
+    archive_read_support_filter_bzip2(unpacker);
+    archive_read_support_filter_xz(unpacker);
+    archive_read_support_filter_zstd(unpacker);
+    archive_read_support_format_zip_streamable(unpacker);
+    archive_read_support_format_tar(unpacker);
+    archive_read_support_format_raw(unpacker);
+    archive_read_support_format_empty(unpacker);
+  }
   state_->check(archive_read_open(unpacker, &state_->input, nullptr, Input::read, nullptr) ==
                 ARCHIVE_OK);
   state_->in_file = true;
@@ -151,6 +179,7 @@ std::string_view ByteReader::read() {
 
 bool ByteReader::next_file() {
   State& state = *state_;
+  const Utf8Locale locale;
   while (state.in_file) {
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(state.unpacker.get(), &entry);

@@ -49,7 +49,9 @@ struct TextReader::State {
       raw.remove_prefix(mark);
     }
     from = open_converter(encoding);
-    if (ucnv_getMinCharSize(from.getAlias()) == 1 && raw.find('\0') != std::string_view::npos) {
+    // Scraped text holds the odd zero byte; UTF-16 and binary files are full of them.
+    const auto zeros = std::ranges::count(raw, '\0');
+    if (ucnv_getMinCharSize(from.getAlias()) == 1 && zeros > 1 + std::ssize(raw) / 500) {
       throw nn::Error("{} is not text: it holds zero bytes; if it is UTF-16, {}", bytes.name(),
                       advice("utf-16le"));
     }

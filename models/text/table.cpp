@@ -153,7 +153,7 @@ bool starts_with_header(const Reading& reading) {
     return std::ranges::count(nn::join(reading.rows[row].cells), ' ') + 1;
   };
   if (reading.rows.size() == 1) return words(0) <= 3;
-  return words(0) == 1 || (words(0) <= 3 && words(1) > 3);
+  return words(0) <= 3 && words(1) > (words(0) == 1 ? 1 : 3);
 }
 
 Layout find_layout(const std::vector<Reading>& readings, const std::optional<std::string>& column,
@@ -165,8 +165,8 @@ Layout find_layout(const std::vector<Reading>& readings, const std::optional<std
   const Row& header = reading.likely_header();
   if (column) {
     throw nn::Error(
-        "{} has no column \"{}\"; set corpus.column to one of {}, or, if it is no such "
-        "table, set corpus.format",
+        "{} has no column \"{}\"; set corpus.column to one of {}, or, if it is no "
+        "table, corpus.format to \"text\" or \"jsonl\"",
         file, *column, quoted_names(header.cells));
   }
   if (std::ranges::count_if(header.cells, is_filled) > 1) {

@@ -54,7 +54,7 @@ struct Tokenizer::Rules {
       if (const char32_t c = take_character(rest); !is_space(c)) deleted += c;
     }
     std::ranges::sort(deleted);
-    for (char32_t c = '!'; c < 0x80; ++c) {
+    for (char32_t c = '!'; c <= '~'; ++c) {
       const bool in_token =
           chosen.kind == TokenizerKind::whitespace ||
           (chosen.kind == TokenizerKind::letters ? is_letter : is_alphanumeric)(c);

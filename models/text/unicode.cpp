@@ -44,8 +44,8 @@ std::string_view whole_characters(std::string_view text, std::size_t most_bytes)
 }
 
 bool is_space(char32_t character) {
-  return character <= ' ' || character == 0x200b || character == 0xfeff ||
-         u_isUWhiteSpace(character);
+  return character <= ' ' || (character >= 0x7f && character <= 0xa0) || character == 0x200b ||
+         character == 0xfeff || u_isUWhiteSpace(character);
 }
 
 bool is_digit(char32_t character) { return u_isdigit(character); }

@@ -38,6 +38,7 @@ bool make(const Scratch& scratch, const std::string& command) {
 TEST_CASE("line ends, marks and encodings do not change the text") {
   CHECK(sentences("le café\r\nis open\r\n") == clean);
   CHECK(sentences("le café\ris open") == clean);
+  CHECK(sentences("le\0café\nis open"s) == clean);
   CHECK(sentences("\ufeff\n\nle\u00a0café \n\n\nis open", R"("tokenizer": "whitespace")") == clean);
   CHECK(sentences(utf16(u"\ufeffle café\r\nis open")) == clean);
   CHECK(sentences(utf16(u"le café\nis open"), R"("encoding": "utf-16le")") == clean);
@@ -74,7 +75,7 @@ TEST_CASE("archives are unpacked, and refused if truncated or damaged") {
        {"a.csv.bz2", "bzip2 a.csv"},
        {"a.csv.xz", "xz a.csv"},
        {"a.csv.zst", "zstd -q a.csv"},
-       {"a.zip", "zip -q a.zip a.csv"},
+       {"a.zip", "python3 -m zipfile -c a.zip a.csv"},
        {"a.tgz", "tar czf a.tgz ./a.csv"}}));
   const Scratch scratch;
   std::string text;
@@ -96,13 +97,16 @@ TEST_CASE("archives are unpacked, and refused if truncated or damaged") {
 TEST_CASE("a zip gives all its files, unless it is a Word document") {
   const Scratch scratch;
   scratch.write("d/a.txt", "le café");
-  scratch.write("d/b.txt", "\ufeffis open");
+  scratch.write("d/é.csv", "\ufefftext\nis open");
   scratch.write("__MACOSX/d/._a.txt", "\0\5"s);
   scratch.write("word/document.xml", "<w/>");
-  if (!make(scratch, "zip -q a.zip d d/a.txt __MACOSX/d/._a.txt d/b.txt && zip -qr a.docx word")) {
+  if (!make(scratch,
+            "python3 -m zipfile -c a.zip d __MACOSX && python3 -m zipfile -c a.docx word")) {
     return;
   }
   CHECK(text_of(read_corpus(scratch / "a.zip")) == clean);
+  const std::string bytes = scratch.read("a.zip");
+  CHECK_THROWS_WITH(sentences(bytes.substr(0, bytes.size() - 30)), contains("truncated"));
   CHECK_THROWS_WITH(read_corpus(scratch / "a.docx"), contains("a.docx is a Word"));
 }
 
@@ -186,7 +190,7 @@ TEST_CASE("an ambiguous table is an error that names the cause") {
   CHECK_THROWS_WITH(column_of("id,text\n1,a\n2,b, c\n3,d\n"), contains("line 3 has more cells"));
   CHECK_THROWS_WITH(column_of("id,text\n1,a\n\n2,\"b\n3,c\n"), contains("from line 4"));
   CHECK_THROWS_WITH(column_of("text\n\"a\nb\n" + repeat("\"c\"\n", 3)), contains("from line 2"));
-  CHECK_THROWS_WITH(column_of("My notes\ntext\nle café\n", ""), contains("set corpus.column"));
+  CHECK_THROWS_WITH(column_of("Notes\ntext\nle café\n", ""), contains("set corpus.column"));
 }
 
 TEST_CASE("JSON Lines") {
