@@ -27,6 +27,15 @@ std::vector<std::string> nearest_spellings(std::string_view word,
 /// `; did you mean "x"?` for the nearest candidate, or nothing if there are none.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
 
+/// The keys of a map, to offer as choices.
+template <class Map>
+std::vector<std::string> names_in(const Map& map) {
+  std::vector<std::string> names;
+  names.reserve(map.size());
+  for (const auto& [name, value] : map) names.push_back(name);
+  return names;
+}
+
 /// "a, b, c"
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 

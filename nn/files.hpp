@@ -33,6 +33,9 @@ class OutputFile {
   /// Closes the file and gives it its name.
   void commit();
 
+  /// Where the bytes are until `commit`.
+  const Path& unfinished_path() const { return unfinished_; }
+
   /// Whether this is the private name of an OutputFile, as a killed process leaves behind.
   static bool is_unfinished(const Path& path);
 

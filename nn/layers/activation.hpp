@@ -1,0 +1,15 @@
+#pragma once
+
+#include "nn/graph.hpp"
+
+namespace nn {
+
+/// Applies "linear", "relu", "tanh", "sigmoid", "softplus" or "softmax".
+Variable activate(const std::string& name, const Variable& x);
+std::vector<std::string> activation_names();
+
+/// The same as a layer.
+Handle<> Activation(const std::string& name);
+Handle<> Softmax();
+
+}  // namespace nn

@@ -1,0 +1,39 @@
+#include "nn/layers/dropout.hpp"
+
+#include "nn/error.hpp"
+#include "nn/registry.hpp"
+
+namespace nn {
+namespace {
+
+class DropoutLayer : public Layer {
+ public:
+  explicit DropoutLayer(float rate = 0) : rate_(rate) {}
+
+  void build(const Shapes& /*inputs*/) override {
+    const bool is_share = rate_ >= 0 && rate_ < 1;
+    if (!is_share) throw Error("its rate must be at least 0 and below 1, not {}", rate_);
+  }
+
+  Variable call(const Variables& inputs, Context& context) override {
+    const Variable& x = only(inputs);
+    if (!context.training || rate_ == 0) return x;
+    const Tensor kept = greater(random_uniform(x.shape(), context.random, 0, 1), rate_);
+    return x * (kept * (1 / (1 - rate_)));
+  }
+
+  void fields(Fields& fields) override {
+    fields("rate", rate_, {.min = 0, .max = 1, .required = true});
+  }
+
+ private:
+  float rate_;
+};
+
+const bool registered = register_layer<DropoutLayer>("Dropout", {R"({"rate": 0.4})"});
+
+}  // namespace
+
+Handle<> Dropout(float rate) { return make<DropoutLayer>(rate); }
+
+}  // namespace nn

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "nn/graph.hpp"
+
+namespace nn {
+
+/// While training, sets this share of the values to zero and scales up the rest to keep the mean.
+Handle<> Dropout(float rate);
+
+}  // namespace nn

@@ -1,0 +1,122 @@
+#include "nn/layers/sampled.hpp"
+
+#include <algorithm>
+
+#include "nn/error.hpp"
+#include "nn/registry.hpp"
+#include "nn/sampling.hpp"
+
+namespace nn {
+namespace {
+
+class NegativeSamplingLayer : public SampledLayer {
+ public:
+  explicit NegativeSamplingLayer(std::span<const Index> counts = {},
+                                 NegativeSamplingOptions options = {})
+      : SampledLayer(counts), options_(options) {
+    if (options.negatives < 1)
+      throw Error("NegativeSampling needs at least 1 negative, not {}", options.negatives);
+  }
+
+  Questions ask(const std::vector<Id>& targets, Random random) override {
+    if (const Tensor counts = changed_counts())
+      noise_.emplace(counts.values(), options_.noise_exponent);
+    std::vector<Id> rows;
+    std::vector<float> answers;
+    for (const Id target : targets) {
+      rows.push_back(target);
+      answers.push_back(1);
+      for (int i = 0; i < options_.negatives; ++i) {
+        const Id noise = noise_->draw(random);
+        rows.push_back(noise == target ? -1 : noise);  // Passed over, as in word2vec.
+        answers.push_back(noise == target ? 0 : -1);
+      }
+    }
+    const Shape shape{std::ssize(targets), 1 + options_.negatives};
+    return {ids(rows, shape), {shape, answers}};
+  }
+
+  void fields(Fields& fields) override {
+    fields("negatives", options_.negatives, {.min = 1, .max = 1000});
+    fields("noise_exponent", options_.noise_exponent, {.min = -2, .max = 2});
+  }
+
+ private:
+  NegativeSamplingOptions options_;
+  std::optional<NoiseTable> noise_;
+};
+
+class HierarchicalSoftmaxLayer : public SampledLayer {
+ public:
+  explicit HierarchicalSoftmaxLayer(std::span<const Index> counts = {}) : SampledLayer(counts) {}
+
+  Questions ask(const std::vector<Id>& targets, Random /*random*/) override {
+    if (const Tensor counts = changed_counts()) tree_.emplace(counts.values());
+    Index depth = 1;
+    for (const Id target : targets) depth = std::max(depth, std::ssize(tree_->path(target)));
+    std::vector<Id> rows(targets.size() * depth, -1);
+    std::vector<float> answers(rows.size());
+    for (Index i = 0; i < std::ssize(targets); ++i) {
+      Index at = i * depth;
+      for (const auto& [node, sign] : tree_->path(targets[i])) {
+        rows[at] = node;
+        answers[at++] = sign;
+      }
+    }
+    const Shape shape{std::ssize(targets), depth};
+    return {ids(rows, shape), {shape, answers}};
+  }
+
+ private:
+  std::optional<HuffmanTree> tree_;
+};
+
+const bool registered =
+    register_layer<NegativeSamplingLayer>("NegativeSampling", {.inputs = {{3}, {7}}}) &&
+    register_layer<HierarchicalSoftmaxLayer>("HierarchicalSoftmax", {.inputs = {{3}, {7}}});
+
+}  // namespace
+
+Variable questions_loss(const Variable& hidden, const Variable& table, const Questions& questions) {
+  const Variable scores = sum(gather(table, questions.rows) * expand_dims(hidden, 1), -1);
+  return sum(softplus(-questions.answers * scores) * abs(questions.answers), -1);
+}
+
+SampledLayer::SampledLayer(std::span<const Index> counts) {
+  if (counts.empty()) return;
+  given_counts_ = Tensor({std::ssize(counts)}, std::vector<float>(counts.begin(), counts.end()));
+}
+
+void SampledLayer::build(const Shapes& inputs) {
+  expect_inputs(2, inputs.size());
+  if (inputs[0].size() != 2 || inputs[1].size() != 2) {
+    throw Error("it expects (None, width) and one-hot targets (None, classes)");
+  }
+  table_ = add_weight("embeddings", {inputs[1][1], inputs[0][1]}, "zeros");
+  counts_ = add_weight("counts", {inputs[1][1]}, initializer("ones"), false);
+  if (given_counts_) set_weight("counts", std::move(given_counts_));
+}
+
+Variable SampledLayer::call(const Variables& inputs, Context& context) {
+  expect_inputs(2, inputs.size());
+  const Shape fitting{inputs[1].value().columns(), inputs[0].value().columns()};
+  if (fitting != table_.shape())
+    throw Error("its table has the shape {}", to_string(table_.shape()));
+  if (inputs[0].shape()[0] == 0) return Tensor::zeros({0});
+  return questions_loss(inputs[0], table_, ask(argmax(inputs[1].value()), context.random));
+}
+
+Tensor SampledLayer::changed_counts() {
+  if (seen_counts_.values().data() == counts_.value().values().data()) return {};
+  return seen_counts_ = counts_.value();
+}
+
+Handle<> NegativeSampling(std::span<const Index> counts, NegativeSamplingOptions options) {
+  return make<NegativeSamplingLayer>(counts, options);
+}
+
+Handle<> HierarchicalSoftmax(std::span<const Index> counts) {
+  return make<HierarchicalSoftmaxLayer>(counts);
+}
+
+}  // namespace nn

@@ -1,0 +1,51 @@
+// word2vec's two cheap stand-ins for a softmax over many classes. Each takes {hidden, one-hot
+// target} and gives each example's loss, so compile the model with `OutputAsLoss()`.
+#pragma once
+
+#include "nn/graph.hpp"
+
+namespace nn {
+
+struct NegativeSamplingOptions {
+  int negatives = 5;
+  double noise_exponent = 0.75;
+};
+
+/// Tells the target from a few classes drawn in proportion to count^noise_exponent.
+Handle<> NegativeSampling(std::span<const Index> counts, NegativeSamplingOptions options = {});
+
+/// Finds the target by a turn at each node of a Huffman tree of the counts.
+Handle<> HierarchicalSoftmax(std::span<const Index> counts);
+
+/// Yes-or-no questions for each example, as (batch, questions): the row of the table that asks,
+/// and the right answer, +1 or -1. A row of -1 with the answer 0 is no question.
+struct Questions {
+  Tensor rows;
+  Tensor answers;
+};
+
+/// For each example, the sum over its questions of -log sigmoid(answer · hidden · table[row]).
+Variable questions_loss(const Variable& hidden, const Variable& table, const Questions& questions);
+
+/// What the two layers share. Their weights are "embeddings" and the fixed "counts".
+class SampledLayer : public Layer {
+ public:
+  explicit SampledLayer(std::span<const Index> counts);
+  void build(const Shapes& inputs) override;
+  Variable call(const Variables& inputs, Context& context) override;
+
+  /// The questions that `call` asks about these targets, given the same random stream.
+  virtual Questions ask(const std::vector<Id>& targets, Random random) = 0;
+
+ protected:
+  /// The counts if they have changed since the last call, as loading a model does; else nothing.
+  Tensor changed_counts();
+
+ private:
+  Tensor given_counts_;
+  Tensor seen_counts_;
+  Variable counts_;
+  Variable table_;
+};
+
+}  // namespace nn

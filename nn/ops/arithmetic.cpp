@@ -1,0 +1,177 @@
+#include <algorithm>
+
+#include "nn/error.hpp"
+#include "nn/ops.hpp"
+#include "nn/parallel.hpp"
+
+namespace nn {
+namespace {
+
+Shape broadcast_shape(const Shape& a, const Shape& b, std::string_view verb) {
+  Shape shape = a.size() >= b.size() ? a : b;
+  const Shape& shorter = a.size() >= b.size() ? b : a;
+  auto extent = shape.end() - std::ssize(shorter);
+  for (const Index other : shorter) {
+    if (*extent != other && *extent != 1 && other != 1) {
+      throw Error("cannot {} the shapes {} and {}", verb, to_string(a), to_string(b));
+    }
+    if (*extent++ == 1) extent[-1] = other;
+  }
+  return shape;
+}
+
+// Where an operand's part of row `row` of the broadcast result starts.
+Index row_start(const Shape& operand, const Shape& result, Index row) {
+  Index start = 0;
+  Index step = operand.empty() ? 1 : operand.back();
+  for (Index back = 2; back <= std::ssize(operand); ++back) {
+    const Index extent = result.end()[-back];
+    if (operand.end()[-back] != 1) start += row % extent * step;
+    step *= operand.end()[-back];
+    row /= extent;
+  }
+  return start;
+}
+
+template <class Function>
+Tensor combine(const Tensor& a, const Tensor& b, std::string_view verb, Function function) {
+  Tensor result = Tensor::uninitialized(broadcast_shape(a.shape(), b.shape(), verb));
+  if (result.size() == 0) return result;
+  const float* left = a.values().data();
+  const float* right = b.values().data();
+  float* out = result.edit().data();
+  const auto run = [&](const float* x, bool x_moves, const float* y, bool y_moves, float* to,
+                       Index count) {
+    if (x_moves && y_moves) {
+      for (Index i = 0; i < count; ++i) to[i] = function(x[i], y[i]);
+    } else if (x_moves) {
+      for (Index i = 0; i < count; ++i) to[i] = function(x[i], *y);
+    } else {
+      for (Index i = 0; i < count; ++i) to[i] = function(*x, y[i]);
+    }
+  };
+  const bool a_whole = a.size() == result.size();
+  const bool b_whole = b.size() == result.size();
+  if ((a_whole || a.size() == 1) && (b_whole || b.size() == 1)) {
+    parallel_ranges(result.size(), 1, [&](Index first, Index last) {
+      run(left + (a_whole ? first : 0), a_whole, right + (b_whole ? first : 0), b_whole,
+          out + first, last - first);
+    });
+    return result;
+  }
+  const Index width = result.columns();
+  parallel_ranges(result.rows(), width, [&](Index first, Index last) {
+    for (Index r = first; r < last; ++r) {
+      run(left + row_start(a.shape(), result.shape(), r), a.columns() == width,
+          right + row_start(b.shape(), result.shape(), r), b.columns() == width, out + r * width,
+          width);
+    }
+  });
+  return result;
+}
+
+// The gradient of broadcasting: adds up over the axes along which `shape` was repeated.
+Variable sum_to(Variable gradient, const Shape& shape) {
+  while (gradient.shape().size() > shape.size()) gradient = sum(gradient, 0);
+  for (int axis = 0; axis < std::ssize(shape); ++axis) {
+    if (shape[axis] != gradient.shape()[axis]) gradient = sum(gradient, axis, true);
+  }
+  return gradient;
+}
+
+template <class ToA, class ToB>
+Variable binary(Tensor value, const Variable& a, const Variable& b, ToA to_a, ToB to_b) {
+  if (!a.is_tracked() && !b.is_tracked()) return value;
+  return op(std::move(value), {{a, [=](const Variable& g) { return sum_to(to_a(g), a.shape()); }},
+                               {b, [=](const Variable& g) { return sum_to(to_b(g), b.shape()); }}});
+}
+
+// A table that is used twice keeps a sparse gradient.
+Tensor add_sparse_rows(const Tensor& a, const Tensor& b) {
+  SparseRows total;
+  std::ranges::set_union(a.sparse_rows()->ids, b.sparse_rows()->ids, std::back_inserter(total.ids));
+  total.values = Tensor::zeros({std::ssize(total.ids), a.columns()});
+  const auto sums = total.values.edit();
+  for (const SparseRows* part : {a.sparse_rows(), b.sparse_rows()}) {
+    for (Index i = 0, slot = 0; i < std::ssize(part->ids); ++i) {
+      while (total.ids[slot] != part->ids[i]) ++slot;
+      float* to = sums.data() + slot * a.columns();
+      for (const float value : part->values.row(i)) *to++ += value;
+    }
+  }
+  return {a.shape(), std::move(total)};
+}
+
+Tensor add(const Tensor& a, const Tensor& b) {
+  if (a.sparse_rows() && b.sparse_rows() && a.shape() == b.shape()) return add_sparse_rows(a, b);
+  return combine(a, b, "add", std::plus<>());
+}
+
+// One-hots stay sparse when whole rows are scaled, as in an average.
+Tensor times(const Tensor& a, const Tensor& b) {
+  if (!a.entries() || b.columns() != 1 ||
+      broadcast_shape(a.shape(), b.shape(), "multiply") != a.shape()) {
+    return combine(a, b, "multiply", std::multiplies<>());
+  }
+  Entries scaled = *a.entries();
+  for (Index r = 0; r < a.rows(); ++r) {
+    const float factor = b.values()[row_start(b.shape(), a.shape(), r)];
+    for (Index i = scaled.starts[r]; i < scaled.starts[r + 1]; ++i) scaled.weights[i] *= factor;
+  }
+  return {a.shape(), std::move(scaled)};
+}
+
+const auto unchanged = [](const Variable& g) { return g; };
+
+}  // namespace
+
+Variable operator+(const Variable& a, const Variable& b) {
+  return binary(add(a.value(), b.value()), a, b, unchanged, unchanged);
+}
+
+Variable operator-(const Variable& a, const Variable& b) {
+  return binary(combine(a.value(), b.value(), "subtract", std::minus<>()), a, b, unchanged,
+                [](const Variable& g) { return -g; });
+}
+
+Variable operator*(const Variable& a, const Variable& b) {
+  return binary(
+      times(a.value(), b.value()), a, b, [=](const Variable& g) { return g * b; },
+      [=](const Variable& g) { return g * a; });
+}
+
+Variable operator/(const Variable& a, const Variable& b) {
+  const Tensor y = combine(a.value(), b.value(), "divide", std::divides<>());
+  return binary(
+      y, a, b, [=](const Variable& g) { return g / b; },
+      [=](const Variable& g) { return -g * y / b; });
+}
+
+Variable operator-(const Variable& x) { return x * -1; }
+
+Variable maximum(const Variable& a, const Variable& b) {
+  return binary(
+      combine(a.value(), b.value(), "compare", [](float x, float y) { return std::max(x, y); }), a,
+      b, [=](const Variable& g) { return g * greater(a, b); },
+      [=](const Variable& g) { return g * (1 - greater(a, b)); });
+}
+
+Variable minimum(const Variable& a, const Variable& b) { return -maximum(-a, -b); }
+
+Variable broadcast_to(const Variable& x, const Shape& shape) {
+  if (x.shape() == shape) return x;
+  if (broadcast_shape(x.shape(), shape, "broadcast") != shape) {
+    throw Error("cannot broadcast {} to {}", to_string(x.shape()), to_string(shape));
+  }
+  // The second operand lends only its shape.
+  return op(combine(x.value(), Tensor::zeros(shape), "broadcast",
+                    [](float value, float) { return value; }),
+            {{x, [=](const Variable& g) { return sum_to(g, x.shape()); }}});
+}
+
+Tensor greater(const Variable& a, const Variable& b) {
+  return combine(a.value(), b.value(), "compare",
+                 [](float x, float y) { return x > y ? 1.0F : 0.0F; });
+}
+
+}  // namespace nn

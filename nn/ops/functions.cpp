@@ -1,0 +1,72 @@
+#include <Eigen/Core>
+
+#include "nn/ops.hpp"
+#include "nn/parallel.hpp"
+
+namespace nn {
+namespace {
+
+using Array = Eigen::Map<const Eigen::ArrayXf>;
+
+template <class Function>
+Tensor each(const Variable& x, Function function) {
+  Tensor result = Tensor::uninitialized(x.shape());
+  const float* from = x.value().values().data();
+  float* to = result.edit().data();
+  parallel_ranges(result.size(), 1, [&](Index first, Index last) {
+    Eigen::Map<Eigen::ArrayXf>(to + first, last - first) =
+        function(Array(from + first, last - first));
+  });
+  return result;
+}
+
+}  // namespace
+
+Variable exp(const Variable& x) {
+  const Tensor y = each(x, [](const Array& v) { return v.exp(); });
+  return op(y, {{x, [=](const Variable& g) { return g * y; }}});
+}
+
+Variable log(const Variable& x) {
+  const Tensor y = each(x, [](const Array& v) { return v.log(); });
+  return op(y, {{x, [=](const Variable& g) { return g / x; }}});
+}
+
+Variable sqrt(const Variable& x) {
+  const Tensor y = each(x, [](const Array& v) { return v.sqrt(); });
+  return op(y, {{x, [=](const Variable& g) { return g / (2 * y); }}});
+}
+
+Variable square(const Variable& x) { return x * x; }
+
+Variable pow(const Variable& x, float exponent) {
+  const auto power = [=](float value) { return std::pow(value, exponent); };
+  const Tensor y = each(x, [=](const Array& v) { return v.unaryExpr(power); });
+  return op(y, {{x, [=](const Variable& g) { return g * exponent * pow(x, exponent - 1); }}});
+}
+
+Variable abs(const Variable& x) {
+  const Tensor y = each(x, [](const Array& v) { return v.abs(); });
+  return op(y, {{x, [=](const Variable& g) { return g * (greater(x, 0) - greater(0, x)); }}});
+}
+
+Variable sigmoid(const Variable& x) {
+  const Tensor y = each(x, [](const Array& v) { return (1 + (-v).exp()).inverse(); });
+  Variable result = op(y, {{x, [=](const Variable& g) { return g * y * (1 - y); }}});
+  result.set_logits(Variable::Squash::sigmoid, x);
+  return result;
+}
+
+Variable tanh(const Variable& x) {
+  const Tensor y = each(x, [](const Array& v) { return v.tanh(); });
+  return op(y, {{x, [=](const Variable& g) { return g * (1 - y * y); }}});
+}
+
+Variable relu(const Variable& x) { return maximum(x, 0); }
+
+Variable softplus(const Variable& x) {
+  const Tensor y = each(x, [](const Array& v) { return v.max(0) + (-v.abs()).exp().log1p(); });
+  return op(y, {{x, [=](const Variable& g) { return g * sigmoid(x); }}});
+}
+
+}  // namespace nn

@@ -1,0 +1,111 @@
+#include <numeric>
+
+#include "nn/eigen.hpp"
+#include "nn/kernels.hpp"
+#include "nn/ops.hpp"
+#include "nn/ops/axes.hpp"
+#include "nn/parallel.hpp"
+
+namespace nn {
+namespace {
+
+// Summing neighbouring sparse rows only means forgetting where each ends.
+Tensor merge_rows(const Tensor& x, const Axis& axis) {
+  Entries merged = *x.entries();
+  for (Index r = 0; r <= axis.outer; ++r) merged.starts[r] = merged.starts[r * axis.extent];
+  merged.starts.resize(axis.outer + 1);
+  return {axis.with_extent(x.shape(), 1), std::move(merged)};
+}
+
+Tensor add_along(const Tensor& x, const Axis& axis) {
+  if (x.size() == 0) return Tensor::zeros(axis.with_extent(x.shape(), 1));
+  if (x.entries() && axis.index == x.rank() - 2) return merge_rows(x, axis);
+  Tensor result = Tensor::uninitialized(axis.with_extent(x.shape(), 1));
+  const float* from = x.values().data();
+  float* to = result.edit().data();
+  constexpr Index strip = 2048;
+  const Index strips = divide_up(axis.inner, strip);
+  parallel_ranges(
+      axis.outer * strips, axis.extent * std::min(axis.inner, strip), [&](Index first, Index last) {
+        for (Index task = first; task < last; ++task) {
+          const Index item = task / strips;
+          const Index start = task % strips * strip;
+          const float* block = from + item * axis.extent * axis.inner + start;
+          if (axis.inner == 1) {
+            to[item] = Eigen::Map<const Eigen::ArrayXf>(block, axis.extent).sum();
+          } else {
+            kernels::add_rows(block, axis.extent, axis.inner, std::min(strip, axis.inner - start),
+                              to + item * axis.inner + start);
+          }
+        }
+      });
+  return result;
+}
+
+// Makes a reduction from its value and its gradient, both written as if the axis were kept.
+template <class Backward>
+Variable reduction(const Variable& x, const Axis& axis, bool keep_axis, const Tensor& kept,
+                   Backward backward) {
+  Shape shape = kept.shape();
+  if (!keep_axis) shape.erase(shape.begin() + axis.index);
+  return op(kept.reshaped(shape),
+            {{x, [=](const Variable& g) { return backward(g.value().reshaped(kept.shape())); }}});
+}
+
+Variable scaled_total(const Variable& x, double factor) {
+  const auto values = x.value().values();
+  const double total =
+      std::reduce(values.begin(), values.end(), 0.0, [](double a, double b) { return a + b; });
+  return op(Tensor::full({}, static_cast<float>(total * factor)),
+            {{x, [=](const Variable& g) {
+                return Tensor::full(x.shape(), static_cast<float>(g.value().item() * factor));
+              }}});
+}
+
+}  // namespace
+
+Variable sum(const Variable& x) { return scaled_total(x, 1); }
+
+Variable mean(const Variable& x) {
+  return scaled_total(x, 1 / static_cast<double>(std::max<Index>(x.value().size(), 1)));
+}
+
+Variable sum(const Variable& x, int axis, bool keep_axis) {
+  const Axis along(x.shape(), axis);
+  return reduction(x, along, keep_axis, add_along(x.value(), along),
+                   [=](const Variable& g) { return broadcast_to(g, x.shape()); });
+}
+
+Variable mean(const Variable& x, int axis, bool keep_axis) {
+  return sum(x, axis, keep_axis) * (1.0F / static_cast<float>(Axis(x.shape(), axis).extent));
+}
+
+Variable max(const Variable& x, int axis, bool keep_axis) {
+  const Axis along(x.shape(), axis);
+  Tensor y = Tensor::zeros(along.with_extent(x.shape(), 1));
+  const Tensor slabs = x.value().reshaped({along.outer * along.extent, along.inner});
+  for (Index i = 0; i < along.outer && along.extent > 0; ++i) {
+    Eigen::Map<Eigen::RowVectorXf>(y.edit().data() + i * along.inner, along.inner) =
+        as_matrix(slabs).middleRows(i * along.extent, along.extent).colwise().maxCoeff();
+  }
+  return reduction(x, along, keep_axis, y, [=](const Variable& g) {
+    const Variable winners = 1 - greater(y, x);
+    return g * winners / sum(winners, axis, true);
+  });
+}
+
+Tensor padding_mask(const Variable& x) {
+  Tensor mask = Tensor::uninitialized(Axis(x.shape(), -1).with_extent(x.shape(), 1));
+  const Entries* entries = x.value().entries();
+  const auto flags = mask.edit();
+  for (Index r = 0; r < mask.size(); ++r) {
+    const auto row =
+        entries ? std::span(entries->weights)
+                      .subspan(entries->starts[r], entries->starts[r + 1] - entries->starts[r])
+                : x.value().row(r);
+    flags[r] = std::ranges::any_of(row, [](float value) { return value != 0; }) ? 1 : 0;
+  }
+  return mask;
+}
+
+}  // namespace nn
