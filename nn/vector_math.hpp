@@ -23,15 +23,6 @@ using Vector = hn::Vec<Tag>;
 constexpr Tag tag;
 constexpr Index lanes = hn::MaxLanes(tag);
 
-/// Calls body(0) to body(count - 1) with no loop left, so that arrays can live in registers.
-template <int count, class Body>
-HWY_INLINE HWY_FLATTEN void unrolled(const Body& body) {
-  if constexpr (count > 0) {
-    unrolled<count - 1>(body);
-    body(count - 1);
-  }
-}
-
 HWY_INLINE Vector splat(float value) { return hn::Set(tag, value); }
 HWY_INLINE float lane_sum(Vector v) { return hn::GetLane(hn::SumOfLanes(tag, v)); }
 

@@ -1,0 +1,3 @@
+#include "apps/train.hpp"
+
+int main(int argc, char** argv) { return train_main(argc, argv); }

@@ -1,0 +1,120 @@
+#include "apps/train/messages.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "apps/terminal.hpp"
+#include "apps/train/progress_bar.hpp"
+#include "models/training/word_tables.hpp"
+#include "models/vectors/neighbours.hpp"
+
+namespace cli {
+namespace {
+
+using nn::Index;
+using nn::with_commas;
+
+// A label, and phrases that wrap within 100 columns.
+std::string paragraph(const std::string& label, const std::vector<std::string>& phrases) {
+  std::string text;
+  std::string line = fmt::format("{:<10}", label);
+  for (const std::string& phrase : phrases) {
+    if (&phrase != phrases.data()) line += ",";
+    if (line.size() > 10 && line.size() + phrase.size() > 97)
+      text += std::exchange(line, std::string(10, ' ')) + "\n";
+    line += " " + phrase;
+  }
+  return text + line + "\n";
+}
+
+std::vector<std::string> corpus_phrases(const models::Corpus& corpus) {
+  const models::TokenCounts& tokens = corpus.tokens();
+  std::vector<std::string> phrases{with_commas(tokens.read) + " tokens read"};
+  for (const auto& [count, fate] : {std::pair{tokens.stopped, " stop words"},
+                                    {tokens.filtered, " with digits"},
+                                    {tokens.too_long, " too long"},
+                                    {tokens.joined, " joined into phrases"},
+                                    {tokens.rare, " rare"}}) {
+    if (count > 0) phrases.push_back(with_commas(count) + fate);
+  }
+  phrases.push_back(with_commas(tokens.kept) + " kept");
+  phrases.push_back(with_commas(corpus.vocabulary().size()) + " words");
+  return phrases;
+}
+
+std::vector<std::string> setting_phrases(const models::Config& config) {
+  std::vector<std::string> phrases;
+  for (const auto& [key, value] : config.flattened()) {
+    const std::string name = key.substr(key.find('.') + 1);
+    for (const char* shown :
+         {"min_count", "dimensions", "window", "negatives", "noise_exponent", "epochs",
+          "learning_rate", "subsample", "optimizer", "batch_size", "seed", "threads", "lanes"}) {
+      if (name == shown)
+        phrases.push_back(name + " " +
+                          (value.starts_with('"') ? value.substr(1, value.size() - 2) : value));
+    }
+  }
+  return phrases;
+}
+
+// For a small vocabulary the most frequent words; for a large one, words beyond "the" and "of".
+std::vector<Index> sample_words(const models::Vocabulary& vocabulary) {
+  const auto frequent = models::frequent_words(vocabulary, 1000);
+  const Index step = std::max<Index>(std::min<Index>(vocabulary.size() / 100, 199), 1);
+  std::vector<Index> words;
+  for (Index rank = step - 1; rank < std::ssize(frequent) && words.size() < 5; rank += step)
+    words.push_back(frequent[rank]);
+  return words;
+}
+
+}  // namespace
+
+std::string describe_run(models::Training& training) {
+  const models::Config& config = training.config();
+  const models::GraphEngine* graph = training.graph();
+  const nn::Json model = config.to_json()["model"];
+  std::vector<std::string> about{
+      printable(config.model.type) +
+          (model.contains("output") ? " with " + model["output"].get<std::string>() : ""),
+      with_commas(training.model().count_params()) + " parameters"};
+  if (graph)
+    about.push_back(with_commas(graph->training_examples()) +
+                    (config.model.type == "skip_gram" ? " pairs" : " examples"));
+  if (graph && graph->validation_examples() > 0)
+    about.push_back(with_commas(graph->validation_examples()) + " more held out");
+  about.emplace_back(graph ? "on the layer graph" : "on the fused trainer");
+
+  std::string text = paragraph("Corpus", corpus_phrases(training.corpus())) +
+                     paragraph("Model", about) + paragraph("Settings", setting_phrases(config));
+  if (config.model.target == models::BigramTarget::second_word) {
+    text += paragraph(
+        "Note",
+        {"the target is the second input word, so accuracy measures copying, not prediction"});
+  }
+  if (config.model.output == models::Output::softmax && graph->estimated_seconds() > 3600) {
+    text += paragraph("Note", {fmt::format("a softmax over {} words may take {}",
+                                           with_commas(training.task().words()),
+                                           duration_text(graph->estimated_seconds())),
+                               "and model.output set to negative_sampling a small part of that"});
+  }
+  return text;
+}
+
+std::string describe_result(models::Training& training) {
+  std::vector<std::string> measures;
+  for (const auto& [name, values] : training.progress().history.series)
+    measures.push_back(fmt::format("{} {:.4f}", name, values.back()));
+
+  const nn::Tensor rows = training.vectors();
+  const models::WordVectors vectors(training.corpus().vocabulary(), rows.values(), rows.columns());
+  const auto shown = [&](Index row) { return shortened(printable(vectors.word(row)), 16); };
+  Table table;
+  for (const Index word : sample_words(training.corpus().vocabulary())) {
+    auto& line = table.emplace_back(std::vector{"  " + shown(word)});
+    for (const auto [row, similarity] : models::nearest(vectors, word, 3))
+      line.push_back(fmt::format("{} {:.2f}", shown(row), similarity));
+  }
+  return paragraph("Result", measures) + "\nNearest words, by cosine:\n" + aligned(table, "l") +
+         "\n";
+}
+
+}  // namespace cli

@@ -1,0 +1,16 @@
+// What `train` says on standard output, before and after the training.
+#pragma once
+
+#include <string>
+
+#include "models/training.hpp"
+
+namespace cli {
+
+/// The corpus, the model, and the settings that were chosen for it.
+std::string describe_run(models::Training& training);
+
+/// The last epoch's measures, and the neighbours of a few words.
+std::string describe_result(models::Training& training);
+
+}  // namespace cli

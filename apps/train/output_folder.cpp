@@ -1,0 +1,126 @@
+#include "apps/train/output_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "nn/error.hpp"
+
+namespace cli {
+namespace {
+namespace fs = std::filesystem;
+
+// A name does not show who wrote a file, so each result's checksums are listed here.
+constexpr const char* manifest_name = ".wordloom-files";
+
+constexpr std::array result_names{"run.json",          "vectors.txt", "vectors.bin",
+                                  "model.safetensors", "history.csv", "embeddings.svg",
+                                  "loss.svg",          "report.html"};
+
+std::string manifest_line(const nn::Path& path, const std::string& name) {
+  std::ifstream file(path, std::ios::binary);
+  std::string block(1 << 16, '\0');
+  std::uint64_t sum = 0;
+  while (file.read(block.data(), std::ssize(block)).gcount() > 0)
+    sum = nn::checksum({block.data(), static_cast<std::size_t>(file.gcount())}, sum);
+  return fmt::format("{:016x} {}", sum, name);
+}
+
+void write_manifest(const nn::Path& folder, const std::set<std::string>& lines) {
+  nn::write_file(folder / manifest_name, nn::join({lines.begin(), lines.end()}, "\n") + "\n");
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(nn::Path path) : path_(std::move(path)) {
+  try {
+    open_and_lock();
+    for (const auto& entry : fs::directory_iterator(path_)) {
+      if (nn::OutputFile::is_unfinished(entry.path())) fs::remove(entry.path());
+    }
+    nn::OutputFile(path_ / manifest_name).write("");
+    std::ifstream manifest(path_ / manifest_name);
+    for (std::string line; std::getline(manifest, line);) ours_.insert(line);
+    check_names();
+  } catch (...) {
+    release();
+    throw;
+  }
+}
+
+OutputFolder::~OutputFolder() { release(); }
+
+void OutputFolder::open_and_lock() {
+  std::error_code error;
+  for (nn::Path missing = path_; !missing.empty() && !fs::exists(missing, error);
+       missing = missing.parent_path()) {
+    made_.push_back(missing);
+  }
+  fs::create_directories(path_, error);
+  if (error) throw nn::Error("cannot make the folder {}: {}", path_.string(), error.message());
+  lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (lock_ < 0)
+    throw nn::Error("cannot open the folder {}: {}", path_.string(), std::strerror(errno));
+  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    made_.clear();
+    throw nn::Error("another run is using {}: wait for it, or choose another --out",
+                    path_.string());
+  }
+}
+
+void OutputFolder::release() {
+  discard();
+  for (const nn::Path& folder : made_) rmdir(folder.c_str());
+  if (lock_ >= 0) close(lock_);
+}
+
+void OutputFolder::check_names(const std::vector<nn::Path>& inputs) const {
+  for (const std::string name : result_names) {
+    const nn::Path file = path_ / name;
+    const auto status = fs::symlink_status(file);
+    if (!fs::exists(status)) continue;
+    std::error_code ignored;
+    const bool is_input = std::ranges::any_of(
+        inputs, [&](const nn::Path& input) { return fs::equivalent(input, file, ignored); });
+    if (is_input || !fs::is_regular_file(status) || !ours_.contains(manifest_line(file, name))) {
+      throw nn::Error("{} {}, and would be lost: move it, or choose another --out", file.string(),
+                      is_input ? "is part of the corpus" : "is not as a run of train left it");
+    }
+  }
+}
+
+void OutputFolder::check_room(double bytes) const {
+  const auto free = static_cast<double>(fs::space(path_).available);
+  if (free < bytes) {
+    throw nn::Error("the results need {:.1f} MB, and the disk of {} has {:.1f} MB of space left",
+                    bytes / 1e6, path_.string(), free / 1e6);
+  }
+}
+
+nn::OutputFile& OutputFolder::add(const std::string& name) {
+  return added_.emplace_back(std::piecewise_construct, std::tuple(name), std::tuple(path_ / name))
+      .second;
+}
+
+void OutputFolder::commit() {
+  std::set<std::string> lines;
+  for (auto& [name, file] : added_) {
+    file.close();
+    lines.insert(manifest_line(file.unfinished_path(), name));
+  }
+  check_names();
+  // Until the swap is over, a killed run may leave files of either result, so both are listed.
+  ours_.insert(lines.begin(), lines.end());
+  write_manifest(path_, ours_);
+  for (const char* name : result_names) fs::remove(path_ / name);
+  for (auto& [name, file] : added_) file.commit();
+  fsync(lock_);
+  fs::remove(checkpoint());
+  if (ours_ != lines) write_manifest(path_, lines);
+}
+
+}  // namespace cli

@@ -1,0 +1,100 @@
+// Everything that describes a run. A setting left unset is chosen by `resolve`, in model_type.hpp.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/text/options.hpp"
+
+namespace models {
+
+using nn::Id;
+using nn::Index;
+
+constexpr Index widest_window = 10'000;
+
+enum class Output { softmax, negative_sampling, hierarchical_softmax };
+enum class Bias { none, scalar, vector };
+enum class BigramTarget { next_word, second_word };
+enum class VectorSource { input, output, sum, hidden, running_average };
+enum class OptimizerKind { adam, lazy_adam, sgd, adagrad };
+
+struct ModelConfig {
+  std::string type = "skip_gram";
+  std::optional<Output> output{};
+  std::optional<Index> dimensions{};
+  std::optional<Index> window{};
+  std::optional<bool> shrink_windows{};
+  std::optional<bool> whole_line{};
+  std::optional<BigramTarget> target{};
+  std::optional<std::string> activation{};
+  std::optional<float> dropout{};
+  std::optional<Bias> bias{};
+  std::optional<std::string> initializer{};
+  std::optional<std::string> bias_initializer{};
+  std::optional<nn::ObjectList> layers{};
+  std::optional<int> negatives{};
+  std::optional<double> noise_exponent{};
+  std::optional<VectorSource> vectors{};
+
+  void fields(nn::Fields& fields);
+};
+
+struct TrainingConfig {
+  std::optional<Index> epochs{};
+  std::optional<double> learning_rate{};
+  std::optional<double> final_learning_rate{};
+  std::optional<double> subsample{};
+  std::optional<OptimizerKind> optimizer{};
+  std::optional<Index> batch_size{};
+  std::optional<float> momentum{};
+  std::optional<float> clip_norm{};
+  std::optional<double> weight_decay{};
+  std::optional<double> validation_split{};
+  bool shuffle = true;
+  Index seed = 1;
+  std::optional<int> threads{};
+  std::optional<bool> deterministic{};
+  std::optional<int> lanes{};
+  std::optional<double> checkpoint_seconds{};
+  std::optional<std::string> start_from{};
+  std::optional<bool> freeze{};
+
+  void fields(nn::Fields& fields);
+};
+
+struct EvaluationConfig {
+  std::optional<std::string> analogies{};
+  std::optional<std::string> pairs{};
+  std::optional<Index> restrict {};
+
+  void fields(nn::Fields& fields);
+};
+
+struct Config {
+  CorpusOptions corpus{};
+  VocabularyOptions vocabulary{};
+  ModelConfig model{};
+  TrainingConfig training{};
+  EvaluationConfig evaluation{};
+
+  /// Reads a file, whose paths are relative to itself.
+  static Config load(const nn::Path& path);
+
+  /// Takes over the settings that `json` names, with their paths relative to `base`.
+  void merge(const nn::Json& json, const nn::Path& base);
+
+  /// Changes one setting, such as "model.window". The value is JSON if it parses, else a string.
+  void set(const std::string& key, const std::string& value);
+
+  nn::Json to_json() const;
+
+  /// Every setting that is set, as its dotted key and its JSON text.
+  std::vector<std::pair<std::string, std::string>> flattened() const;
+
+  static nn::Json schema();
+  void fields(nn::Fields& fields);
+};
+
+}  // namespace models

@@ -1,0 +1,144 @@
+#include "models/settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "nn/error.hpp"
+#include "nn/parallel.hpp"
+
+namespace models {
+namespace {
+
+using Model = ModelConfig;
+using Training = TrainingConfig;
+
+// The rule by which defaults follow the size of the corpus. docs/word2vec.md explains it.
+Index default_min_count(Index tokens) {
+  return std::clamp<Index>(std::llround(std::cbrt(tokens) / 25), 1, 5);
+}
+
+Index default_epochs(Index tokens) {
+  return std::clamp<Index>(std::llround(2500 / std::cbrt(tokens)), 3, 1000);
+}
+
+double default_subsample(Index tokens) {
+  return std::stod(fmt::format("{:.0e}", 0.35 / std::sqrt(tokens)));
+}
+
+// Below this, a second thread saves a fraction of a second and costs reproducibility.
+constexpr Index fewest_tokens_to_share = 1'000'000;
+
+void refuse_unused(const Config& given, const Config& used) {
+  const auto taken = used.flattened();
+  for (const auto& [key, value] : given.flattened()) {
+    if (std::ranges::count(taken, key, [](const auto& setting) { return setting.first; }) > 0)
+      continue;
+    const auto output =
+        std::ranges::find(taken, "model.output", [](const auto& setting) { return setting.first; });
+    throw nn::Error(
+        "{} has no effect with the other settings of this {} model{} on the {}: remove it, or set "
+        "it to null",
+        key, used.model.type, output == taken.end() ? "" : " with output " + output->second,
+        is_fused(used) ? "fused trainer" : "layer graph");
+  }
+}
+
+}  // namespace
+
+Settings::Settings(const Config& config, Index corpus_tokens)
+    : given(config),
+      tokens(corpus_tokens),
+      used{.corpus = config.corpus,
+           .vocabulary = config.vocabulary,
+           .model = {.type = config.model.type},
+           .training = {.shuffle = config.training.shuffle,
+                        .seed = config.training.seed,
+                        .checkpoint_seconds = config.training.checkpoint_seconds,
+                        .start_from = config.training.start_from},
+           .evaluation = {config.evaluation.analogies, config.evaluation.pairs}} {}
+
+void Settings::take_word_predictor(Output output, bool may_fuse) {
+  output = take(&Model::output, output);
+  const bool full = output == Output::softmax;
+  if (output == Output::negative_sampling) {
+    take(&Model::negatives, 5);
+    take(&Model::noise_exponent, 0.5);
+  }
+  take(&Training::validation_split, 0);
+  used.model.layers = given.model.layers;
+  if (!given.model.layers) take(&Model::dimensions, 100);
+  const bool has_dense = full || !given.model.layers;
+  if (has_dense) take(&Model::initializer, full ? "glorot_uniform" : "word2vec");
+
+  const auto& model = given.model;
+  const bool needs_graph = full || model.layers || model.activation || model.dropout ||
+                           model.bias || given.training.optimizer || given.training.batch_size;
+  if (may_fuse && !needs_graph) {
+    const double rate = take(&Training::learning_rate, 0.05);
+    take(&Training::final_learning_rate, std::min(rate, 0.0001));
+    if (take(&Training::deterministic, false)) take(&Training::lanes, 8);
+    return;
+  }
+  if (!model.layers) {
+    take(&Model::activation, "linear");
+    take(&Model::dropout, 0);
+  }
+  if (has_dense && take(&Model::bias, full ? Bias::vector : Bias::none) != Bias::none)
+    take(&Model::bias_initializer, "zeros");
+  take_optimizer(full ? OptimizerKind::adam : OptimizerKind::lazy_adam, 256);
+}
+
+void Settings::take_windows() {
+  const bool sampled = used.model.output.value_or(Output::softmax) != Output::softmax;
+  if (!take(&Model::whole_line, false)) {
+    take(&Model::window, 5);
+    take(&Model::shrink_windows, sampled);
+  }
+  take(&Training::subsample, sampled ? default_subsample(tokens) : 0);
+}
+
+void Settings::take_optimizer(OptimizerKind kind, Index batch_size, std::optional<double> rate) {
+  const bool sgd = take(&Training::optimizer, kind) == OptimizerKind::sgd;
+  take(&Training::batch_size, batch_size);
+  take(&Training::learning_rate, rate.value_or(sgd ? 0.01 : 0.001));
+  used.training.final_learning_rate = given.training.final_learning_rate;
+  if (sgd) take(&Training::momentum, 0);
+  take(&Training::clip_norm, 0);
+  take(&Training::weight_decay, 0);
+  take(&Training::deterministic, true);
+}
+
+Config Settings::finish() {
+  used.vocabulary.min_count = given.vocabulary.min_count.value_or(default_min_count(tokens));
+  used.corpus.tokenizer.lowercase = given.corpus.tokenizer.lowercases();
+  used.corpus.phrases = given.corpus.phrases.resolved();
+  if (!used.training.epochs) take(&Training::epochs, default_epochs(tokens));
+  if (!used.model.vectors) take(&Model::vectors, VectorSource::input);
+  take(&Training::threads, is_fused(used) && tokens < fewest_tokens_to_share
+                               ? 1
+                               : std::min(nn::available_cores(), 1024));
+  if (given.evaluation.analogies)
+    used.evaluation.restrict = given.evaluation.restrict.value_or(30'000);
+
+  if (given.training.start_from && take(&Training::freeze, false)) {
+    if (take(&Model::vectors, VectorSource::input) != VectorSource::input) {
+      throw nn::Error(
+          "training.freeze holds the input rows still, so model.vectors must be \"input\"");
+    }
+  }
+  const bool reads_output =
+      used.model.vectors == VectorSource::output || used.model.vectors == VectorSource::sum;
+  if (reads_output && used.model.output == Output::hierarchical_softmax) {
+    throw nn::Error(
+        "hierarchical softmax has output rows for nodes, not words, so model.vectors must be "
+        "\"input\"");
+  }
+  refuse_unused(given, used);
+  return used;
+}
+
+bool is_reproducible(const Config& config) {
+  return !is_fused(config) || *config.training.deterministic || *config.training.threads == 1;
+}
+
+}  // namespace models

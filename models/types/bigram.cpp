@@ -1,0 +1,41 @@
+// Bigram: two words in a row predict a word.
+//
+//     two one-hots, joined -> Dense (dimensions) -> Dropout -> Dense (words) -> softmax
+#include "models/model_type.hpp"
+
+namespace models {
+namespace {
+
+void settings(Settings& settings) {
+  settings.take_word_predictor(Output::softmax, /*may_fuse=*/false);
+  settings.take(&ModelConfig::target, BigramTarget::next_word);
+  settings.take(&ModelConfig::vectors, VectorSource::running_average);
+}
+
+Network network(const Task& task) {
+  const nn::Symbols pair{nn::Input(task.words()), nn::Input(task.words())};
+  return predict_word(task, pair, hidden_layers(task, nn::Concatenate()(pair)));
+}
+
+nn::Dataset examples(const Task& task, Range range) {
+  // How far before the target the first word stands.
+  const int lead = task.config.model.target == BigramTarget::next_word ? 2 : 1;
+  return window_dataset(task, range, [task, lead](const Windows& windows) {
+    std::vector<Id> firsts;
+    std::vector<Id> seconds;
+    std::vector<Id> targets;
+    for (const Window& window : windows.list) {
+      if (window.centre - lead < window.first) continue;
+      firsts.push_back(windows.tokens[window.centre - lead]);
+      seconds.push_back(windows.tokens[window.centre - lead + 1]);
+      targets.push_back(windows.tokens[window.centre]);
+    }
+    return word_examples(
+        task, {nn::one_hot(firsts, task.words()), nn::one_hot(seconds, task.words())}, targets);
+  });
+}
+
+const bool registered = register_model_type("bigram", {settings, network, examples});
+
+}  // namespace
+}  // namespace models

@@ -1,0 +1,79 @@
+// GloVe (Pennington, Socher and Manning, 2014): counts how often words stand near each other, and
+// fits word · context + two biases to the logarithm of each count, by weighted least squares.
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+
+#include "models/model_type.hpp"
+
+namespace models {
+namespace {
+
+using Pair = std::pair<Id, Id>;
+using Count = std::pair<Pair, float>;
+
+void settings(Settings& settings) {
+  settings.take(&ModelConfig::dimensions, 100);
+  settings.take(&ModelConfig::window, 10);
+  settings.take(&ModelConfig::vectors, VectorSource::sum);
+  settings.take_optimizer(OptimizerKind::lazy_adam, 4096, 0.01);
+}
+
+Network network(const Task& task) {
+  const auto table = [](const char* name, Index width) { return nn::Embedding(width).named(name); };
+  const Index dimensions = *task.config.model.dimensions;
+  const auto word = nn::Input(task.words());
+  const auto context = nn::Input(task.words());
+  const auto product =
+      nn::Dot()({table("hidden", dimensions)(word), table("output", dimensions)(context)});
+  const auto guess =
+      nn::Add()({product, table("word_bias", 1)(word), table("context_bias", 1)(context)});
+  return {{word, context}, guess, nn::MeanSquaredError()};
+}
+
+// Each pair once, with the lower id first. Words at a distance d count as 1 / d.
+std::vector<Count> count_pairs(const Task& task, Range range) {
+  constexpr Index length = 1 << 16;
+  const WindowGenerator generator(task.corpus, task.config);
+  absl::flat_hash_map<Pair, double> counts;
+  for (Index piece = 0; piece * length < range.size(); ++piece) {
+    const auto [tokens, windows] = generator.windows(range.piece(piece, length), 0);
+    for (const auto [first, centre, last] : windows) {
+      for (int i = first; i < centre; ++i)
+        counts[std::minmax(tokens[i], tokens[centre])] += 1.0 / (centre - i);
+    }
+  }
+  // The map's order changes from run to run. This one is as mixed, and follows the seed.
+  std::vector<Count> mixed(counts.begin(), counts.end());
+  std::ranges::sort(mixed, {},
+                    [random = nn::Random(task.config.training.seed)](const Count& count) {
+                      return random.at(std::uint64_t(count.first.first) << 32 | count.first.second);
+                    });
+  return mixed;
+}
+
+nn::Dataset examples(const Task& task, Range range) {
+  constexpr Index length = 1 << 17;
+  const auto counts = std::make_shared<const std::vector<Count>>(count_pairs(task, range));
+  return {nn::divide_up(std::ssize(*counts), length), [=](Index part, Index /*epoch*/) {
+            std::vector<Id> words;
+            std::vector<Id> contexts;
+            std::vector<float> together;
+            const auto [first, last] = Range{0, std::ssize(*counts)}.piece(part, length);
+            for (const auto& [pair, count] : std::span(*counts).subspan(first, last - first)) {
+              words.insert(words.end(), {pair.first, pair.second});
+              contexts.insert(contexts.end(), {pair.second, pair.first});
+              together.insert(together.end(), 2, count);
+            }
+            const nn::Tensor x({std::ssize(together)}, together);
+            return nn::Batch{
+                {nn::one_hot(words, task.words()), nn::one_hot(contexts, task.words())},
+                nn::log(x).value(),
+                nn::pow(nn::minimum(x / 100, 1), 0.75F).value()};
+          }};
+}
+
+const bool registered = register_model_type("glove", {settings, network, examples});
+
+}  // namespace
+}  // namespace models

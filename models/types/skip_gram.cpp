@@ -1,0 +1,41 @@
+// Skip-gram: a word predicts each of the words around it.
+//
+//     one-hot (words) -> Dense (dimensions) -> Dense (words) -> softmax
+//
+// A one-hot times the first kernel is one row of it, and that row is the word's vector.
+#include "models/model_type.hpp"
+
+namespace models {
+namespace {
+
+void settings(Settings& settings) {
+  settings.take_word_predictor(Output::negative_sampling, /*may_fuse=*/true);
+  settings.take_windows();
+}
+
+Network network(const Task& task) {
+  const auto word = nn::Input(task.words());
+  return predict_word(task, word, hidden_layers(task, word));
+}
+
+nn::Dataset examples(const Task& task, Range range) {
+  return window_dataset(task, range, [task](const Windows& windows) {
+    std::vector<Id> words;
+    std::vector<Id> neighbours;
+    for (const auto [first, centre, last] : windows.list) {
+      for (int distance = 1; centre + distance < last || centre - distance >= first; ++distance) {
+        for (const int other : {centre + distance, centre - distance}) {
+          if (other < first || other >= last) continue;
+          words.push_back(windows.tokens[centre]);
+          neighbours.push_back(windows.tokens[other]);
+        }
+      }
+    }
+    return word_examples(task, nn::one_hot(words, task.words()), neighbours);
+  });
+}
+
+const bool registered = register_model_type("skip_gram", {settings, network, examples});
+
+}  // namespace
+}  // namespace models

@@ -1,0 +1,53 @@
+# shellcheck shell=bash disable=SC2034
+# What the project needs, and how it is installed. The scripts that source this use its variables.
+
+build_packages=(
+  g++ cmake ninja-build ccache git
+  libeigen3-dev nlohmann-json3-dev libfmt-dev libhwy-dev
+  libicu-dev libarchive-dev zlib1g-dev libcsv-dev libabsl-dev libcli11-dev node-d3
+  libopenmpi-dev openmpi-bin
+  catch2 libbenchmark-dev python3 curl bzip2 xz-utils zstd zip file dpkg-dev
+)
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/wordloom
+
+# Lets checkouts in different folders share compiled objects.
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-/} CCACHE_NOHASHDIR=1
+
+# Installs those of the named Debian packages that are missing. On other systems, CMake says what is.
+install_packages() {
+  command -v apt-get >/dev/null || return 0
+  local installed missing=() package sudo=()
+  installed=$(dpkg-query --show --showformat '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  for package in "$@"; do
+    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing with apt-get: ${missing[*]}" >&2
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq </dev/null >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
+    "${missing[@]}" </dev/null >&2
+}
+
+# Makes the conda-forge environment NAME with these packages, unless it is there, and prints its path.
+conda_environment() {
+  local folder=$cache/$1
+  shift
+  if [[ $(cat "$folder/packages" 2>/dev/null) != "$*" ]]; then
+    command -v micromamba >/dev/null || {
+      echo "This needs micromamba, to install from conda-forge: $*" >&2
+      return 1
+    }
+    echo "Installing from conda-forge into $folder: $*" >&2
+    rm -rf "$folder"
+    micromamba create --yes --quiet --prefix "$folder" --channel conda-forge "$@" >&2 || return 1
+    echo "$*" >"$folder/packages"
+  fi
+  echo "$folder"
+}
+
+# Python's tools for the interoperation tests and for linting.
+python_tools() {
+  conda_environment python python=3.11 gensim=4.4 numpy safetensors scikit-learn jsonschema ruff=0.15 mypy=1.19
+}
