@@ -98,7 +98,7 @@ std::string embeddings_svg(const models::WordVectors& vectors, std::span<const I
   }
   const auto scatter = flatten(vectors.gather(shown), vectors.dimensions());
 
-  for (Index width = shown.size() > 60 ? 1000 : 800;; width += 200) {
+  for (Index width = std::max<Index>(800, 600 + 4 * std::ssize(shown));; width += 200) {
     const auto plot = frame(scatter, svg::plot_area(width, width * 0.75));
     std::vector<svg::Label> labels;
     labels.reserve(words.size());

@@ -77,13 +77,15 @@ class Layout {
     if (std::ranges::any_of(placed_, [&](auto& other) { return spaced.overlaps(other.box); })) {
       return no_room;
     }
+    int crossings = 0;
     for (const auto& other : labels_) {
       if (box.overlaps(around(other.dot, dot_radius))) return no_room;
       // Without a leader, a label must be nearer to its own dot than to any other.
       const bool own = other.dot.x == trial.dot.x && other.dot.y == trial.dot.y;
-      if (!trial.leader && !own && distance(other.dot, box) < beside + 2) return no_room;
+      if (!trial.leader && !own && distance(other.dot, box) < beside + 5) return no_room;
+      const Box dot = around(other.dot, dot_radius);
+      if (leader_crosses(trial, dot) && distance(trial.dot, dot) > 1) ++crossings;
     }
-    int crossings = 0;
     for (const auto& other : placed_) {
       crossings += int{leader_crosses(trial, other.box)} + int{leader_crosses(other, box)};
     }

@@ -53,8 +53,8 @@ std::vector<Index> rows_to_plot(const Lexicon& lexicon, const VectorsOptions& op
   if (chosen.empty()) {
     chosen.resize(vectors.size());
     std::iota(chosen.begin(), chosen.end(), 0);
-    std::ranges::stable_sort(chosen, std::greater(),
-                             [&](Index row) { return vectors.vocabulary().count(row); });
+    std::ranges::sort(chosen, {},
+                      [&](Index row) { return std::pair(-vectors.vocabulary().count(row), row); });
     chosen.resize(std::min(vectors.size(), options.limit.value_or(100)));
   }
   std::vector<Index> rows;

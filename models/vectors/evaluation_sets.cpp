@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <sstream>
-#include <utility>
 
 #include "models/text/bytes.hpp"
 #include "models/vectors/text_rows.hpp"
@@ -43,7 +42,10 @@ Cells split(std::string_view line, std::size_t count, std::string_view wanted) {
     auto cells = split_record(line, separator);
     if (cells.size() == count && std::ranges::count(cells, "") == 0) return cells;
   }
-  const auto fields = split_fields(line);
+  auto fields = split_fields(line);
+  std::string spaced(line);  // Text copied from a page may have no-break spaces between its words.
+  for (std::size_t at = 0; (at = spaced.find("\u00a0", at)) != npos;) spaced.replace(at, 2, "  ");
+  if (fields.size() < count) fields = split_fields(spaced);
   if (fields.size() != count) throw nn::Error("expected {}, not \"{:.80}\"", wanted, line);
   return {fields.begin(), fields.end()};
 }
@@ -91,16 +93,18 @@ Analogies read_analogies(const nn::Path& path) {
 
 WordPairs read_word_pairs(const nn::Path& path) {
   WordPairs pairs;
-  bool first = true;
   read_lines(path, [&](std::string_view line) {
     const auto cells = split(line, 3, "two words and a rating");
     auto digits = cells[2];
     std::ranges::replace(digits, ',', '.');
     const auto rating = parse_number(digits);
-    const bool header = std::exchange(first, false) && !rating && std::isalpha(digits[0] & 0xff);
-    if (header) return;
+    // A first pair that merely lacks its rating is no header.
+    const bool names_column =
+        cells[0].ends_with('1') || cells[0].starts_with("word") || cells[0].starts_with("Word");
+    if (pairs.empty() && !rating && names_column) return;
     if (!rating || !std::isfinite(static_cast<float>(*rating))) {
-      throw nn::Error("the rating \"{:.40}\" is not a number", cells[2]);
+      throw nn::Error("the rating \"{:.40}\" is not a number{}", cells[2],
+                      pairs.empty() ? "; if this is a header, start it with #" : "");
     }
     pairs.push_back({cells[0], cells[1], *rating});
   });

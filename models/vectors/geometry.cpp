@@ -131,7 +131,7 @@ Alignment align(const WordVectors& source, const WordVectors& target, std::vecto
   std::erase_if(matches, [&](const Match& match) {
     return unit_scale(source.row(match.source)) * unit_scale(target.row(match.target)) == 0;
   });
-  std::ranges::stable_sort(matches, {}, &Match::similarity);
+  std::ranges::sort(matches, {}, [](auto& one) { return std::pair(one.similarity, one.source); });
   return {rotated, std::move(matches)};
 }
 

@@ -104,7 +104,7 @@ std::vector<Neighbour> rank_by_fit(const WordVectors& vectors, std::span<const I
   std::vector<Neighbour> ranked;
   ranked.reserve(rows.size());
   for (const Index row : rows) ranked.push_back({row, cosine(vectors.row(row), centre)});
-  std::ranges::stable_sort(ranked, {}, &Neighbour::similarity);
+  std::ranges::sort(ranked, {}, [](auto& one) { return std::pair(one.similarity, one.row); });
   return ranked;
 }
 

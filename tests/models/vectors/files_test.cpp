@@ -83,24 +83,26 @@ TEST_CASE("every format gives back the same words and bits") {
   CHECK(same(load_vectors(scratch / "packed"), two));
 }
 
-TEST_CASE("a cut file is an error, wherever the cut") {
-  for (const Writer write : {write_word2vec_binary, write_model}) {
-    const auto whole = written(write, two);
-    const std::size_t needed = whole.size() - (write == write_model ? 0 : 1);
-    for (std::size_t size = 0; size < needed; ++size) {
-      CAPTURE(size);
-      REQUIRE_THROWS_AS(loaded(whole.substr(0, size)), nn::Error);
-    }
+TEST_CASE("a cut binary file is an error, wherever the cut") {
+  const auto whole = written(write_word2vec_binary, two);
+  for (std::size_t size = 0; size < whole.size() - 1; ++size) {
+    CAPTURE(size);
+    REQUIRE_THROWS_AS(loaded(whole.substr(0, size)), nn::Error);
   }
 }
 
-TEST_CASE("a changed byte anywhere in a model file is an error") {
+TEST_CASE("a cut or a changed byte anywhere in a model file is an error") {
   const auto whole = written(write_model, two);
+  const auto read = [](const std::string& bytes) {
+    read_vectors(nn::Safetensors::parse(bytes, "model"));
+  };
+  read(whole);
   for (std::size_t at = 0; at < whole.size(); ++at) {
     auto damaged = whole;
     damaged[at] ^= 4;
     CAPTURE(at);
-    REQUIRE_THROWS_AS(loaded(damaged), nn::Error);
+    REQUIRE_THROWS_AS(read(damaged), nn::Error);
+    REQUIRE_THROWS_AS(read(whole.substr(0, at)), nn::Error);
   }
 }
 
@@ -183,7 +185,7 @@ TEST_CASE("a model file of format version 1 loads") {
 TEST_CASE("word pairs are read as people save them") {
   const auto bytes = GENERATE(as<std::string>(), "# a comment\nold\tnew\t1.5\n", "old new  1.5",
                               "\uFEFFWord 1,Word 2,Human (mean)\r\n\"old\",new,1.5,,\r\n,,\r\n",
-                              "a;b;score\nold;new;1,5\n");
+                              "w1;w2;score\nold;new;1,5\n", "old\u00a0new\u00a01.5");
   const auto pairs = read_word_pairs(Scratch().write("f", bytes));
   REQUIRE(pairs.size() == 1);
   CHECK(std::tie(pairs[0].first, pairs[0].second, pairs[0].rating) ==
@@ -193,7 +195,7 @@ TEST_CASE("word pairs are read as people save them") {
 TEST_CASE("a bad line in a set is an error, not a smaller set") {
   const Scratch scratch;
   CHECK_THROWS_WITH(read_word_pairs(scratch.write("f", "a b 1\nc d high\n")), contains("line 2"));
-  CHECK_THROWS_WITH(read_word_pairs(scratch.write("f", "a b 1..5\nc d 1\n")), contains("line 1"));
+  CHECK_THROWS_WITH(read_word_pairs(scratch.write("f", "a b n/a\nc d 1\n")), contains("line 1"));
   CHECK_THROWS_WITH(read_analogies(scratch.write("f", ": s\na b c\n")), contains("line 2"));
   CHECK_THROWS_WITH(read_analogies(scratch.write("f", ": s\n")), contains("no analogy questions"));
   CHECK_THROWS_WITH(read_dictionary(scratch.write("f", "a b c\n")), contains("two words"));
