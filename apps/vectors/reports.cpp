@@ -19,6 +19,12 @@ std::string percent(double share) {
   return std::isnan(share) ? "n/a" : fmt::format("{:.2f}%", 100 * share);
 }
 
+// Nothing is said of a pipe or a device, which may be standard output itself.
+std::string line_about(const nn::Path& written, const std::string& summary) {
+  std::error_code ignored;
+  return is_other(written, ignored) ? "" : printable(summary) + "\n";
+}
+
 // One row for each value, under its path, such as model.window.
 void add_settings(Table& table, const std::string& path, const Json& value) {
   if (!value.is_object()) {
@@ -139,16 +145,13 @@ void convert(const VectorsOptions& options) {
   const auto file = open_vectors(options.file);
   const auto vectors = file.vectors.first(options.limit.value_or(file.vectors.size()));
   destination.write(vectors, file);
-  // Not on stdout, which may be the destination.
-  if (!options.json) {
-    return notice(fmt::format("wrote {} words to {}", with_commas(vectors.size()),
-                              nn::join(destination.files(), " and ")));
-  }
-  Answer{.json = {{"files", destination.files()},
-                  {"format", destination.format()},
-                  {"words", vectors.size()},
-                  {"dimensions", vectors.dimensions()}}}
-      .print(true);
+  Answer{line_about(options.out, fmt::format("wrote {} words to {}", with_commas(vectors.size()),
+                                             nn::join(destination.files(), " and "))),
+         {{"files", destination.files()},
+          {"format", destination.format()},
+          {"words", vectors.size()},
+          {"dimensions", vectors.dimensions()}}}
+      .print(options.json);
 }
 
 void plot(const VectorsOptions& options) {
@@ -170,14 +173,13 @@ void plot(const VectorsOptions& options) {
     summary += fmt::format("; its axes explain {} and {} of their variance",
                            percent(pca.explained[0]), percent(pca.explained[1]));
   }
-  if (!options.json) return notice(summary);
   auto place = places.begin();
   for (const Index row : rows) {
     Json point{{"word", vectors.word(row)}, {"x", as_written(*place++)}};
     if (vectors.dimensions() > 1) point["y"] = as_written(*place++);
     json["points"].push_back(point);
   }
-  Answer{.json = json}.print(true);
+  Answer{line_about(options.out, summary), json}.print(options.json);
 }
 
 void align(const VectorsOptions& options) {

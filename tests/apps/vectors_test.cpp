@@ -65,9 +65,8 @@ TEST_CASE_METHOD(Folder, "query words pass through the model's tokenizer") {
   nn::OutputFile file(*this / "model.safetensors");
   model.write(file);
   file.commit();
-  CHECK(
-      output("vectors convert . copy.safetensors && vectors similar copy.safetensors \"Don't!\"") ==
-      "dont\n  go  0.7071\n");
+  CHECK(output("vectors convert . copy.safetensors >&2 && vectors similar copy.safetensors "
+               "\"Don't!\"") == "dont\n  go  0.7071\n");
 }
 
 TEST_CASE_METHOD(Folder, "similarity compares sentences, and tells what it left out") {
@@ -101,6 +100,7 @@ TEST_CASE_METHOD(Folder, "convert picks the format by extension or --to") {
       "vectors convert v.txt a.bin && vectors convert a.bin b --to glove --limit 2 && "
       "vectors convert b c.tsv && vectors convert b d --to projector");
   CHECK(read("b") == "man 1.0 0.0 0.0\nwoman 0.0 1.0 0.0\n");
+  CHECK(output("vectors convert b /dev/stdout --to glove | cat") == read("b"));
   CHECK(read("c_metadata.tsv") == "man\nwoman\n");
   CHECK(read("d/vectors.tsv") == "1.0\t0.0\t0.0\n0.0\t1.0\t0.0\n");
 }

@@ -37,5 +37,5 @@ case $target in
     ;;
 esac
 
-exec "build/fuzz/bin/fuzz_$target" "$corpus" -max_total_time="$2" -timeout=10 \
+exec "build/fuzz/bin/fuzz_$target" "$corpus" -max_total_time="$2" -timeout=10 -print_funcs=0 \
   -malloc_limit_mb=512 -artifact_prefix="build/fuzz/$target/"
