@@ -1,6 +1,7 @@
 #include "nn/sampling.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "nn/error.hpp"
@@ -43,6 +44,28 @@ NoiseTable::NoiseTable(std::span<const float> counts, double exponent) : slots_(
       poor.push_back(giver);
     }
   }
+}
+
+std::vector<Id> NoiseTable::draw(Index count, Random random) const {
+  // A group's slots are all requested before any is read, so that the cache misses overlap.
+  constexpr Index group = 256;
+  std::array<std::uint32_t, group> coins{};
+  std::vector<Id> drawn(count);
+  for (Index first = 0; first < count; first += group) {
+    const auto ids = std::span(drawn).subspan(first, std::min(group, count - first));
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      const std::uint64_t bits = random.bits();
+      ids[i] = static_cast<Id>((bits >> 32) * slots_.size() >> 32);
+      coins[i] = static_cast<std::uint32_t>(bits);
+      __builtin_prefetch(&slots_[ids[i]]);
+    }
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      // A mask in place of a branch, which the processor could not predict.
+      const auto [threshold, alias] = slots_[ids[i]];
+      ids[i] = alias ^ ((ids[i] ^ alias) & -Id{coins[i] < threshold});
+    }
+  }
+  return drawn;
 }
 
 HuffmanTree::HuffmanTree(std::span<const float> counts) {

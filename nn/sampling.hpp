@@ -14,13 +14,7 @@ class NoiseTable {
  public:
   NoiseTable(std::span<const float> counts, double exponent);
 
-  Id draw(Random& random) const {
-    const std::uint64_t bits = random.bits();
-    const auto slot = static_cast<Id>((bits >> 32) * slots_.size() >> 32);
-    const auto [threshold, alias] = slots_[slot];
-    // A mask in place of a branch, which the processor could not predict.
-    return alias ^ ((slot ^ alias) & -Id{static_cast<std::uint32_t>(bits) < threshold});
-  }
+  std::vector<Id> draw(Index count, Random random) const;
 
  private:
   struct Slot {

@@ -145,13 +145,13 @@ class FusedEngine : public Engine {
                           std::lerp(*config_.learning_rate, *config_.final_learning_rate, done)));
     };
     const Tables shared = tables();
-    const std::vector<Tally> tallies =
+    const std::vector<Losses> parts =
         lanes_ ? std::vector{lanes_->round(shared, make_plan, run)}
                : side_by_side(count, [&](Index i) { return run(i, make_plan(i), shared); });
-    Tally round;
-    for (const Tally& tally : tallies) {
-      round += tally;
-      progress.loss_sum += tally.loss;
+    Losses round;
+    for (const Losses& losses : parts) {
+      round += losses;
+      progress.loss_sum += losses.loss;
     }
     progress.examples += round.examples;
     progress.batch += count;
@@ -164,21 +164,21 @@ class FusedEngine : public Engine {
   // With the same windows and noise in every epoch, so that epochs can be compared.
   double held_out_loss() {
     const Tables shared = tables();
-    Tally total;
-    for (const Tally& tally :
+    Losses total;
+    for (const Losses& losses :
          side_by_side(nn::divide_up(held_out_.size(), chunk_length_), [&](Index i) {
            return run_plan(planner_.plan(held_out_.piece(i, chunk_length_), 0), shared, average_,
                            0);
          })) {
-      total += tally;
+      total += losses;
     }
     return total.loss / static_cast<double>(total.examples);
   }
 
-  static std::vector<Tally> side_by_side(Index count, const std::function<Tally(Index)>& task) {
-    std::vector<Tally> tallies(count);
-    nn::parallel_for(count, [&](Index i) { tallies[i] = task(i); });
-    return tallies;
+  static std::vector<Losses> side_by_side(Index count, const std::function<Losses(Index)>& task) {
+    std::vector<Losses> parts(count);
+    nn::parallel_for(count, [&](Index i) { parts[i] = task(i); });
+    return parts;
   }
 
   const TrainingConfig& config_;

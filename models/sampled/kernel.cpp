@@ -28,7 +28,8 @@ struct Block {
   float* const* sinks;  // Where each one's change is added.
   int rows;
   float* const* outputs;
-  const float* answers;
+  const float* const* upcoming;    // As many output rows of later steps, to prefetch.
+  std::span<const float> answers;  // From the first question to the end of the plan.
   Index stride;
   float rate;
 };
@@ -79,10 +80,15 @@ HWY_INLINE Vector fold(const Vector (&sums)[rows][questions]) {
 
 // Turns scores into rate · answer · sigmoid(-answer · score): the step for each question.
 template <int first, int rows, int questions>
-HWY_INLINE void to_steps(const Vector (&sums)[rows][questions], const float* answers, float rate,
-                         float* steps, LossSum& loss) {
-  if constexpr (first < rows * slots) {
-    const Vector answer = load(answers + first, rows * slots - first);
+HWY_INLINE void to_steps(const Vector (&sums)[rows][questions], std::span<const float> answers,
+                         float rate, float* steps, LossSum& loss) {
+  if constexpr (first < (rows - 1) * slots + questions) {
+    constexpr int slot = first % slots;
+    Vector answer = hn::IfThenElseZero(hn::FirstN(tag, std::max(questions - slot, 0)),
+                                       load(answers.data() + slot, std::ssize(answers) - slot));
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (lanes > slots && rows > 1) answer = hn::ConcatLowerLower(tag, answer, answer);
+#endif
     const Vector margin = hn::Mul(answer, fold<first, lanes>(sums));
     const Vector power = exp_of_negative(hn::Neg(hn::Abs(margin)));
     const Vector one_plus = hn::Add(power, splat(1));
@@ -130,6 +136,7 @@ void run_block(const Block& given, LossSum& loss) {
     for (int q = 0; q < questions; ++q) {
       output[q] = load(outputs[q] + d);
       change[q] = splat(0);
+      __builtin_prefetch(block.upcoming[q] + d, 1);
     }
     for (int r = 0; r < block.rows; ++r) {
       const Vector hidden = load(block.hidden + r * block.stride + d);
@@ -155,31 +162,32 @@ class Runner {
         rate_(rate),
         scratch_(nn::allocate_floats((most_rows + 1) * tables.stride + 16, true)),
         hidden_(scratch_.get() + (-reinterpret_cast<std::uintptr_t>(scratch_.get()) / 4) % 16),
-        spare_(hidden_ + most_rows * tables.stride) {}
+        spare_(hidden_ + most_rows * tables.stride),
+        context_(std::min<Index>(2 * widest_window, std::ssize(plan.windows.tokens))) {}
 
-  Tally run(bool average) {
+  Losses run(bool average) {
     const Index steps = std::ssize(plan_.windows.list);
     for (Index step = 0; step < steps; ++step) {
-      prefetch(std::min(step + 2, steps - 1));
+      prefetch_context(std::min(step + 2, steps - 1));
       average ? cbow(step) : skip_gram(step);
     }
-    tally_.loss = loss_.total();
-    return tally_;
+    totals_.loss = loss_.total();
+    return totals_;
   }
 
  private:
   float* input(int position) const {
     return tables_.input + plan_.windows.tokens[position] * tables_.stride;
   }
+  float* output(Index question) const {
+    return tables_.output + plan_.rows[question] * tables_.stride;
+  }
   bool moves(int position) const { return plan_.windows.tokens[position] >= tables_.frozen; }
 
-  HWY_INLINE void prefetch(Index step) {
-    const auto fetch = [&](const float* row) {
-      for (Index d = 0; d < tables_.stride; d += 16) __builtin_prefetch(row + d, 1);
-    };
-    for (Index q = plan_.starts[step]; q < plan_.starts[step + 1]; ++q)
-      fetch(tables_.output + plan_.rows[q] * tables_.stride);
-    for (; fetched_ < plan_.windows.list[step].last; ++fetched_) fetch(input(fetched_));
+  HWY_INLINE void prefetch_context(Index step) {
+    for (; fetched_ < plan_.windows.list[step].last; ++fetched_) {
+      for (Index d = 0; d < tables_.stride; d += 16) __builtin_prefetch(input(fetched_) + d, 1);
+    }
   }
 
   HWY_INLINE void skip_gram(Index step) {
@@ -205,22 +213,22 @@ class Runner {
     float* const hidden = hidden_;
     float* const change = spare_;
     const Vector share = splat(1.0F / static_cast<float>(last - first - 1));
+    float** const rows = context_.data();
+    const int count = last - first - 1;
+    for (int i = 0; i < count; ++i) rows[i] = input(first + i + (first + i >= centre ? 1 : 0));
     for (Index d = 0; d < stride; d += lanes) {
-      store(splat(0), hidden + d);
+      Vector sum = splat(0);
+      for (int i = 0; i < count; ++i) sum = hn::Add(sum, load(rows[i] + d));
+      store(hn::Mul(sum, share), hidden + d);
       store(splat(0), change + d);
     }
-    for (int i = first; i < last - 1; ++i) {
-      const float* from = input(i + (i >= centre ? 1 : 0));
-      for (Index d = 0; d < stride; d += lanes)
-        store(hn::MulAdd(load(from + d), share, load(hidden + d)), hidden + d);
-    }
     ask(step, &change, 1);
-    for (int i = first; i < last - 1 && rate_ != 0; ++i) {
-      const int position = i + (i >= centre ? 1 : 0);
-      if (!moves(position)) continue;
-      float* to = input(position);
+    const float* const first_moving = tables_.input + tables_.frozen * stride;
+    for (int i = 0; i < count && rate_ != 0; ++i) {
+      float* const row = rows[i];
+      if (row < first_moving) continue;
       for (Index d = 0; d < stride; d += lanes)
-        store(hn::Add(load(to + d), load(change + d)), to + d);
+        store(hn::Add(load(row + d), load(change + d)), row + d);
     }
   }
 
@@ -238,16 +246,18 @@ class Runner {
     for (Index first = plan_.starts[step]; first < end; first += most_questions) {
       const int questions = static_cast<int>(std::min<Index>(most_questions, end - first));
       float* outputs[most_questions];
-      alignas(64) float answers[2 * slots] = {};
+      const float* upcoming[most_questions];
+
       for (int q = 0; q < questions; ++q) {
-        outputs[q] = tables_.output + plan_.rows[first + q] * tables_.stride;
-        answers[q] = answers[slots + q] = plan_.answers[first + q];
+        outputs[q] = output(first + q);
+        upcoming[q] = output(std::min(first + q + 12, std::ssize(plan_.rows) - 1));
       }
-      by_questions[questions - 1]({hidden_, sinks, rows, outputs, answers, tables_.stride, rate_},
+      by_questions[questions - 1]({hidden_, sinks, rows, outputs, upcoming,
+                                   std::span(plan_.answers).subspan(first), tables_.stride, rate_},
                                   loss_);
-      tally_.questions += rows * questions;
+      totals_.questions += rows * questions;
     }
-    tally_.examples += rows;
+    totals_.examples += rows;
   }
 
   const Plan& plan_;
@@ -256,14 +266,15 @@ class Runner {
   nn::Buffer scratch_;
   float* hidden_;
   float* spare_;  // CBOW's change, or where a frozen row's change goes.
+  std::vector<float*> context_;
   int fetched_ = 0;
-  Tally tally_;
+  Losses totals_;
   LossSum loss_;
 };
 
 }  // namespace
 
-Tally run_plan(const Plan& plan, const Tables& tables, bool average, float rate) {
+Losses run_plan(const Plan& plan, const Tables& tables, bool average, float rate) {
   return Runner(plan, tables, rate).run(average);
 }
 
@@ -313,7 +324,7 @@ HWY_EXPORT(run_plan);
 HWY_EXPORT(merge_row);
 HWY_EXPORT(instruction_set);
 
-Tally run_plan(const Plan& plan, const Tables& tables, bool average, float rate) {
+Losses run_plan(const Plan& plan, const Tables& tables, bool average, float rate) {
   return HWY_DYNAMIC_DISPATCH(run_plan)(plan, tables, average, rate);
 }
 

@@ -14,7 +14,8 @@ constexpr Index padded(Index width) { return nn::divide_up(width, 16) * 16; }
 /// The steps for a stretch of the corpus, made ahead so that their rows can be prefetched.
 ///
 /// Step i takes the context of window i and asks it the questions from `starts[i]` up to
-/// `starts[i + 1]`. A question is a row of the output table, and its answer is +1 or -1.
+/// `starts[i + 1]`. A question is a row of the output table, and its answer is +1 or -1. A
+/// noise word that happens to be the target has the answer 0, and is passed over.
 struct Plan {
   Windows windows;
   std::vector<Index> starts{0};
@@ -30,12 +31,12 @@ struct Tables {
 };
 
 /// Sums over the steps of a plan, taken before each update.
-struct Tally {
+struct Losses {
   double loss = 0;
   Index examples = 0;
   Index questions = 0;
 
-  void operator+=(const Tally& other) {
+  void operator+=(const Losses& other) {
     loss += other.loss;
     examples += other.examples;
     questions += other.questions;
@@ -44,7 +45,7 @@ struct Tally {
 
 /// Takes the plan's steps in order; with a rate of 0 it only measures. In skip-gram each word of
 /// a context is an example. In CBOW their `average` is, and each gets the whole of its gradient.
-Tally run_plan(const Plan& plan, const Tables& tables, bool average, float rate);
+Losses run_plan(const Plan& plan, const Tables& tables, bool average, float rate);
 
 /// Folds into `row` the changes that several lanes made to their copies of it.
 void merge_row(float* row, std::span<const float* const> copies, Index stride);

@@ -105,29 +105,29 @@ void Lanes::Copies::borrow(std::vector<Id>& uses, const float* table, Index word
   }
 }
 
-Tally Lanes::round(const Tables& tables, const MakePlan& make_plan, const RunPlan& run) {
+Losses Lanes::round(const Tables& tables, const MakePlan& make_plan, const RunPlan& run) {
   const double start = seconds_now();
   nn::parallel_for(std::ssize(lanes_), [&](Index i) {
-    auto& [input, output, tally] = lanes_[i];
+    auto& [input, output, losses] = lanes_[i];
     const int lane = first_lane_ + static_cast<int>(i);
     Plan plan = make_plan(lane);
     input.borrow(plan.windows.tokens, tables.input, words_, tables.stride);
     output.borrow(plan.rows, tables.output, words_, tables.stride);
     const auto frozen =
         static_cast<Id>(std::ranges::lower_bound(input.ids, tables.frozen) - input.ids.begin());
-    tally = run(lane, plan, {input.values.get(), output.values.get(), tables.stride, frozen});
+    losses = run(lane, plan, {input.values.get(), output.values.get(), tables.stride, frozen});
   });
   const double trained = seconds_now();
 
   std::vector<Rows> inputs;
   std::vector<Rows> outputs;
-  std::vector<Tally> tallies;
-  for (const auto& [input, output, tally] : lanes_) {
+  std::vector<Losses> parts;
+  for (const auto& [input, output, losses] : lanes_) {
     const auto frozen = std::ranges::lower_bound(input.ids, tables.frozen) - input.ids.begin();
     inputs.push_back(
         {std::span(input.ids).subspan(frozen), input.values.get() + frozen * tables.stride});
     outputs.push_back({output.ids, output.values.get()});
-    tallies.push_back(tally);
+    parts.push_back(losses);
   }
   for (const auto& [table, copies] :
        {std::pair(tables.input, &inputs), std::pair(tables.output, &outputs)}) {
@@ -137,11 +137,11 @@ Tally Lanes::round(const Tables& tables, const MakePlan& make_plan, const RunPla
       merge_across_ranks(table, tables.stride, *copies);
     }
   }
-  Tally total;
-  for (const std::string& message : cluster_.share(nn::bytes_of(std::span(tallies)))) {
-    tallies.resize(message.size() / sizeof(Tally));
-    std::memcpy(tallies.data(), message.data(), message.size());
-    for (const Tally& tally : tallies) total += tally;
+  Losses total;
+  for (const std::string& message : cluster_.share(nn::bytes_of(std::span(parts)))) {
+    parts.resize(message.size() / sizeof(Losses));
+    std::memcpy(parts.data(), message.data(), message.size());
+    for (const Losses& losses : parts) total += losses;
   }
   lane_seconds_ += trained - start;
   merge_seconds_ += seconds_now() - trained;

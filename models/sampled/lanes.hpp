@@ -19,10 +19,10 @@ class Lanes {
   Lanes(int count, Index words, Cluster cluster);
 
   using MakePlan = std::function<Plan(int lane)>;
-  using RunPlan = std::function<Tally(int lane, const Plan&, const Tables&)>;
+  using RunPlan = std::function<Losses(int lane, const Plan&, const Tables&)>;
 
   /// Runs one round and updates the tables, to the same values in every process.
-  Tally round(const Tables& tables, const MakePlan& make_plan, const RunPlan& run);
+  Losses round(const Tables& tables, const MakePlan& make_plan, const RunPlan& run);
 
   /// The seconds spent in lanes and in merging, and the bytes that this process sent.
   std::map<std::string, double> statistics() const;
@@ -47,7 +47,7 @@ class Lanes {
   struct Lane {
     Copies input;
     Copies output;
-    Tally tally;
+    Losses losses;
   };
 
   void merge_across_ranks(float* table, Index stride, const std::vector<Rows>& mine);

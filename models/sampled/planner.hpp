@@ -20,6 +20,7 @@ class Planner {
  private:
   WindowGenerator generator_;
   int negatives_;
+  bool reuses_noise_;
   std::optional<nn::NoiseTable> noise_;
   std::optional<nn::HuffmanTree> tree_;
   nn::Random random_;

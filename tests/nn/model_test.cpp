@@ -238,8 +238,7 @@ TEST_CASE("a saved model comes back whole") {
 TEST_CASE("noise follows the counts, raised to the exponent") {
   const NoiseTable table(std::vector<float>{81, 0, 16, 1}, 0.75);
   std::array<int, 4> drawn{};
-  Random random(1);
-  for (int i = 0; i < 36'000; ++i) ++drawn[table.draw(random)];
+  for (const Id id : table.draw(36'000, Random(1))) ++drawn[id];
   CHECK(drawn[0] == Approx(27'000).margin(400));
   CHECK(drawn[1] == 0);
   CHECK(drawn[3] == Approx(1'000).margin(150));
