@@ -13,7 +13,7 @@ using Json = nlohmann::json;
 bool is_word(const Json& value) { return value.is_string() || value.is_number(); }
 
 bool is_text(const Json& value) {
-  return is_word(value) || (value.is_array() && std::all_of(value.begin(), value.end(), is_word));
+  return is_word(value) || (value.is_array() && std::ranges::all_of(value, is_word));
 }
 
 std::string text_of(const Json& value) {

@@ -66,10 +66,10 @@ class Scan::Result::Counter {
 
   void finish() {
     result_.spool.flush();
-    TokenCounts& tokens = result_.tokens;
-    tokens.filtered = stream_.filtered();
-    tokens.too_long = stream_.too_long();
-    tokens.read = tokens.kept + tokens.stopped + tokens.filtered + tokens.too_long;
+    TokenCounts& total = result_.tokens;
+    total.filtered = stream_.filtered();
+    total.too_long = stream_.too_long();
+    total.read = total.kept + total.stopped + total.filtered + total.too_long;
     for (auto& text : result_.sample_texts) {
       auto& ids = result_.sample_ids.emplace_back();
       for (const auto& token : tokenizer_.tokens(text)) {
@@ -102,7 +102,7 @@ class Scan::Result::Counter {
     while (!part.empty() && sample_.size() <= sample_bytes) {
       const char* first = part.data();
       if (!is_space(take_character(part))) {
-        sample_.append(first, part.data());
+        sample_.append(first, part.data() - first);
       } else if (!sample_.empty() && !sample_.ends_with(' ')) {
         sample_ += ' ';
       }
@@ -141,7 +141,8 @@ Scan::Scan(const CorpusOptions& options, const std::function<void(Index)>& progr
   for (const auto& file : result.files) {
     read_source(file, options, [&](std::string_view text) {
       units.write(text);
-      if ((unreported += std::ssize(text)) < bytes_between_reports) return;
+      unreported += std::ssize(text);
+      if (unreported < bytes_between_reports) return;
       unreported = 0;
       report();
     });

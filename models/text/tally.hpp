@@ -42,9 +42,9 @@ class Tally {
 
   static void set_key(Key& key, std::string_view word);
   std::size_t home(const Key& key) const;
-  std::size_t place(const Key& key, std::string_view word) const;
+  std::size_t place(const Key& key, std::string_view text) const;
   nn::Id add(const Key& key, std::string_view word);
-  nn::Id insert(const Key& key, std::string_view word);
+  nn::Id insert(const Key& key, std::string_view text);
 
   std::vector<Slot> slots_ = std::vector<Slot>(256);
   std::vector<Slot> queue_;

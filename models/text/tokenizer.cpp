@@ -38,7 +38,7 @@ void for_each_run(std::string_view text, const auto& belongs, const auto& visit)
     if (first != here) visit(std::string_view(first, here));
     first = text.data();
   }
-  if (first != text.data()) visit(std::string_view(first, text.data()));
+  if (first != text.data()) visit(std::string_view(first, text.data() - first));
 }
 
 }  // namespace

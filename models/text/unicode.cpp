@@ -93,6 +93,7 @@ struct Breaker::State {
                       ? icu::BreakIterator::createWordInstance("", status)
                       : icu::BreakIterator::createSentenceInstance("en@ss=standard", status));
     }
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is passed.
     source.adoptInstead(utext_openUTF8(source.orphan(), text.data(), std::ssize(text), &status));
     check(status);
     rules->setText(source.getAlias(), status);

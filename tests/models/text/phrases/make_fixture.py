@@ -9,7 +9,7 @@ HERE = Path(__file__).parent
 PARTS = (
     "new york,new york times,ice cream,hot dog,san francisco,very very very,red wine,new,york,"
     "times,ice,hot,dog,red,wine,cream,the,the,the,a,a,in,in,we,saw,ate,old,park,rain,bus,and,and"
-).split(",")
+)
 
 
 def write(name: str, sentences: list[list[str]]) -> None:
@@ -18,7 +18,8 @@ def write(name: str, sentences: list[list[str]]) -> None:
 
 def main() -> None:
     rng = random.Random(1)
-    text = [" ".join(rng.choices(PARTS, k=rng.randint(1, 8))).split() for _ in range(80)]
+    parts = PARTS.split(",")
+    text = [" ".join(rng.choices(parts, k=rng.randint(1, 8))).split() for _ in range(80)]
     write("text.txt", text)
     write("npmi.txt", list(Phrases(text, min_count=3, threshold=0.25, scoring="npmi")[text]))
     for name in ("mikolov.txt", "mikolov_twice.txt"):
