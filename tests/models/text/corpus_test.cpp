@@ -86,10 +86,12 @@ TEST_CASE("tokens do not depend on how the text arrives") {
   CHECK(found == tokenizer.tokens(text));
 }
 
-TEST_CASE("a line may be of any length, and an over-long token is dropped and counted") {
+TEST_CASE("a line may be of any length") {
   CHECK(sentences(repeat("ab c ", 30'000)) == repeat("ab c ", 29'999) + "ab c\n");
   CHECK(sentences(repeat("abc,音乐。", 4000)) == repeat("abc 音乐 ", 3999) + "abc 音乐\n");
+}
 
+TEST_CASE("an over-long token is dropped and counted") {
   const Scratch scratch;
   const std::string longest(longest_token, 'y');
   const int size = GENERATE(1001, 16'384, 16'390, 100'000);
