@@ -59,14 +59,15 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster,
   models::Training training(config, cluster, [&](nn::Index tokens) { bar.reading(tokens); });
   check_results(training, folder);
   if (has_checkpoint) training.resume(nn::Safetensors::open(folder.checkpoint()));
+  Checkpoints checkpoints(training, folder.checkpoint());
   bar.clear();
-  print(describe_run(training));
+ print(describe_run(training));
   if (arguments.resume) {
     print(has_checkpoint ? fmt::format("Resuming at {:.0f}%.\n", 100 * training.share_done())
                          : "There is no checkpoint, so the run starts from the beginning.\n");
   }
 
-  Checkpoints checkpoints(training, folder.checkpoint());
+  
   const bool finished = training.run([&] {
     bar.training(training);
     checkpoints.save_if_due();

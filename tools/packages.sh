@@ -6,7 +6,7 @@ build_packages=(
   libeigen3-dev nlohmann-json3-dev libfmt-dev libhwy-dev
   libicu-dev libarchive-dev zlib1g-dev libcsv-dev libabsl-dev libcli11-dev node-d3
   libopenmpi-dev openmpi-bin
-  catch2 libbenchmark-dev python3 curl bzip2 xz-utils zstd zip file dpkg-dev
+  catch2 libbenchmark-dev python3 curl bzip2 xz-utils zstd zip file dpkg-dev procps
 )
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/wordloom
@@ -49,5 +49,5 @@ conda_environment() {
 
 # Python's tools for the interoperation tests and for linting.
 python_tools() {
-  conda_environment python python=3.11 gensim=4.4 numpy safetensors scikit-learn jsonschema ruff=0.15 mypy=1.19
+  conda_environment python python=3.11 gensim=4.4 numpy safetensors scikit-learn jsonschema ruff=0.16 mypy=2.3
 }
