@@ -5,6 +5,7 @@ list(FILTER sources EXCLUDE REGEX "/apps/(examples|programs)/")
 wordloom_library(cli ${sources})
 target_link_libraries(wordloom_cli PUBLIC wordloom::models PRIVATE CLI11::CLI11 ICU::uc)
 target_compile_definitions(wordloom_cli PRIVATE WORDLOOM_VERSION="${PROJECT_VERSION}")
+include(report/report.cmake)
 
 option(WORDLOOM_MPI "Let mpirun spread a run over processes, if MPI is installed" ON)
 if(WORDLOOM_MPI)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "apps/explain/explain.hpp"
 #include "apps/terminal.hpp"
 #include "apps/train/arguments.hpp"
 #include "apps/train/checkpoints.hpp"
@@ -66,6 +67,7 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster,
     print(has_checkpoint ? fmt::format("Resuming at {:.0f}%.\n", 100 * training.share_done())
                          : "There is no checkpoint, so the run starts from the beginning.\n");
   }
+  if (arguments.explain) print(explain_start(training));
 
   
   const bool finished = training.run([&] {
@@ -81,6 +83,7 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster,
   }
 
   try {
+    if (arguments.explain) print(explain_end(training));
     print(describe_result(training));
     const auto names = add_results(training, folder, command, stopwatch);
     print(fmt::format("Done in {}. {} holds:\n  {}\n", duration_text(stopwatch.seconds()),

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/pictures/pictures.hpp"
+#include "apps/report/report.hpp"
 #include "models/training/word_tables.hpp"
 #include "models/vectors/writers.hpp"
 
@@ -28,13 +29,13 @@ std::string history_csv(const nn::History& history) {
   return csv;
 }
 
-std::string loss_picture(const models::Training& training) {
+std::string loss_picture(const models::Training& training, const Report& report) {
   std::vector<Series> series;
   for (const auto& [name, values] : training.progress().history.series) {
     if (name.ends_with("loss"))
       series.push_back({name == "loss" ? "training" : "validation", values});
   }
-  return loss_svg(series, {});
+  return loss_svg(series, report.loss_references());
 }
 
 std::string run_json(const models::Training& training, const std::string& command, double seconds) {
@@ -79,7 +80,9 @@ std::vector<std::string> add_results(models::Training& training, OutputFolder& f
       .write(
           embeddings_svg(vectors, models::frequent_words(vocabulary, 100),
                          vocabulary.size() > 100 ? "The 100 most frequent words" : "Word vectors"));
-  add("loss.svg").write(loss_picture(training));
+  const Report report(training);
+  add("loss.svg").write(loss_picture(training, report));
+  report.write(add("report.html"), command);
   add("run.json").write(run_json(training, command, run.seconds()));
   return names;
 }

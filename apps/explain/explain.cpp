@@ -1,0 +1,137 @@
+#include "apps/explain/explain.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "apps/explain/page.hpp"
+
+namespace cli {
+namespace {
+
+using models::Objective;
+
+// The first example, traced with the model's present weights.
+struct Subject {
+  Subject(models::Training& training, const nn::Batch& examples)
+      : example(examples.slice(0, 1)),
+        trace(training, example),
+        words(example, trace.objective, training.task().words()),
+        target(words.targets.empty() ? -1 : words.targets[0]) {}
+
+  std::string title(const Page& page) const {
+    if (words.inputs.empty()) return "the first example";
+    return fmt::format("\"{}\"{}", page.words(words.input_words(0)),
+                       target < 0 ? "" : fmt::format(" -> \"{}\"", page.word(target)));
+  }
+
+  nn::Batch example;
+  models::Trace trace;
+  models::WordExamples words;
+  nn::Id target;
+};
+
+void network(Page& page, const nn::Model& model) {
+  page.heading("5. The network");
+  page.say("Its parameters are the numbers that training changes. None stands for the batch.");
+  Table lines;
+  std::istringstream summary(model.summary());
+  for (std::string line; std::getline(summary, line);) lines.push_back({line});
+  page.table(lines);
+}
+
+// How the real steps differ from the one that is shown.
+std::string real_rule(const models::Training& training) {
+  const models::Config& config = training.config();
+  const std::string frozen =
+      config.training.freeze == true ? " It leaves the frozen words' input rows still." : "";
+  if (training.graph()) {
+    constexpr const char* rules[] = {"Adam, which gives each weight a step size of its own",
+                                     "lazy Adam, which gives each weight a step size of its own",
+                                     "gradient descent",
+                                     "Adagrad, which gives each weight a step size of its own"};
+    return fmt::format(
+        "The real training averages the gradients of up to {} examples for each step, and uses {}, "
+        "with a learning rate of {}.{}",
+        nn::with_commas(*config.training.batch_size),
+        rules[static_cast<int>(*config.training.optimizer)], *config.training.learning_rate,
+        frozen);
+  }
+  return fmt::format(
+      "The fused trainer takes such steps window by window, as the rate falls to {}. {}{}",
+      *config.training.final_learning_rate,
+      config.model.type == "cbow"
+          ? "Like word2vec, it gives each of the C context rows the whole gradient of the hidden "
+            "values, which is C times the share shown here."
+          : "It reads each pair the other way round: every context word predicts the centre, and "
+            "one window's pairs share their questions.",
+      frozen);
+}
+
+void update(Page& page, models::Training& training, const Subject& subject) {
+  const double rate = training.graph() ? 0.1 : *training.config().training.learning_rate;
+  page.say(fmt::format(
+      "One step of plain gradient descent moves every weight against its gradient: after = before "
+      "- {} x gradient. This step is only for show, and is undone.",
+      rate));
+  explain_update(page, subject.trace, models::Descent(training, subject.example, rate),
+                 subject.target);
+}
+
+bool is_sampled(Objective objective) {
+  return objective != Objective::softmax && objective != Objective::other;
+}
+
+}  // namespace
+
+std::string explain_start(models::Training& training) {
+  Page page(training.corpus().vocabulary());
+  const nn::Batch examples = models::first_examples(training, 12);
+  if (examples.size() == 0) {
+    page.say(
+        "The first epoch has no example to explain: raise training.subsample, or set it to 0.");
+    return page.text();
+  }
+  const Subject subject(training, examples);
+  explain_data(page, training, examples, subject.trace.objective);
+  network(page, training.model());
+
+  page.heading("6. Forward");
+  page.say(fmt::format(
+      "We follow {} through the network, with {}.{}", subject.title(page),
+      training.share_done() > 0 ? "the weights of the checkpoint" : "its starting weights",
+      subject.trace.hidden.size() > 3 ? " An ellipsis stands for numbers that count but do not fit."
+                                      : ""));
+  explain_forward(page, subject.trace, subject.example, subject.target);
+  page.heading("7. Backward");
+  explain_backward(page, subject.trace, subject.target);
+  page.heading("8. One update");
+  update(page, training, subject);
+  page.heading("9. Training");
+  page.say(fmt::format("An epoch goes through all examples, and this run has {}. {}",
+                       nn::with_commas(*training.config().training.epochs), real_rule(training)));
+  return page.text();
+}
+
+std::string explain_end(models::Training& training) {
+  const nn::Batch examples = models::first_examples(training, 1);
+  if (examples.size() == 0) return "";
+  Page page(training.corpus().vocabulary());
+  const Subject subject(training, examples);
+  page.heading("10. The same example, after training");
+  page.say(fmt::format("Here is {} again.", subject.title(page)));
+  explain_forward(page, subject.trace, subject.example, subject.target);
+  if (is_sampled(subject.trace.objective)) {
+    page.say(
+        "An untrained output table is all zeros, and passes no gradient back. Now that it has "
+        "values, the step back is worth a second look.");
+    explain_backward(page, subject.trace, subject.target);
+    update(page, training, subject);
+  } else if (subject.trace.objective == Objective::softmax) {
+    page.say(
+        "Where an input has several targets in the corpus, they must share the probability, and "
+        "the loss cannot reach 0. The report shows how low it can go.");
+  }
+  return page.text() + "\n";
+}
+
+}  // namespace cli

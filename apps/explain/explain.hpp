@@ -1,0 +1,16 @@
+// `train --explain`: the run, step by step, with its own numbers.
+#pragma once
+
+#include <string>
+
+#include "models/training.hpp"
+
+namespace cli {
+
+/// From the sentences to one example's update. The training is left as it was.
+std::string explain_start(models::Training& training);
+
+/// The same example again, once the model is trained.
+std::string explain_end(models::Training& training);
+
+}  // namespace cli

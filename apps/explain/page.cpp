@@ -1,0 +1,62 @@
+#include "apps/explain/page.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+namespace cli {
+
+void Page::heading(std::string_view title) {
+  text_ += fmt::format("\n\n{}\n{}\n", title, std::string(title.size(), '='));
+}
+
+void Page::say(std::string_view words) {
+  std::istringstream stream(printable(words));
+  int used = width;
+  for (std::string next; stream >> next;) {
+    const int length = display_width(next);
+    const bool fits = used + 1 + length <= width - 4;
+    text_ += (fits ? " " : "\n") + shortened(next, width);
+    used = fits ? used + 1 + length : length;
+  }
+  text_ += '\n';
+}
+
+void Page::table(const Table& rows, std::string_view alignment) {
+  std::istringstream lines(aligned(rows, alignment));
+  text_ += '\n';
+  for (std::string line; std::getline(lines, line);) {
+    line.erase(line.find_last_not_of(' ') + 1);
+    text_ += shortened("  " + line, width) + '\n';
+  }
+}
+
+std::string Page::word(nn::Index row) const {
+  const nn::Index block = row / vocabulary_.size();
+  const std::string text = printable(vocabulary_.word(row % vocabulary_.size()));
+  return block == 0 ? shortened(text, 13) : fmt::format("{}#{}", shortened(text, 11), block + 1);
+}
+
+std::string Page::words(std::span<const nn::Id> ids) const {
+  Cells all;
+  for (const nn::Id id : ids) all.push_back(word(id));
+  return shortened(nn::join(all, " "), 70);
+}
+
+std::string number(double value) {
+  if (std::abs(value) >= 10'000) return fmt::format("{:.3e}", value);
+  return fmt::format("{:.4f}", std::abs(value) < 0.00005 ? 0 : value);
+}
+
+void add_numbers(Cells& cells, std::span<const float> values, nn::Index most) {
+  for (const float value : values.first(std::min(most, std::ssize(values))))
+    cells.push_back(number(value));
+  if (std::ssize(values) > most) cells.emplace_back("…");
+}
+
+void add_title(Cells& cells, const std::string& title, nn::Index values, nn::Index most) {
+  cells.push_back(title);
+  cells.resize(cells.size() + std::min(values, most + 1) - 1);
+}
+
+}  // namespace cli

@@ -1,0 +1,60 @@
+// Laying out the explanation within 100 columns.
+#pragma once
+
+#include "apps/terminal.hpp"
+#include "models/trace/trace.hpp"
+
+namespace cli {
+
+using Cells = std::vector<std::string>;
+
+class Page {
+ public:
+  static constexpr int width = 100;
+
+  explicit Page(models::Vocabulary vocabulary) : vocabulary_(std::move(vocabulary)) {}
+
+  void heading(std::string_view title);
+
+  /// A paragraph, wrapped.
+  void say(std::string_view words);
+
+  /// An indented table; see `aligned`. Lines that are too long are cut short.
+  void table(const Table& rows, std::string_view alignment = "lr");
+
+  /// A word that fits a table. A row past the vocabulary's end, in a table that has a block of rows
+  /// for each of several inputs, gives the block too.
+  std::string word(nn::Index row) const;
+  std::string words(std::span<const nn::Id> ids) const;
+
+  nn::Index vocabulary_size() const { return vocabulary_.size(); }
+  const std::string& text() const { return text_; }
+
+ private:
+  models::Vocabulary vocabulary_;
+  std::string text_;
+};
+
+/// Four decimals.
+std::string number(double value);
+
+/// Adds up to `most` of the values to a line of a table, and an ellipsis if there are more.
+void add_numbers(Cells& cells, std::span<const float> values, nn::Index most);
+
+/// Adds a title above such a group of values.
+void add_title(Cells& cells, const std::string& title, nn::Index values, nn::Index most);
+
+// The parts of the explanation.
+
+/// Sentences, vocabulary, windows, examples and one-hots.
+void explain_data(Page& page, const models::Training& training, const nn::Batch& batch,
+                  models::Objective objective);
+
+/// `target` is -1 unless the model predicts a word.
+void explain_forward(Page& page, const models::Trace& trace, const nn::Batch& example,
+                     nn::Id target);
+void explain_backward(Page& page, const models::Trace& trace, nn::Id target);
+void explain_update(Page& page, const models::Trace& trace, const models::Descent& descent,
+                    nn::Id target);
+
+}  // namespace cli

@@ -1,0 +1,100 @@
+// The heading and the facts of the run; and the start of everything else.
+"use strict";
+
+/** A setting without JSON's quotes. @param {string} key */
+function setting(key) {
+  return (data.settings[key] ?? "").replace(/^"(.*)"$/, "$1");
+}
+
+function showHeading() {
+  /** @type {Map<string, string>} */
+  const names = new Map(
+    Object.entries({ skip_gram: "Skip-gram", cbow: "CBOW", bigram: "Bigram", glove: "GloVe" }),
+  );
+  const output = setting("model.output").replace("_", " ");
+  const model =
+    (names.get(setting("model.type")) ?? setting("model.type")) + (output && ` with ${output}`);
+  document.title = element("title").textContent = `${model} on ${data.corpus}`;
+  const figures = d3
+    .select("#figures")
+    .selectAll("div")
+    .data([
+      ["token", data.run.tokens],
+      ["word", data.run.vocabulary_size],
+      ["dimension", data.dimensions],
+      ["parameter", data.run.parameters],
+      ["epoch", data.history.epochs.at(-1)],
+    ])
+    .join("div");
+  figures.append("dt").text(([name, count]) => name + (count === 1 ? "" : "s"));
+  figures.append("dd").text(([, count]) => commas(count));
+  element("credit").textContent =
+    `Made by Wordloom ${data.version}. Drawn with d3, © Mike Bostock, under the BSD licence in this file's source.`;
+}
+
+function showFacts() {
+  const { run } = data;
+  element("command").textContent = data.command;
+  if (!run.reproducible)
+    element("repeat-note").textContent =
+      ", though its threads will give slightly different numbers";
+  const columns = [0, 1, 2].map(() => d3.select("#facts").append("div"));
+  /** @param {number} column @param {string} title @param {string[][]} rows */
+  const add = (column, title, rows) => {
+    if (rows.length === 0) return;
+    columns[column].append("h3").text(title);
+    const lines = columns[column].append("table").selectAll("tr").data(rows).join("tr");
+    lines.append("th").text(([name]) => name);
+    lines.append("td").text(([, value]) => value);
+  };
+  const fates = {
+    read: "read",
+    stopped: "− stop words",
+    filtered: "− with digits",
+    too_long: "− too long",
+    joined: "− joined into phrases",
+    rare: "− rare",
+    kept: "= kept",
+  };
+  add(
+    0,
+    "Tokens",
+    Object.entries(fates).map(([key, name]) => [name, commas(run.token_counts[key])]),
+  );
+  const sizes = ["sentences", "examples", "validation_examples"].filter((key) => run[key]);
+  add(0, "Trained", [
+    ["on", run.engine === "fused" ? "the fused trainer" : "the layer graph"],
+    ...sizes.map((key) => [key.replace("_", " "), commas(run[key])]),
+  ]);
+  add(
+    0,
+    "Scores",
+    Object.keys(data.history.series).map((name) => [
+      name,
+      run[`final_${name}`]?.toFixed(4) ?? "unknown",
+    ]),
+  );
+  Object.entries({ corpus: 1, vocabulary: 1, evaluation: 1, model: 2, training: 2 }).forEach(
+    ([part, column]) => {
+      const keys = Object.keys(data.settings).filter((key) => key.startsWith(`${part}.`));
+      add(
+        column,
+        `Settings: ${part}`,
+        keys.map((key) => [key.slice(part.length + 1), setting(key)]),
+      );
+    },
+  );
+}
+
+showHeading();
+showFacts();
+startMap();
+startSearch();
+startNetwork();
+startCurves();
+// The most frequent words of a large corpus, "the" and "of", have little to show.
+events.call(
+  "pick",
+  undefined,
+  mapped.find((word) => data.words[word] === "king") ?? Math.floor(mapped.length / 25),
+);

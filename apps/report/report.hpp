@@ -1,0 +1,30 @@
+// report.html: one page, which needs no other file, about a finished run.
+#pragma once
+
+#include "apps/pictures/pictures.hpp"
+#include "models/trace/survey.hpp"
+
+namespace cli {
+
+class Report {
+ public:
+  /// Surveys the trained model's most frequent words, as many as fit a page of a few megabytes.
+  explicit Report(models::Training& training);
+
+  /// The levels to compare the loss with.
+  std::vector<Reference> loss_references() const;
+
+  /// `command` repeats the run.
+  void write(nn::OutputFile& file, const std::string& command) const;
+
+ private:
+  models::Training& training_;
+  std::vector<nn::Index> words_;
+  models::Survey survey_;
+};
+
+/// The page before and after its data, made by embed.cmake from the files beside this one.
+extern const std::string_view page_start;
+extern const std::string_view page_end;
+
+}  // namespace cli

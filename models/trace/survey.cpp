@@ -1,0 +1,312 @@
+#include "models/trace/survey.hpp"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/training/word_tables.hpp"
+#include "nn/layers/sampled.hpp"
+
+namespace models {
+namespace {
+
+constexpr Index most_examples_seen = 4'000'000;
+constexpr Index most_targets_kept = 1'500'000;
+constexpr std::size_t most_distinct_examples = 1'500'000;
+constexpr Index outcomes_shown = 8;
+constexpr Index small_vocabulary = 32;  // All its words are shown.
+
+using Key = std::uint64_t;
+
+// Equal for inputs that the model cannot tell apart. An average forgets the order of its words.
+class InputKeys {
+ public:
+  explicit InputKeys(const ModelConfig& model) : ordered_(model.type != "cbow" || model.layers) {}
+
+  Key operator()(const WordExamples& examples, Index example) const {
+    Key key = 0;
+    Key place = 0;
+    for (std::size_t which = 0; which < examples.inputs.size(); ++which) {
+      for (const Id id : examples.input(which, example))
+        key += hash_.at((ordered_ ? place++ << 32 : 0) + static_cast<std::uint32_t>(id));
+    }
+    return key;
+  }
+
+ private:
+  bool ordered_;
+  nn::Random hash_;
+};
+
+std::optional<double> least_loss(const Training& training) {
+  if (WindowGenerator(training.corpus(), training.config()).varies()) return {};
+  const InputKeys key_of(training.config().model);
+  const nn::Dataset data = training_examples(training);
+  absl::flat_hash_map<Key, Index> inputs;
+  absl::flat_hash_map<Key, Index> pairs;
+  double total = 0;
+  for (Index part = 0; part < data.parts; ++part) {
+    const nn::Batch batch = data.load(part, 0);
+    const WordExamples examples(batch, Objective::softmax, training.task().words());
+    if (examples.size > 0 && (examples.inputs.empty() || batch.weights)) return {};
+    for (Index i = 0; i < examples.size; ++i) {
+      const Key key = key_of(examples, i);
+      ++inputs[key];
+      ++pairs[key + examples.targets[i]];
+      if (pairs.size() > most_distinct_examples) return {};
+    }
+    total += static_cast<double>(examples.size);
+  }
+  // Summed in order, because a hash map's changes from run to run.
+  const auto spread = [](const auto& counts) {
+    std::map<Index, Index> times;
+    for (const auto& [key, count] : counts) ++times[count];
+    double sum = 0;
+    for (const auto& [count, often] : times)
+      sum += static_cast<double>(often * count) * std::log(count);
+    return sum;
+  };
+  return std::max((spread(inputs) - spread(pairs)) / total, 0.0);
+}
+
+// An input, and a uniform sample of the targets that it has.
+struct Case {
+  nn::Batch example;
+  std::vector<Id> targets{};
+  Index seen = 0;
+};
+
+struct Cases {
+  std::vector<Case> list;
+  std::vector<Index> of_word;        // By id: a place in the list, or below 0.
+  std::vector<double> target_share;  // By id, over all inputs.
+  bool is_sample = false;
+};
+
+Cases find_cases(const Training& training, Objective objective, std::span<const Index> words) {
+  constexpr Index wanted = -2;
+  const Index vocabulary = training.task().words();
+  Cases cases{{}, std::vector<Index>(vocabulary, -1), std::vector<double>(vocabulary)};
+  for (const Index word : words) cases.of_word[word] = wanted;
+  const Index room = most_targets_kept / std::ssize(words);
+  const InputKeys key_of(training.config().model);
+  const nn::Dataset data = training_examples(training);
+  absl::flat_hash_map<Key, Index> places;
+  nn::Random random;
+  Index seen = 0;
+  Index ids_seen = 0;
+  for (const Index part : random.permutation(data.parts)) {
+    if (ids_seen > most_examples_seen) {
+      cases.is_sample = true;
+      break;
+    }
+    const nn::Batch batch = data.load(part, 0);
+    const WordExamples examples(batch, objective, vocabulary);
+    if (examples.inputs.empty()) continue;
+    seen += examples.size;
+    ids_seen += std::ssize(examples.inputs[0]);
+    for (Index i = 0; i < examples.size; ++i) {
+      const Key key = key_of(examples, i);
+      for (const Id id : examples.input(0, i)) {
+        if (id < 0 || cases.of_word[id] != wanted) continue;
+        const auto [place, is_new] = places.try_emplace(key, std::ssize(cases.list));
+        if (is_new) cases.list.push_back({batch.slice(i, 1)});
+        cases.of_word[id] = place->second;
+      }
+      if (examples.targets.empty()) continue;
+      cases.target_share[examples.targets[i]] += 1;
+      const auto place = places.find(key);
+      if (place == places.end()) continue;
+      Case& found = cases.list[place->second];
+      if (found.seen++ < room) {
+        found.targets.push_back(examples.targets[i]);
+        continue;
+      }
+      cases.is_sample = true;
+      if (const Index at = random.below(found.seen); at < room)
+        found.targets[at] = examples.targets[i];
+    }
+  }
+  for (double& share : cases.target_share) share /= static_cast<double>(std::max<Index>(seen, 1));
+  return cases;
+}
+
+// The `count` ids that `score` puts highest, in that order.
+template <class Score>
+std::vector<Id> best(std::vector<Id> ids, Index count, const Score& score) {
+  const auto end = ids.begin() + std::min(count, std::ssize(ids));
+  std::ranges::partial_sort(ids, end, {}, [&](Id id) { return std::pair(-score(id), id); });
+  return {ids.begin(), end};
+}
+
+// Runs the cases through the model, some at a time.
+class Passer {
+ public:
+  Passer(Training& training, Objective objective, const Cases& cases)
+      : model_(training.model()),
+        words_(training.task().words()),
+        objective_(objective),
+        cases_(cases),
+        table_(model_, words_),
+        shares_(words_) {
+    for (std::size_t i = model_.steps().size(); i-- > 0;) {
+      const auto& layer = model_.steps()[i].symbol->layer;
+      if (layer && !layer->weights().empty() && layer->weights()[0].variable.same_as(table_.weight))
+        table_step_ = i;
+    }
+  }
+
+  nn::Tensor table() const { return table_.weight.value(); }
+
+  void add(std::span<const Case> cases, std::vector<Pass>& passes) {
+    nn::Tensors inputs;
+    for (std::size_t which = 0; which < model_.inputs().size(); ++which) {
+      std::vector<Id> ids;
+      for (const Case& one : cases) {
+        const WordExamples words({one.example.inputs[which]}, Objective::other, words_);
+        std::ranges::copy(words.inputs.at(0), std::back_inserter(ids));
+      }
+      nn::Shape shape = model_.inputs()[which]->shape;
+      shape[0] = std::ssize(cases);
+      inputs.push_back(nn::one_hot(ids, words_).reshaped(shape));
+    }
+    const nn::Variables values = model_.trace(inputs);
+    const auto part = [&](std::size_t step, Index i) {
+      const Index width = values[step].value().size() / std::ssize(cases);
+      return values[step].value().values().subspan(i * width, width);
+    };
+    const std::size_t output = values.size() - 1;
+    const std::size_t hidden = objective_ == Objective::other ? table_step_.value_or(output)
+                                                              : model_.steps().back().inputs[0];
+    for (Index i = 0; i < std::ssize(cases); ++i) {
+      Pass& pass = passes.emplace_back();
+      pass.inputs = WordExamples(cases[i].example, objective_, words_).input_words(0);
+      if (table_step_) {
+        pass.rows = picked_rows(values[model_.steps()[*table_step_].inputs[0]].value(), i,
+                                std::ssize(cases));
+      }
+      pass.hidden.assign(part(hidden, i).begin(), part(hidden, i).end());
+      pass.examples = std::ssize(cases[i].targets);
+      pass.outcomes = outcomes(cases[i], pass.hidden, part(output, i));
+    }
+  }
+
+ private:
+  std::vector<Pass::Row> picked_rows(const nn::Tensor& input, Index example, Index of) const {
+    const nn::Entries* entries = input.entries();
+    if (!entries || input.columns() != table().rows()) return {};
+    const Index each = input.rows() / of;
+    std::vector<Pass::Row> rows;
+    for (Index i = entries->starts[example * each]; i < entries->starts[(example + 1) * each];
+         ++i) {
+      const auto same = std::ranges::find(rows, entries->columns[i], &Pass::Row::row);
+      (same == rows.end() ? rows.emplace_back(Pass::Row{entries->columns[i], 0}) : *same).weight +=
+          entries->weights[i];
+    }
+    return rows;
+  }
+
+  std::vector<Pass::Outcome> outcomes(const Case& one, std::span<const float> hidden,
+                                      std::span<const float> output) {
+    std::vector<Pass::Outcome> result;
+    if (objective_ == Objective::other) {
+      const auto& targets = one.example.targets;
+      const bool comparable = !targets.empty() && targets[0].size() == std::ssize(output);
+      for (Index i = 0; i < std::min(std::ssize(output), outcomes_shown); ++i)
+        result.push_back({-1, output[i], comparable ? targets[0].values()[i] : NAN});
+      return result;
+    }
+    std::vector<Id> met;
+    for (const Id target : one.targets) {
+      if (shares_[target]++ == 0) met.push_back(target);
+    }
+    for (const Id id : met) shares_[id] /= static_cast<float>(one.targets.size());
+    // Negative sampling learns how much more often than by chance a word is met.
+    const bool by_surprise = objective_ == Objective::negative_sampling;
+    const std::vector<Id> usual = best(met, outcomes_shown, [&](Id id) {
+      return shares_[id] * (by_surprise ? std::log(shares_[id] / cases_.target_share[id]) : 1);
+    });
+    result = objective_ == Objective::softmax ? softmax_outcomes(usual, output)
+                                              : sampled_outcomes(usual, hidden);
+    for (const Id id : met) shares_[id] = 0;
+    return result;
+  }
+
+  std::vector<Pass::Outcome> softmax_outcomes(const std::vector<Id>& usual,
+                                              std::span<const float> probabilities) const {
+    std::vector<Id> ids(words_);
+    std::iota(ids.begin(), ids.end(), 0);
+    if (words_ > small_vocabulary) {
+      const auto likelihood = [&](Id id) { return probabilities[id]; };
+      ids = best(std::move(ids), outcomes_shown, likelihood);
+      for (const Id id : best(usual, outcomes_shown, likelihood)) {
+        if (std::ranges::count(ids, id) == 0) ids.push_back(id);
+      }
+    }
+    std::vector<Pass::Outcome> result;
+    result.reserve(ids.size());
+    for (const Id id : ids) result.push_back({id, probabilities[id], shares_[id]});
+    return result;
+  }
+
+  // A loss is minus the logarithm of the probability that all answers are right.
+  std::vector<Pass::Outcome> sampled_outcomes(std::vector<Id> ids, std::span<const float> hidden) {
+    auto& layer = dynamic_cast<nn::SampledLayer&>(*model_.steps().back().symbol->layer);
+    const std::size_t real = ids.size();
+    nn::Questions questions = layer.ask(ids, nn::Random(random_.bits()));
+    if (objective_ == Objective::negative_sampling) {
+      for (const float row : questions.rows.values()) {
+        const auto id = static_cast<Id>(row);
+        if (id >= 0 && ids.size() < real + 3 && shares_[id] == 0 &&
+            std::ranges::count(ids, id) == 0)
+          ids.push_back(id);
+      }
+      questions = {nn::ids(ids, {-1, 1}), nn::Tensor::full({std::ssize(ids), 1}, 1)};
+    }
+    const nn::Variable losses = nn::questions_loss(nn::Tensor({1, std::ssize(hidden)}, hidden),
+                                                   layer.weights()[0].variable, questions);
+    std::vector<Pass::Outcome> result;
+    result.reserve(ids.size());
+    for (std::size_t i = 0; i < ids.size(); ++i)
+      result.push_back({ids[i], std::exp(-losses.value().values()[i]), shares_[ids[i]], i >= real});
+    return result;
+  }
+
+  const nn::Model& model_;
+  Index words_;
+  Objective objective_;
+  const Cases& cases_;
+  InputTable table_;
+  std::optional<std::size_t> table_step_;
+  std::vector<float> shares_;  // Of the case in hand, by id.
+  nn::Random random_;
+};
+
+}  // namespace
+
+Survey::Survey(Training& training, std::span<const Index> words) {
+  const nn::Batch first = first_examples(training, 1);
+  if (first.size() == 0) return;
+  objective = Trace(training, first).objective;
+  const Index vocabulary = training.task().words();
+  if (objective == Objective::softmax) bounds = {std::log(vocabulary), least_loss(training)};
+
+  const Cases cases = find_cases(training, objective, words);
+  if (cases.list.empty()) return;
+  is_sample = cases.is_sample;
+  const nn::NoGradients pause;
+  Passer passer(training, objective, cases);
+  table = passer.table();
+  std::vector<Pass> of_case;
+  const auto at_once = static_cast<std::size_t>(std::clamp<Index>(1'000'000 / vocabulary, 1, 64));
+  for (auto left = std::span(cases.list); !left.empty();) {
+    const std::size_t count = std::min(at_once, left.size());
+    passer.add(left.first(count), of_case);
+    left = left.subspan(count);
+  }
+  for (const Index word : words)
+    passes.push_back(cases.of_word[word] < 0 ? Pass{} : of_case[cases.of_word[word]]);
+}
+
+}  // namespace models
