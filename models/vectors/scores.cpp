@@ -1,6 +1,5 @@
 #include "models/vectors/scores.hpp"
 
-#include <absl/container/flat_hash_map.h>
 #include <unicode/normalizer2.h>
 
 #include <algorithm>
@@ -31,24 +30,19 @@ std::string folded(std::string_view word) {
 // Finds words whatever their case.
 class Caseless {
  public:
-  explicit Caseless(const WordVectors& vectors) : earliest_(vectors.size()) {
-    rows_.reserve(vectors.size());
-    for (Index i = 0; i < vectors.size(); ++i) {
-      earliest_[i] = rows_.try_emplace(folded(vectors.word(i)), i).first->second;
-    }
+  explicit Caseless(const WordVectors& vectors) {
+    std::vector<std::string> words(vectors.size());
+    for (Index i = 0; i < vectors.size(); ++i) words[i] = folded(vectors.word(i));
+    folded_ = Vocabulary(std::move(words));
   }
 
-  std::optional<Index> find(std::string_view word) const {
-    const auto found = rows_.find(folded(word));
-    return found == rows_.end() ? std::nullopt : std::optional(found->second);
-  }
+  std::optional<Index> find(std::string_view word) const { return folded_.find(folded(word)); }
 
   // The row that `find` gives for this row's word.
-  Index earliest(Index row) const { return earliest_[row]; }
+  Index earliest(Index row) const { return *folded_.find(folded_.word(row)); }
 
  private:
-  absl::flat_hash_map<std::string, Index> rows_;
-  std::vector<Index> earliest_;
+  Vocabulary folded_;
 };
 
 struct Question {
@@ -65,7 +59,7 @@ void answer(std::span<Question> questions, const WordVectors& vectors, const Cas
   std::vector<Index> asked;
   for (const auto& one : questions) asked.insert(asked.end(), &one.rows[0], &one.rows[3]);
   std::ranges::sort(asked);
-  asked.erase(std::unique(asked.begin(), asked.end()), asked.end());
+  asked.erase(std::ranges::unique(asked).begin(), asked.end());
   const auto units = unit_rows(vectors, asked);
   std::vector<std::array<Index, 3>> slots(questions.size());
   for (std::size_t q = 0; q < questions.size(); ++q) {

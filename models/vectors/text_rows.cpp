@@ -21,8 +21,8 @@ bool is_whole(std::string_view number) {
 // The usual row, in one pass: a word without spaces, and plain finite values.
 std::optional<std::string_view> parse_plain_row(std::string_view line, std::span<float> values) {
   const char* const end = line.data() + line.size();
-  const char* at = std::find_if(line.data(), end, is_space);
-  const std::string_view word(line.data(), at);
+  const std::string_view word(line.begin(), std::ranges::find_if(line, is_space));
+  const char* at = line.data() + word.size();
   for (float& value : values) {
     if (at == end || !is_space(*at)) return std::nullopt;
     const auto [next, error] = std::from_chars(at + 1, end, value);

@@ -3,6 +3,8 @@
 The programs `vectors` and `train` must be on the PATH.
 """
 
+# mypy: disable-error-code="import-untyped"
+
 from __future__ import annotations
 
 import csv
