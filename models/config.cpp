@@ -74,7 +74,9 @@ void TrainingConfig::fields(nn::Fields& fields) {
   fields("epochs", epochs,
          {"Passes over the corpus. Unset: from the size of the corpus.", 1, 10'000'000});
   fields("learning_rate", learning_rate,
-         {"The first step's size. Unset: Keras's for an optimizer, else 0.05.", 1e-12, 1e6});
+         {"The first step's size. Unset: Keras's for an optimizer, else 0.05, or 0.075 if "
+          "deterministic.",
+          1e-12, 1e6});
   fields("final_learning_rate", final_learning_rate,
          {"The rate falls to this in a straight line. Unset: no fall with an optimizer, else to "
           "0.0001.",

@@ -74,9 +74,11 @@ void Settings::take_word_predictor(Output output, bool may_fuse) {
   const bool needs_graph = full || model.layers || model.activation || model.dropout ||
                            model.bias || given.training.optimizer || given.training.batch_size;
   if (may_fuse && !needs_graph) {
-    const double rate = take(&Training::learning_rate, 0.05);
+    const bool merges = take(&Training::deterministic, false);
+    if (merges) take(&Training::lanes, 8);
+    // Merging lanes damps their steps.
+    const double rate = take(&Training::learning_rate, merges ? 0.075 : 0.05);
     take(&Training::final_learning_rate, std::min(rate, 0.0001));
-    if (take(&Training::deterministic, false)) take(&Training::lanes, 8);
     return;
   }
   if (!model.layers) {

@@ -74,7 +74,8 @@ class Fields {
   template <class T, class Holder>
   void add(std::string key, Holder& holder, Rule rule) {
     if constexpr (std::is_arithmetic_v<T>) {
-      narrow(rule, std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max());
+      using Limits = std::numeric_limits<T>;
+      narrow(rule, static_cast<double>(Limits::lowest()), static_cast<double>(Limits::max()));
     }
     auto get = [&holder]() -> std::optional<Value> {
       const std::optional<T> value = holder;

@@ -51,3 +51,9 @@ conda_environment() {
 python_tools() {
   conda_environment python python=3.11 gensim=4.4 numpy safetensors scikit-learn jsonschema ruff=0.16 mypy=2.3
 }
+
+# The report's linters and browser driver.
+install_node_packages() {
+  command -v npm >/dev/null || install_packages npm
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund >&2
+}

@@ -76,7 +76,7 @@ class FusedEngine : public Engine {
     const Index lanes = config_.lanes.value_or(1);
     const Index questions = 1 + task.config.model.negatives.value_or(5);
     const Index work = WindowGenerator(task.corpus, task.config).radius() * questions * stride_;
-    const Index longest = lanes_ ? 160'000 / std::max<Index>(lanes, 8) : 10'000;
+    const Index longest = lanes_ ? 120'000 / std::max<Index>(lanes, 8) : 10'000;
     chunk_length_ = std::max<Index>(std::min({training_.size() / (100 * lanes), longest,
                                               500'000'000 / work, 200'000 / questions}),
                                     8);

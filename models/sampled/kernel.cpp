@@ -278,8 +278,9 @@ Losses run_plan(const Plan& plan, const Tables& tables, bool average, float rate
   return Runner(plan, tables, rate).run(average);
 }
 
-// Changes at right angles add up, and changes that agree are averaged: each lane has then made the
-// same correction, and their sum would overshoot.
+// Changes at right angles add up. Changes that agree are one correction, made once by each lane,
+// and are scaled down to `overshoot` times their average. Below 2 that converges even if every lane
+// made the whole correction; and most made only a part, so the plain average learns too slowly.
 void merge_row(float* row, std::span<const float* const> copies, Index stride) {
   const auto total_change = [&](Index d, Vector& squares) HWY_ATTR {
     Vector total = splat(0);
@@ -296,7 +297,8 @@ void merge_row(float* row, std::span<const float* const> copies, Index stride) {
     const Vector total = total_change(d, separate);
     together = hn::MulAdd(total, total, together);
   }
-  const float apart = lane_sum(separate);
+  constexpr float overshoot = 1.8F;
+  const float apart = overshoot * lane_sum(separate);
   const float joined = lane_sum(together);
   const Vector factor = splat(joined > apart ? apart / joined : 1);
   for (Index d = 0; d < stride; d += lanes)

@@ -8,7 +8,8 @@ using namespace testing;
 
 namespace {
 
-const std::string royal = "train --config " + source_file("configs/royal_family.json").string() + " --set training.epochs=20 ";
+const std::string royal = "train --config " + source_file("configs/royal_family.json").string() +
+                          " --set training.epochs=20 ";
 const std::string quick = "train --set model.dimensions=8 --set training.epochs=2 ";
 
 // Every file's name and checksum.
@@ -28,8 +29,11 @@ TEST_CASE("a run writes the whole output folder, and says where") {
   const Outcome outcome = scratch.run(royal);
   REQUIRE(outcome.status == 0);
   CHECK(outcome.err.empty());
-  CHECK_THAT(outcome.out, contains("21 words") && contains("84 pairs") && contains("107 parameters") && contains("Nearest words") && contains("out/royal_family/"));
-  for (const std::string name : {"vectors.txt", "vectors.bin", "model.safetensors", "embeddings.svg", "loss.svg"}) {
+  CHECK_THAT(outcome.out, contains("21 words") && contains("84 pairs") &&
+                              contains("107 parameters") && contains("Nearest words") &&
+                              contains("out/royal_family/"));
+  for (const std::string name :
+       {"vectors.txt", "vectors.bin", "model.safetensors", "embeddings.svg", "loss.svg"}) {
     CHECK_FALSE(scratch.read("out/royal_family/" + name).empty());
   }
   CHECK(scratch.read("out/royal_family/history.csv").starts_with("epoch,loss,accuracy\n1,3.0"));
@@ -50,14 +54,18 @@ TEST_CASE("a run writes the whole output folder, and says where") {
 TEST_CASE("a pipe is trained for every epoch, like a file") {
   const Scratch scratch;
   scratch.write("book.txt", topic_text(100));
-  REQUIRE(scratch.run("set -e; " + quick + "--corpus book.txt; gzip <book.txt | " + quick + "--corpus -").status == 0);
+  REQUIRE(
+      scratch
+          .run("set -e; " + quick + "--corpus book.txt; gzip <book.txt | " + quick + "--corpus -")
+          .status == 0);
   CHECK(scratch.read("out/book/vectors.bin") == scratch.read("out/stdin/vectors.bin"));
 }
 
 TEST_CASE("a config may have comments, a byte-order mark and CRLF, and its paths are its own") {
   const Scratch scratch;
   scratch.write("a/text.txt", topic_text(20));
-  scratch.write("a/mine.json", "\xEF\xBB\xBF{ // mine\r\n \"corpus\": {\"path\": \"text.txt\"} /* end */\r\n}");
+  scratch.write("a/mine.json",
+                "\xEF\xBB\xBF{ // mine\r\n \"corpus\": {\"path\": \"text.txt\"} /* end */\r\n}");
   CHECK(scratch.run(quick + "--config a/mine.json").status == 0);
 }
 
@@ -79,7 +87,8 @@ TEST_CASE("bad input gets one sentence, and leaves the earlier result alone") {
       {royal + "--set training.epoch=3", "did you mean \"epochs\""},
       {royal + "--set model.window=wide", "model.window must be a whole number"},
       {royal + "--set vocabulary.min_count=99", "min_count"},
-      {royal + R"(--set model.dimensions=null --set 'model.layers=[{"type":"RaggedAverage"}]')", "cannot take (None, 21)"},
+      {royal + R"(--set model.dimensions=null --set 'model.layers=[{"type":"RaggedAverage"}]')",
+       "cannot take (None, 21)"},
       {royal + "--set training.optimizer=sgd --set training.learning_rate=1e6", "try 0.01"},
   };
   for (const auto& [command, cause] : cases) {
@@ -89,7 +98,8 @@ TEST_CASE("bad input gets one sentence, and leaves the earlier result alone") {
     CHECK(std::ranges::count(outcome.err, '\n') == 1);
   }
   CHECK(listing(scratch, "o") == before);
-  for (const char* command : {"train", "train --confg x", "train --corpus x --set window"}) CHECK(scratch.run(command).status == 2);
+  for (const char* command : {"train", "train --confg x", "train --corpus x --set window"})
+    CHECK(scratch.run(command).status == 2);
   CHECK(scratch.run("train --corpus missing.txt; test ! -e out").status == 0);
 }
 
@@ -100,7 +110,8 @@ TEST_CASE("a failed write leaves the earlier result whole") {
   const std::string again = royal + "--set training.seed=2 --out o";
   check_refusal(scratch.run("ulimit -f 2; " + again), "cannot write");
   check_refusal(scratch.run(again + " >/dev/full"), "No space left");
-  check_refusal(scratch.run("mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; " + again + " >&4"), "Broken pipe");
+  check_refusal(scratch.run("mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; " + again + " >&4"),
+                "Broken pipe");
   CHECK(listing(scratch, "o") == before);
 
   const Outcome unwritable = scratch.run(royal + "--out o/run.json/inside");
@@ -111,10 +122,12 @@ TEST_CASE("a failed write leaves the earlier result whole") {
 TEST_CASE("files that are not ours are never overwritten or removed") {
   const Scratch scratch;
   scratch.write("o/vectors.txt", topic_text(20));
-  check_refusal(scratch.run(quick + "--corpus o/vectors.txt --out o"), "o/vectors.txt is not as a run of train left it");
+  check_refusal(scratch.run(quick + "--corpus o/vectors.txt --out o"),
+                "o/vectors.txt is not as a run of train left it");
   CHECK(scratch.read("o/vectors.txt") == topic_text(20));
 
-  REQUIRE(scratch.run("mv o/vectors.txt o/notes.txt; " + royal + "--out o && " + royal + "--out o").status == 0);
+  REQUIRE(scratch.run("mv o/vectors.txt o/notes.txt; " + royal + "--out o && " + royal + "--out o")
+              .status == 0);
   CHECK(scratch.read("o/notes.txt") == topic_text(20));
   check_refusal(scratch.run(quick + "--corpus o/vectors.txt --out o"), "part of the corpus");
   check_refusal(scratch.run("echo edited >>o/history.csv; " + royal + "--out o"), "history.csv");
@@ -125,8 +138,12 @@ TEST_CASE("nothing stale stays beside a new result") {
   scratch.write("text", topic_text(100, 30));
   scratch.write("o/.wordloom-unfinished-abcdef", "left by a killed run");
   REQUIRE(scratch.run(royal + "--out o").status == 0);
-  REQUIRE(scratch.run(quick + "--corpus text --out o --set model.dimensions=44000 --set training.epochs=1 --set training.subsample=1e-4").status == 0);
-  CHECK_THAT(listing(scratch, "o"), contains("vectors.bin") && !contains("vectors.txt") && !contains("unfinished"));
+  REQUIRE(scratch
+              .run(quick + "--corpus text --out o --set model.dimensions=44000 --set "
+                           "training.epochs=1 --set training.subsample=1e-4")
+              .status == 0);
+  CHECK_THAT(listing(scratch, "o"),
+             contains("vectors.bin") && !contains("vectors.txt") && !contains("unfinished"));
 }
 
 TEST_CASE("two runs cannot share a folder") {
@@ -137,8 +154,10 @@ TEST_CASE("two runs cannot share a folder") {
 TEST_CASE("a softmax that would take hours says so first") {
   const Scratch scratch;
   scratch.write("text", topic_text(2000, 500));
-  const Outcome outcome = scratch.run("train --corpus text --set model.output=softmax --set training.epochs=100000 --set training.threads=2 >said &"
-                                      "until grep -q Settings said || ! kill -0 $!; do sleep 0.05; done; kill -9 $!; cat said");
+  const Outcome outcome = scratch.run(
+      "train --corpus text --set model.output=softmax --set training.epochs=100000 --set "
+      "training.threads=2 >said &"
+      "until grep -q Settings said || ! kill -0 $!; do sleep 0.05; done; kill -9 $!; cat said");
   CHECK_THAT(outcome.out, contains("hours") && contains("model.output"));
 }
 
@@ -152,7 +171,7 @@ TEST_CASE("past the limits, the refusal is quick and takes little memory") {
   // Sanitizers reserve more address space than any such limit allows.
   const bool can_limit = scratch.run("ulimit -v 2000000; train --version").status == 0;
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"--config /dev/zero", "/dev/zero"},
+      {"--config <(yes)", "too large"},
       {"--config deep.json", "nested more than 32"},
       {"--set model.dimensions=1000000000", "at most 65536"},
       {"--set model.window=1000000000", "at most 10000"},
@@ -161,10 +180,13 @@ TEST_CASE("past the limits, the refusal is quick and takes little memory") {
       {"--set 'model.layers=[" + layers + "]'", "1 to 100 layers"},
       {"--set training.start_from=huge.txt", "huge.txt"},
       {R"(--set 'model.layers=[{"type":"Dense","units":2000000000}]')", "GiB"},
-      {can_limit ? "--set model.dimensions=65536" : "--set model.dimensions=65537", "model.dimensions"},
+      {can_limit ? "--set model.dimensions=65536" : "--set model.dimensions=65537",
+       "model.dimensions"},
   };
   for (const auto& [arguments, cause] : cases) {
     INFO(arguments);
-    check_refusal(scratch.run((can_limit ? "ulimit -v 2000000; " : "") + ("timeout 60 train --corpus text " + arguments)), cause);
+    check_refusal(scratch.run((can_limit ? "ulimit -v 2000000; " : "") +
+                              ("timeout 60 train --corpus text " + arguments)),
+                  cause);
   }
 }

@@ -11,7 +11,7 @@ target=$1
 corpus=build/fuzz/$target/corpus
 
 cmake --preset release >/dev/null
-cmake --build build --target wordloom_vectors
+cmake --build build --target wordloom_vectors wordloom_train
 cmake --preset asan -B build/fuzz -DWORDLOOM_FUZZ=ON >/dev/null
 cmake --build build/fuzz --target "fuzz_$target"
 
@@ -29,6 +29,18 @@ case $target in
     write_vectors safetensors
     # Without its checksum, a changed file gets further than the first check.
     LC_ALL=C sed 's/wordloom_/stranger_/g' "$corpus/safetensors" >"$corpus/unchecked"
+    ;;
+  config)
+    cp configs/{royal_*,cats_dogs,football,s*_*,shakespeare,glove}.json "$corpus"
+    echo '{"model": {"layers": [{"type": "Dense", "units": 2}]}, "corpus": {"phrases": {"passes": 1}}}' >"$corpus/layers"
+    ;;
+  graph)
+    for output in softmax negative_sampling hierarchical_softmax; do
+      build/bin/train --config configs/royal_cbow.json --set model.output=$output --out "$corpus/../run" >/dev/null
+      python3 -c 'import json, sys; file = sys.stdin.buffer
+print(json.loads(file.read(int.from_bytes(file.read(8), "little")))["__metadata__"]["graph"])' \
+        <"$corpus/../run/model.safetensors" >"$corpus/$output"
+    done
     ;;
   evaluation_set)
     printf ': section\na b c d\nA É c x\n' >"$corpus/analogies"

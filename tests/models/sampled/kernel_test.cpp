@@ -13,10 +13,13 @@ constexpr Index words = 40;
 constexpr float rate = 0.1F;
 
 Tensor with_padding(const Tensor& table) {
-  return concatenate({table, Tensor::zeros({words, models::padded(table.columns()) - table.columns()})}).value();
+  return concatenate(
+             {table, Tensor::zeros({words, models::padded(table.columns()) - table.columns()})})
+      .value();
 }
 
-models::Plan one_step(const std::vector<Id>& context, const std::vector<Id>& rows, const std::vector<float>& answers) {
+models::Plan one_step(const std::vector<Id>& context, const std::vector<Id>& rows,
+                      const std::vector<float>& answers) {
   const int size = static_cast<int>(context.size());
   models::Plan plan;
   plan.windows.tokens = context;
@@ -28,8 +31,10 @@ models::Plan one_step(const std::vector<Id>& context, const std::vector<Id>& row
   return plan;
 }
 
-void check_step(Index width, const std::vector<Id>& context, const std::vector<Id>& rows, const std::vector<float>& answers, bool average) {
-  INFO(width << " wide, " << context.size() << " in the context, " << rows.size() << " questions, average " << average);
+void check_step(Index width, const std::vector<Id>& context, const std::vector<Id>& rows,
+                const std::vector<float>& answers, bool average) {
+  INFO(width << " wide, " << context.size() << " in the context, " << rows.size()
+             << " questions, average " << average);
   const float deviation = 1.5F / std::pow(static_cast<float>(width), 0.25F);
   const auto input = Variable::tracked(random_normal({words, width}, Random(1), deviation));
   const auto output = Variable::tracked(random_normal({words, width}, Random(2), deviation));
@@ -37,14 +42,18 @@ void check_step(Index width, const std::vector<Id>& context, const std::vector<I
   const Variable gathered = gather(input, ids(context));
   const Variable hidden = average ? mean(gathered, 0, true) : gathered;
   const Shape shape{hidden.shape()[0], std::ssize(rows)};
-  const Questions questions{broadcast_to(ids(rows), shape).value(), broadcast_to(Tensor({shape[1]}, answers), shape).value()};
+  const Questions questions{broadcast_to(ids(rows), shape).value(),
+                            broadcast_to(Tensor({shape[1]}, answers), shape).value()};
   const Variable loss = sum(questions_loss(hidden, output, questions));
   const auto slopes = gradients(loss, {input, output});
   const float repeats = average ? static_cast<float>(context.size()) : 1;
 
   Tensor fused_input = with_padding(input.value());
   Tensor fused_output = with_padding(output.value());
-  const auto losses = models::run_plan(one_step(context, rows, answers), {fused_input.edit().data(), fused_output.edit().data(), models::padded(width)}, average, rate);
+  const auto losses = models::run_plan(
+      one_step(context, rows, answers),
+      {fused_input.edit().data(), fused_output.edit().data(), models::padded(width)}, average,
+      rate);
   CHECK(losses.examples == shape[0]);
   CHECK(losses.loss == Approx(loss.value().item()).epsilon(1e-5));
   CHECK(gap(fused_input, with_padding((input - rate * repeats * slopes[0]).value())) < 1e-5);
@@ -75,7 +84,8 @@ TEST_CASE("a fused step equals autodiff's at any width, context and number of qu
 
 TEST_CASE("a row that is repeated gets all its changes") {
   testing::on_every_simd_target([] {
-    for (const bool average : {false, true}) check_step(20, {3, 7, 3, 3}, {5, 9, 9, 3, 9}, {1, -1, -1, -1, -1}, average);
+    for (const bool average : {false, true})
+      check_step(20, {3, 7, 3, 3}, {5, 9, 9, 3, 9}, {1, -1, -1, -1, -1}, average);
   });
 }
 
@@ -88,12 +98,13 @@ TEST_CASE("hierarchical softmax asks the fused step what it asks the layer") {
   REQUIRE(rows.size() > 8);
   testing::on_every_simd_target([&] {
     for (const bool average : {false, true}) {
-      check_step(8, {1, 2, 3}, {rows.values().begin(), rows.values().end()}, {answers.values().begin(), answers.values().end()}, average);
+      check_step(8, {1, 2, 3}, {rows.values().begin(), rows.values().end()},
+                 {answers.values().begin(), answers.values().end()}, average);
     }
   });
 }
 
-TEST_CASE("merging adds changes at right angles, and averages those that agree") {
+TEST_CASE("merging adds changes at right angles, and scales down those that agree") {
   testing::on_every_simd_target([] {
     const auto merged = [](std::array<float, 16> a, std::array<float, 16> b) {
       std::array<float, 16> row{};
@@ -101,7 +112,7 @@ TEST_CASE("merging adds changes at right angles, and averages those that agree")
       return std::pair(row[0], row[1]);
     };
     CHECK(merged({1, 0}, {0, 2}) == std::pair(1.0F, 2.0F));
-    CHECK(merged({1, 2}, {1, 2}) == std::pair(1.0F, 2.0F));
+    CHECK(merged({1, 2}, {1, 2}).first == Approx(1.8));
     CHECK(merged({}, {}) == std::pair(0.0F, 0.0F));
   });
 }

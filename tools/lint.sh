@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Checks the format of all code, and runs each language's linter and type checker. It needs build/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=tools/packages.sh
+source tools/packages.sh
+
+install_packages clang-format-19 clang-tidy-19 shellcheck
+install_node_packages
+python=$(python_tools)/bin
+
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+files '*.cpp' '*.hpp' | xargs -0 clang-format-19 --dry-run --Werror
+files '*.sh' run .ci/run | xargs -0 shellcheck --external-sources
+files '*.py' | xargs -0 "$python/ruff" check --quiet
+files '*.py' | xargs -0 "$python/ruff" format --check --quiet
+files 'tools/*.py' 'tests/bench/*.py' | xargs -0 "$python/mypy" --strict --ignore-missing-imports
+npm run --silent lint
+tools/tidy.py
