@@ -53,6 +53,10 @@ std::string row_name(const Page& page, Index row, Index rows) {
   return rows % page.vocabulary_size() == 0 ? page.word(row) : std::to_string(row);
 }
 
+bool picks_rows(const Trace::Step& step) {
+  return step.kernel && step.input.entries() && step.input.rows() == 1;
+}
+
 void picked_rows(Page& page, const Trace::Step& step) {
   const nn::Entries& entries = *step.input.entries();
   page.say(fmt::format(
@@ -82,7 +86,7 @@ void any_step(Page& page, const Trace::Step& step) {
   if (step.type == "Input") return;
   if (step.type == "Dropout")
     return page.say("Dropout zeroes some values at random in training. It is off here.");
-  if (step.kernel && step.input.entries() && step.input.rows() == 1) return picked_rows(page, step);
+  if (picks_rows(step)) return picked_rows(page, step);
   if (const nn::Entries* entries = step.value.entries()) {
     Cells terms;
     for (Index i = 0; i < std::min(std::ssize(entries->columns), most_rows); ++i) {
@@ -257,35 +261,36 @@ void explain_backward(Page& page, const Trace& trace, Id target) {
       add_rows(table, "gradient of " + step->name, step->gradient);
   }
   page.table(table);
-  for (const auto& step : trace.steps) {
-    if (!step.gradient || !step.kernel || !step.input.entries() || step.input.rows() > 1) continue;
-    page.say(fmt::format(
-        "Each row that \"{}\" picked gets that layer's gradient{}, times the row's factor. The "
-        "other rows had no part in the loss, and get none.",
-        step.name,
-        step.activation == "linear" ? ""
-                                    : ", times the slope of " + step.activation + " at the sum"));
-  }
+  const auto picker = std::ranges::find_if(
+      trace.steps, [](const Trace::Step& step) { return step.gradient && picks_rows(step); });
+  if (picker == trace.steps.end()) return;
+  page.say(fmt::format(
+      "Each row that \"{}\" picked gets that layer's gradient{}, times the row's factor. The "
+      "other rows had no part in the loss, and get none.",
+      picker->name,
+      picker->activation == "linear"
+          ? ""
+          : ", times the slope of " + picker->activation + " at the sum"));
 }
 
 void explain_update(Page& page, const Trace& trace, const models::Descent& descent, Id target) {
-  for (auto weight = trace.weights.rbegin(); weight != trace.weights.rend(); ++weight) {
-    const Index width = weight->by_column ? weight->value.rows() : weight->value.columns();
+  for (const Trace::Weight& weight : trace.weights) {
+    const Index width = weight.by_column ? weight.value.rows() : weight.value.columns();
     const Index most = width > few_columns ? 2 : few_columns;
-    Table table{{shortened(printable(weight->name), 17)}};
+    const bool is_wide = width > 2;
+    Table table{{shortened(printable(weight.name), is_wide ? 17 : 30)}};
     for (const char* title : {"before", "gradient", "after"})
       add_title(table[0], title, width, most);
-    const std::vector<Index> rows = moving_rows(trace, *weight, target);
-    const Index shown = weight->by_column ? small_vocabulary : most_rows;
+    const std::vector<Index> rows = moving_rows(trace, weight, target);
+    const Index shown = weight.by_column ? small_vocabulary : most_rows;
     for (const Index row : std::span(rows).first(std::min(std::ssize(rows), shown))) {
       using enum Trace::Weight::Rows;
-      Cells& cells =
-          table.emplace_back(Cells{weight->rows == words      ? page.word(row)
-                                   : weight->rows == nodes    ? fmt::format("node {}", row)
-                                   : weight->value.rank() > 1 ? fmt::format("row {}", row)
-                                                              : "all"});
-      for (const auto& tensor : {weight->value, weight->gradient, descent.weights.at(weight->name)})
-        add_numbers(cells, row_of(tensor, row, weight->by_column), most);
+      Cells& cells = table.emplace_back(Cells{weight.rows == words   ? page.word(row)
+                                              : weight.rows == nodes ? fmt::format("node {}", row)
+                                              : weight.value.rank() > 1 ? fmt::format("row {}", row)
+                                                                        : "all"});
+      for (const auto& tensor : {weight.value, weight.gradient, descent.weights.at(weight.name)})
+        add_numbers(cells, row_of(tensor, row, weight.by_column), most);
     }
     if (std::ssize(rows) > shown) table.push_back({"…"});
     page.table(table);

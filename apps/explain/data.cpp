@@ -116,10 +116,11 @@ void one_hots(Page& page, const models::WordExamples& words) {
   page.heading("4. One-hot rows");
   if (words.inputs.empty()) return page.say("This model's inputs are not one-hot rows.");
   const Index size = page.vocabulary_size();
-  page.say(fmt::format(
-      "A network needs numbers, so each word becomes a row of {} zeros with a 1 at its id. No two "
-      "of these rows are more alike than any other two. For the first example:",
-      with_commas(size)));
+  page.say(
+      fmt::format("A network needs numbers, so each word becomes a row of {} of them: all zeros, "
+                  "but for a 1 at its id. No two "
+                  "of these rows are more alike than any other two. For the first example:",
+                  with_commas(size)));
   Table table;
   const auto add = [&](const char* role, Id id) {
     std::string row;

@@ -30,9 +30,16 @@ struct Subject {
   nn::Id target;
 };
 
-void network(Page& page, const nn::Model& model) {
+bool is_sampled(Objective objective) {
+  return objective != Objective::softmax && objective != Objective::other;
+}
+
+void network(Page& page, const nn::Model& model, Objective objective) {
   page.heading("5. The network");
-  page.say("Its parameters are the numbers that training changes. None stands for the batch.");
+  page.say(fmt::format(
+      "Its parameters are the numbers that training changes. None stands for the batch.{}",
+      is_sampled(objective) ? " The last input is the target, and the output is the loss itself."
+                            : ""));
   Table lines;
   std::istringstream summary(model.summary());
   for (std::string line; std::getline(summary, line);) lines.push_back({line});
@@ -77,10 +84,6 @@ void update(Page& page, models::Training& training, const Subject& subject) {
                  subject.target);
 }
 
-bool is_sampled(Objective objective) {
-  return objective != Objective::softmax && objective != Objective::other;
-}
-
 }  // namespace
 
 std::string explain_start(models::Training& training) {
@@ -93,7 +96,7 @@ std::string explain_start(models::Training& training) {
   }
   const Subject subject(training, examples);
   explain_data(page, training, examples, subject.trace.objective);
-  network(page, training.model());
+  network(page, training.model(), subject.trace.objective);
 
   page.heading("6. Forward");
   page.say(fmt::format(
@@ -102,6 +105,8 @@ std::string explain_start(models::Training& training) {
       subject.trace.hidden.size() > 3 ? " An ellipsis stands for numbers that count but do not fit."
                                       : ""));
   explain_forward(page, subject.trace, subject.example, subject.target);
+  if (training.config().model.type == "glove")
+    page.say("That is the weight times the squared difference. A rarer pair has a lower weight.");
   page.heading("7. Backward");
   explain_backward(page, subject.trace, subject.target);
   page.heading("8. One update");

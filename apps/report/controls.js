@@ -46,7 +46,7 @@ function startPlayer(show) {
  * @param {() => void} redraw
  */
 function startCamera(svg, redraw) {
-  const home = { yaw: 0.6, pitch: 0.35 };
+  const home = { yaw: -0.5, pitch: 0.35 };
   const camera = { zoom: d3.zoomIdentity, isDeep: data.dimensions === 3, ...home };
   const zoom = /** @type {d3.ZoomBehavior<SVGSVGElement, unknown>} */ (d3.zoom())
     .scaleExtent([0.5, 200])

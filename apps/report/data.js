@@ -25,7 +25,6 @@
  *
  * @typedef {object} Network
  * @property {"softmax" | "negative_sampling" | "hierarchical_softmax" | "other"} objective
- * @property {boolean} isSample
  * @property {number} height Of the input table.
  * @property {number} width
  * @property {[row: number, word: number, values: number[]][]} table The rows that are shown.
@@ -39,6 +38,7 @@
  * @property {number} units
  * @property {[word: number, model: number, corpus: number | null, isNoise: number][]} outcomes
  * @property {number} examples
+ * @property {boolean} isSample
  *
  * @typedef {object} Answer A word or a sum that was asked about.
  * @property {{word: number, sign: number}[]} terms

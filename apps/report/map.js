@@ -18,6 +18,17 @@ function mapFrames() {
 }
 
 /**
+ * A hue for each place, by its direction from the middle of them all.
+ * @param {number[][]} places
+ */
+function wheelColours(places) {
+  const [x, y] = [0, 1].map((k) => d3.mean(places, (place) => place[k]) ?? 0);
+  return places.map((place) =>
+    d3.hcl(360 + (Math.atan2(place[1] - y, place[0] - x) * 180) / Math.PI, 58, 60).toString(),
+  );
+}
+
+/**
  * The arrows of a sum. In a - b + c, the step from b to a is taken again from c.
  * @param {Answer["terms"]} terms
  * @param {number[][]} places
@@ -78,14 +89,12 @@ function startMap() {
   const fontSize = (isSmall ? 18 : 14) - (element("map").clientWidth < 500 ? 3 : 0);
   const placeLabels = labelPlacer(fontSize);
   labels.attr("font-size", fontSize);
+  const colours = wheelColours(final);
   const circles = dots
     .selectAll("circle")
     .data(mapped)
     .join("circle")
-    .attr("fill", (word) => {
-      const turn = Math.atan2(final[word][1], final[word][0]);
-      return d3.hcl((turn * 180) / Math.PI + 360, 58, 60).toString();
-    });
+    .attr("fill", (word) => colours[word]);
   circles.append("title").text((word) => data.words[word]);
 
   let places = final;
@@ -99,10 +108,10 @@ function startMap() {
 
   function view() {
     const { clientWidth: width, clientHeight: height } = element("map");
-    const room = [width - Math.min(160, width / 5), height - 90];
+    const room = [width - Math.min(160, width / 5), height - (isSmall ? 90 : 40)];
     const spans = extents.map(([low, high]) => high - low || radius);
     const scale = camera.isDeep
-      ? Math.min(room[0], height - 30) / (2 * radius)
+      ? Math.min(width, height) / (1.8 * radius)
       : Math.min(room[0] / spans[0], room[1] / spans[1]);
     const [yaw, pitch] = camera.isDeep ? [camera.yaw, camera.pitch] : [0, 0];
     /** @param {number[]} place @returns {number[]} Pixels, and nearness from -1 to 1. */
@@ -165,9 +174,7 @@ function startMap() {
       .attr("y", (tick) => tick[1])
       .text((tick) => tick[2]);
     const axes = (camera.isDeep ? [0, 1, 2] : []).map((axis) =>
-      [-1, 1].map((end) =>
-        project([0, 1, 2].map((k) => (k === axis ? middle[k] + end * radius : 0))),
-      ),
+      [-1, 1].map((end) => project([0, 1, 2].map((k) => (k === axis ? end * radius * 0.4 : 0)))),
     );
     drawLines(frame, axes);
     frame
@@ -194,7 +201,7 @@ function startMap() {
         (word) =>
           (isSmall || marked.includes(word) ? 6.5 : 2.6) * Math.max(1 + 0.4 * points[word][2], 0.3),
       )
-      .attr("fill-opacity", (word) => (isFaint(word) ? 0.35 : 0.9));
+      .attr("fill-opacity", (word) => (isFaint(word) ? 0.5 : 0.9));
     drawLines(
       links,
       terms.length === 1 ? marked.slice(1).map((word) => [points[marked[0]], points[word]]) : [],

@@ -61,7 +61,7 @@ function drawLookup(pass) {
   /** The rows up to this one that are left out. @param {number} row */
   const skipTo = (row) => {
     if (row > next && pass.inputCount === pass.inputs.length) {
-      const gap = body.append("tr");
+      const gap = body.append("tr").attr("class", "gap");
       gap.append("th").text(`${commas(row - next)} more`);
       gap.append("td").attr("class", "hot").text("0");
       gap.append("td").attr("colspan", columns).style("text-align", "center").text("⋮");
@@ -125,7 +125,9 @@ function drawOutcomes({ outcomes }) {
   // Only with negative sampling do the two columns measure different things.
   const full =
     objective === "negative_sampling" ? [1, largest[1]] : largest.map(() => Math.max(...largest));
-  const format = d3.format(objective === "other" ? ".4f" : largest[1] < 0.1 ? ".2%" : ".1%");
+  const formats = full.map((most) =>
+    d3.format(objective === "other" ? ".4f" : most < 0.1 ? ".2%" : ".1%"),
+  );
   for (const [word, model, corpus, isNoise] of outcomes) {
     const line = body.append("tr").datum(Math.abs(model) / full[0]);
     line
@@ -140,7 +142,7 @@ function drawOutcomes({ outcomes }) {
         .attr("title", value)
         .style("--share", Math.abs(value ?? 0) / full[k])
         .text(
-          k && isNoise ? "noise" : value === null ? "" : value === 0 && k ? "0" : format(value),
+          k && isNoise ? "noise" : value === null ? "" : value === 0 && k ? "0" : formats[k](value),
         );
     });
   }
@@ -183,13 +185,13 @@ function drawWires() {
 
 /** @param {number} word */
 function showPass(word) {
-  const { passes, objective, isSample } = data.network;
+  const { passes, objective } = data.network;
   const pass = passes[word];
   element("pick").value = String(word);
   element("diagram").hidden = pass.inputCount === 0;
   if (pass.inputCount === 0) {
     element("pass-note").textContent =
-      `No example${isSample ? " in the sample" : ""} starts with ${quoted(data.words[word])}.`;
+      `No training example was found that starts with ${quoted(data.words[word])}.`;
     return;
   }
   const input = quoted(
@@ -201,7 +203,7 @@ function showPass(word) {
     `The trained network is given ${input}${pass.inputCount > 1 ? ", an input from the corpus that has this word" : ""}.`,
     objective === "other"
       ? ""
-      : `The corpus column counts the targets of ${isSample ? "a sample of" : "the"} ${examples} with that input.`,
+      : `The corpus column counts the targets of ${pass.isSample ? "a sample of" : "the"} ${examples} with that input.`,
   ].join(" ");
   drawLookup(pass);
   drawHidden(pass);

@@ -3,7 +3,8 @@
 
 /** A setting without JSON's quotes. @param {string} key */
 function setting(key) {
-  return (data.settings[key] ?? "").replace(/^"(.*)"$/, "$1");
+  const text = data.settings[key] ?? "";
+  return /^"[^\\]+"$/.test(text) ? text.slice(1, -1) : text.replaceAll('","', '", "');
 }
 
 function showHeading() {

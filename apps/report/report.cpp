@@ -123,7 +123,8 @@ Json network_data(const models::Survey& survey, Index vocabulary, Names& name) {
                       {"hidden", first_values(pass.hidden)},
                       {"units", pass.hidden.size()},
                       {"outcomes", std::move(outcomes)},
-                      {"examples", pass.examples}});
+                      {"examples", pass.examples},
+                      {"isSample", pass.is_sample}});
   }
   const Index height = survey.table ? survey.table.rows() : 0;
   for (Index row = 0; height <= small_table && row < height; ++row) rows.insert(row);
@@ -133,11 +134,20 @@ Json network_data(const models::Survey& survey, Index vocabulary, Names& name) {
   constexpr const char* objectives[] = {"softmax", "negative_sampling", "hierarchical_softmax",
                                         "other"};
   return {{"objective", objectives[static_cast<int>(survey.objective)]},
-          {"isSample", survey.is_sample},
+
           {"height", height},
           {"width", survey.table ? survey.table.columns() : 0},
           {"table", std::move(table)},
           {"passes", std::move(passes)}};
+}
+
+std::string corpus_name(const models::CorpusOptions& corpus) {
+  std::vector<std::string> names;
+  for (const nn::Path path : corpus.paths()) {
+    const nn::Path name = (path.has_filename() ? path : path.parent_path()).filename();
+    names.push_back(path == "-" ? "standard input" : name.string());
+  }
+  return shortened(printable(nn::join(names)), 60);
 }
 
 Json layers_data(const nn::Model& model) {
@@ -203,7 +213,7 @@ void Report::write(nn::OutputFile& file, const std::string& command) const {
   file.write(page_start);
   add("version", WORDLOOM_VERSION);
   add("command", printable(command));
-  add("corpus", shortened(printable(training_.corpus().files().at(0).filename().string()), 60));
+  add("corpus", corpus_name(training_.config().corpus));
   add("run", training_.summary());
   Json settings = Json::object();
   for (const auto& [key, value] : training_.config().flattened())

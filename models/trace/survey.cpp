@@ -1,7 +1,5 @@
 #include "models/trace/survey.hpp"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -11,126 +9,8 @@
 namespace models {
 namespace {
 
-constexpr Index most_examples_seen = 4'000'000;
-constexpr Index most_targets_kept = 1'500'000;
-constexpr std::size_t most_distinct_examples = 1'500'000;
 constexpr Index outcomes_shown = 8;
 constexpr Index small_vocabulary = 32;  // All its words are shown.
-
-using Key = std::uint64_t;
-
-// Equal for inputs that the model cannot tell apart. An average forgets the order of its words.
-class InputKeys {
- public:
-  explicit InputKeys(const ModelConfig& model) : ordered_(model.type != "cbow" || model.layers) {}
-
-  Key operator()(const WordExamples& examples, Index example) const {
-    Key key = 0;
-    Key place = 0;
-    for (std::size_t which = 0; which < examples.inputs.size(); ++which) {
-      for (const Id id : examples.input(which, example))
-        key += hash_.at((ordered_ ? place++ << 32 : 0) + static_cast<std::uint32_t>(id));
-    }
-    return key;
-  }
-
- private:
-  bool ordered_;
-  nn::Random hash_;
-};
-
-std::optional<double> least_loss(const Training& training) {
-  if (WindowGenerator(training.corpus(), training.config()).varies()) return {};
-  const InputKeys key_of(training.config().model);
-  const nn::Dataset data = training_examples(training);
-  absl::flat_hash_map<Key, Index> inputs;
-  absl::flat_hash_map<Key, Index> pairs;
-  double total = 0;
-  for (Index part = 0; part < data.parts; ++part) {
-    const nn::Batch batch = data.load(part, 0);
-    const WordExamples examples(batch, Objective::softmax, training.task().words());
-    if (examples.size > 0 && (examples.inputs.empty() || batch.weights)) return {};
-    for (Index i = 0; i < examples.size; ++i) {
-      const Key key = key_of(examples, i);
-      ++inputs[key];
-      ++pairs[key + examples.targets[i]];
-      if (pairs.size() > most_distinct_examples) return {};
-    }
-    total += static_cast<double>(examples.size);
-  }
-  // Summed in order, because a hash map's changes from run to run.
-  const auto spread = [](const auto& counts) {
-    std::map<Index, Index> times;
-    for (const auto& [key, count] : counts) ++times[count];
-    double sum = 0;
-    for (const auto& [count, often] : times)
-      sum += static_cast<double>(often * count) * std::log(count);
-    return sum;
-  };
-  return std::max((spread(inputs) - spread(pairs)) / total, 0.0);
-}
-
-// An input, and a uniform sample of the targets that it has.
-struct Case {
-  nn::Batch example;
-  std::vector<Id> targets{};
-  Index seen = 0;
-};
-
-struct Cases {
-  std::vector<Case> list;
-  std::vector<Index> of_word;        // By id: a place in the list, or below 0.
-  std::vector<double> target_share;  // By id, over all inputs.
-  bool is_sample = false;
-};
-
-Cases find_cases(const Training& training, Objective objective, std::span<const Index> words) {
-  constexpr Index wanted = -2;
-  const Index vocabulary = training.task().words();
-  Cases cases{{}, std::vector<Index>(vocabulary, -1), std::vector<double>(vocabulary)};
-  for (const Index word : words) cases.of_word[word] = wanted;
-  const Index room = most_targets_kept / std::ssize(words);
-  const InputKeys key_of(training.config().model);
-  const nn::Dataset data = training_examples(training);
-  absl::flat_hash_map<Key, Index> places;
-  nn::Random random;
-  Index seen = 0;
-  Index ids_seen = 0;
-  for (const Index part : random.permutation(data.parts)) {
-    if (ids_seen > most_examples_seen) {
-      cases.is_sample = true;
-      break;
-    }
-    const nn::Batch batch = data.load(part, 0);
-    const WordExamples examples(batch, objective, vocabulary);
-    if (examples.inputs.empty()) continue;
-    seen += examples.size;
-    ids_seen += std::ssize(examples.inputs[0]);
-    for (Index i = 0; i < examples.size; ++i) {
-      const Key key = key_of(examples, i);
-      for (const Id id : examples.input(0, i)) {
-        if (id < 0 || cases.of_word[id] != wanted) continue;
-        const auto [place, is_new] = places.try_emplace(key, std::ssize(cases.list));
-        if (is_new) cases.list.push_back({batch.slice(i, 1)});
-        cases.of_word[id] = place->second;
-      }
-      if (examples.targets.empty()) continue;
-      cases.target_share[examples.targets[i]] += 1;
-      const auto place = places.find(key);
-      if (place == places.end()) continue;
-      Case& found = cases.list[place->second];
-      if (found.seen++ < room) {
-        found.targets.push_back(examples.targets[i]);
-        continue;
-      }
-      cases.is_sample = true;
-      if (const Index at = random.below(found.seen); at < room)
-        found.targets[at] = examples.targets[i];
-    }
-  }
-  for (double& share : cases.target_share) share /= static_cast<double>(std::max<Index>(seen, 1));
-  return cases;
-}
 
 // The `count` ids that `score` puts highest, in that order.
 template <class Score>
@@ -188,6 +68,7 @@ class Passer {
       }
       pass.hidden.assign(part(hidden, i).begin(), part(hidden, i).end());
       pass.examples = std::ssize(cases[i].targets);
+      pass.is_sample = !cases_.saw_all || pass.examples < cases[i].seen;
       pass.outcomes = outcomes(cases[i], pass.hidden, part(output, i));
     }
   }
@@ -290,11 +171,11 @@ Survey::Survey(Training& training, std::span<const Index> words) {
   if (first.size() == 0) return;
   objective = Trace(training, first).objective;
   const Index vocabulary = training.task().words();
-  if (objective == Objective::softmax) bounds = {std::log(vocabulary), least_loss(training)};
+  bounds = loss_bounds(training, objective);
 
   const Cases cases = find_cases(training, objective, words);
   if (cases.list.empty()) return;
-  is_sample = cases.is_sample;
+
   const nn::NoGradients pause;
   Passer passer(training, objective, cases);
   table = passer.table();

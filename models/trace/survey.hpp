@@ -1,18 +1,9 @@
 // What a trained model says about many words, beside what the corpus says.
 #pragma once
 
-#include "models/trace/trace.hpp"
+#include "models/trace/counting.hpp"
 
 namespace models {
-
-/// The levels between which the loss of a softmax model falls. Other models have neither.
-struct LossBounds {
-  std::optional<double> uniform;  ///< Of giving every word the same probability.
-
-  /// The entropy of the target given the input. Unknown if each epoch has other examples, or if
-  /// there are too many different ones to count.
-  std::optional<double> least;
-};
 
 /// The first example that has some word as an input, and what the model makes of it.
 struct Pass {
@@ -32,18 +23,17 @@ struct Pass {
   std::vector<Row> rows;   ///< The rows of the input table that they pick.
   std::vector<float> hidden;
   std::vector<Outcome> outcomes;
-  Index examples = 0;  ///< How many the shares were taken from.
+  Index examples = 0;      ///< How many the shares were taken from.
+  bool is_sample = false;  ///< Whether others went uncounted.
 };
 
 struct Survey {
-  /// Looks at a bounded number of examples, from all over the corpus.
   Survey(Training& training, std::span<const Index> words);
 
   Objective objective = Objective::other;
   LossBounds bounds;
   nn::Tensor table;          ///< The input table.
   std::vector<Pass> passes;  ///< One for each word. None if the inputs are not one-hots.
-  bool is_sample = false;    ///< Whether some examples went uncounted.
 };
 
 }  // namespace models

@@ -83,7 +83,15 @@ nn::Dataset training_examples(const Training& training) {
   if (training.graph()) return training.graph()->training_data();
   const double share = 1 - *training.config().training.validation_split;
   const auto end = static_cast<Index>(static_cast<double>(training.corpus().size()) * share);
-  return model_type(training.config().model.type).examples(training.task(), {0, end});
+  // In small parts, because the fused trainer has set no memory aside for examples.
+  const Task task = training.task();
+  const Index length =
+      std::max<Index>((1 << 16) / WindowGenerator(task.corpus, task.config).radius(), 16);
+  return {nn::divide_up(end, length), [=](Index part, Index epoch) {
+            return model_type(task.config.model.type)
+                .examples(task, Range{0, end}.piece(part, length))
+                .load(0, epoch);
+          }};
 }
 
 nn::Batch first_examples(const Training& training, Index count) {

@@ -1,0 +1,123 @@
+#include "models/trace/counting.hpp"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace models {
+namespace {
+
+constexpr Index most_examples_seen = 3'000'000;
+constexpr Index most_targets_kept = 4'000'000;  // Shared evenly among the words; few use theirs up.
+constexpr std::size_t most_distinct_examples = 1'500'000;
+
+using Key = std::uint64_t;
+
+// Equal for inputs that the model cannot tell apart. An average forgets the order of its words.
+class InputKeys {
+ public:
+  explicit InputKeys(const ModelConfig& model) : ordered_(model.type != "cbow" || model.layers) {}
+
+  Key operator()(const WordExamples& examples, Index example) const {
+    Key key = 0;
+    Key place = 0;
+    for (std::size_t which = 0; which < examples.inputs.size(); ++which) {
+      for (const Id id : examples.input(which, example))
+        key += hash_.at((ordered_ ? place++ << 32 : 0) + static_cast<std::uint32_t>(id));
+    }
+    return key;
+  }
+
+ private:
+  bool ordered_;
+  nn::Random hash_;
+};
+
+std::optional<double> least_loss(const Training& training) {
+  if (WindowGenerator(training.corpus(), training.config()).varies()) return {};
+  const InputKeys key_of(training.config().model);
+  const nn::Dataset data = training_examples(training);
+  absl::flat_hash_map<Key, Index> inputs;
+  absl::flat_hash_map<Key, Index> pairs;
+  double total = 0;
+  for (Index part = 0; part < data.parts; ++part) {
+    const nn::Batch batch = data.load(part, 0);
+    const WordExamples examples(batch, Objective::softmax, training.task().words());
+    if (examples.size > 0 && (examples.inputs.empty() || batch.weights)) return {};
+    for (Index i = 0; i < examples.size; ++i) {
+      const Key key = key_of(examples, i);
+      ++inputs[key];
+      ++pairs[key + examples.targets[i]];
+      if (pairs.size() > most_distinct_examples) return {};
+    }
+    total += static_cast<double>(examples.size);
+  }
+  // Summed in order, because a hash map's changes from run to run.
+  const auto spread = [](const auto& counts) {
+    std::map<Index, Index> times;
+    for (const auto& [key, count] : counts) ++times[count];
+    double sum = 0;
+    for (const auto& [count, often] : times)
+      sum += static_cast<double>(often * count) * std::log(count);
+    return sum;
+  };
+  return std::max((spread(inputs) - spread(pairs)) / total, 0.0);
+}
+
+}  // namespace
+
+LossBounds loss_bounds(const Training& training, Objective objective) {
+  if (objective != Objective::softmax) return {};
+  return {std::log(training.task().words()), least_loss(training)};
+}
+
+Cases find_cases(const Training& training, Objective objective, std::span<const Index> words) {
+  constexpr Index wanted = -2;
+  const Index vocabulary = training.task().words();
+  Cases cases{{}, std::vector<Index>(vocabulary, -1), std::vector<double>(vocabulary)};
+  for (const Index word : words) cases.of_word[word] = wanted;
+  const Index room = most_targets_kept / std::ssize(words);
+  const InputKeys key_of(training.config().model);
+  const nn::Dataset data = training_examples(training);
+  absl::flat_hash_map<Key, Index> places;
+  nn::Random random;
+  Index seen = 0;
+  Index ids_seen = 0;
+  for (const Index part : random.permutation(data.parts)) {
+    if (ids_seen > most_examples_seen) {
+      cases.saw_all = false;
+      break;
+    }
+    const nn::Batch batch = data.load(part, 0);
+    const WordExamples examples(batch, objective, vocabulary);
+    if (examples.inputs.empty()) continue;
+    seen += examples.size;
+    ids_seen += std::ssize(examples.inputs[0]);
+    for (Index i = 0; i < examples.size; ++i) {
+      const Key key = key_of(examples, i);
+      for (const Id id : examples.input(0, i)) {
+        if (id < 0 || cases.of_word[id] != wanted) continue;
+        const auto [place, is_new] = places.try_emplace(key, std::ssize(cases.list));
+        if (is_new) cases.list.push_back({batch.slice(i, 1)});
+        cases.of_word[id] = place->second;
+      }
+      if (examples.targets.empty()) continue;
+      cases.target_share[examples.targets[i]] += 1;
+      const auto place = places.find(key);
+      if (place == places.end()) continue;
+      Case& found = cases.list[place->second];
+      if (found.seen++ < room) {
+        found.targets.push_back(examples.targets[i]);
+        continue;
+      }
+
+      if (const Index at = random.below(found.seen); at < room)
+        found.targets[at] = examples.targets[i];
+    }
+  }
+  for (double& share : cases.target_share) share /= static_cast<double>(std::max<Index>(seen, 1));
+  return cases;
+}
+
+}  // namespace models
