@@ -55,6 +55,11 @@ void OutputFile::write(std::string_view bytes) {
   check(bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size());
 }
 
+void OutputFile::flush() {
+  check(std::fflush(file_) == 0);
+  sync_file_range(fileno(file_), 0, 0, SYNC_FILE_RANGE_WRITE);  // A hint: close does the checking.
+}
+
 void OutputFile::close() {
   if (file_ == nullptr) return;
   check(std::fflush(file_) == 0 && (unfinished_.empty() || fsync(fileno(file_)) == 0));

@@ -27,6 +27,9 @@ class OutputFile {
 
   void write(std::string_view bytes);
 
+  /// Starts the bytes on their way to the disk. Flush a set of files, and closing them waits once.
+  void flush();
+
   /// Puts every byte on the disk. Close a set of files before committing any of them.
   void close();
 

@@ -30,10 +30,6 @@ std::string manifest_line(const nn::Path& path, const std::string& name) {
   return fmt::format("{:016x} {}", sum, name);
 }
 
-void write_manifest(const nn::Path& folder, const std::set<std::string>& lines) {
-  nn::write_file(folder / manifest_name, nn::join({lines.begin(), lines.end()}, "\n") + "\n");
-}
-
 }  // namespace
 
 OutputFolder::OutputFolder(nn::Path path) : path_(std::move(path)) {
@@ -78,7 +74,8 @@ void OutputFolder::release() {
   if (lock_ >= 0) close(lock_);
 }
 
-void OutputFolder::check_names(const std::vector<nn::Path>& inputs) const {
+std::set<std::string> OutputFolder::check_names(const std::vector<nn::Path>& inputs) const {
+  std::set<std::string> present;
   for (const std::string name : result_names) {
     const nn::Path file = path_ / name;
     const auto status = fs::symlink_status(file);
@@ -86,11 +83,13 @@ void OutputFolder::check_names(const std::vector<nn::Path>& inputs) const {
     std::error_code ignored;
     const bool is_input = std::ranges::any_of(
         inputs, [&](const nn::Path& input) { return fs::equivalent(input, file, ignored); });
-    if (is_input || !fs::is_regular_file(status) || !ours_.contains(manifest_line(file, name))) {
+    if (is_input || !fs::is_regular_file(status) ||
+        !ours_.contains(*present.insert(manifest_line(file, name)).first)) {
       throw nn::Error("{} {}, and would be lost: move it, or choose another --out", file.string(),
                       is_input ? "is part of the corpus" : "is not as a run of train left it");
     }
   }
+  return present;
 }
 
 void OutputFolder::check_room(double bytes) const {
@@ -107,20 +106,23 @@ nn::OutputFile& OutputFolder::add(const std::string& name) {
 }
 
 void OutputFolder::commit() {
-  std::set<std::string> lines;
+  // A run that is killed during the swap may leave files of either result, so both are listed.
+  std::set<std::string> lines = check_names();
   for (auto& [name, file] : added_) {
-    file.close();
+    file.flush();
     lines.insert(manifest_line(file.unfinished_path(), name));
   }
-  check_names();
-  // Until the swap is over, a killed run may leave files of either result, so both are listed.
-  ours_.insert(lines.begin(), lines.end());
-  write_manifest(path_, ours_);
+  nn::OutputFile manifest(path_ / manifest_name);
+  manifest.write(nn::join({lines.begin(), lines.end()}, "\n") + "\n");
+  manifest.close();
+  for (auto& [name, file] : added_) file.close();
+
+  manifest.commit();
   for (const char* name : result_names) fs::remove(path_ / name);
   for (auto& [name, file] : added_) file.commit();
-  fsync(lock_);
+  // The result must be on the disk before the checkpoint goes.
+  if (fs::exists(checkpoint())) fsync(lock_);
   fs::remove(checkpoint());
-  if (ours_ != lines) write_manifest(path_, lines);
 }
 
 }  // namespace cli

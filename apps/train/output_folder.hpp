@@ -26,7 +26,8 @@ class OutputFolder {
   nn::Path checkpoint() const { return path_ / checkpoint_name; }
 
   /// Throws if a result would replace a file that no run wrote, or one of the run's own `inputs`.
-  void check_names(const std::vector<nn::Path>& inputs = {}) const;
+  /// Returns the manifest's lines for the files that are there.
+  std::set<std::string> check_names(const std::vector<nn::Path>& inputs = {}) const;
 
   /// Throws if the disk has less room than this.
   void check_room(double bytes) const;
