@@ -62,14 +62,13 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster,
   if (has_checkpoint) training.resume(nn::Safetensors::open(folder.checkpoint()));
   Checkpoints checkpoints(training, folder.checkpoint());
   bar.clear();
- print(describe_run(training));
+  print(describe_run(training));
   if (arguments.resume) {
     print(has_checkpoint ? fmt::format("Resuming at {:.0f}%.\n", 100 * training.share_done())
                          : "There is no checkpoint, so the run starts from the beginning.\n");
   }
   if (arguments.explain) print(explain_start(training));
 
-  
   const bool finished = training.run([&] {
     bar.training(training);
     checkpoints.save_if_due();
@@ -89,7 +88,7 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster,
     print(fmt::format("Done in {}. {} holds:\n  {}\n", duration_text(stopwatch.seconds()),
                       printable((folder.path() / "").string()), nn::join(names, " ")));
     folder.commit();
-  } catch (const nn::Error& error) {
+  } catch (const std::exception& error) {
     if (stopwatch.seconds() < seconds_worth_saving) throw;
     folder.discard();
     checkpoints.save();

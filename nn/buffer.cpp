@@ -19,36 +19,29 @@ class SpareBlocks {
   void* take(std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     const auto found = std::ranges::find(blocks_, bytes, &Block::second);
-    if (found == blocks_.end()) {
-      // The pattern has changed, and what is kept would only add to the peak.
-      if (!blocks_.empty() && ++misses_ > 1) drop_oldest();
-      return nullptr;
-    }
+    if (found == blocks_.end()) return nullptr;
     void* block = found->first;
     blocks_.erase(found);
-    misses_ = 0;
+    total_ -= bytes;
     return block;
   }
 
   void give(void* block, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     blocks_.emplace_back(block, bytes);
-    while (blocks_.size() > 8 || (!blocks_.empty() && blocks_.back().second > (128 << 20))) {
-      drop_oldest();
+    for (total_ += bytes; total_ > most_bytes; blocks_.erase(blocks_.begin())) {
+      munmap(blocks_.front().first, blocks_.front().second);
+      total_ -= blocks_.front().second;
     }
   }
 
  private:
   using Block = std::pair<void*, std::size_t>;
-
-  void drop_oldest() {
-    munmap(blocks_.front().first, blocks_.front().second);
-    blocks_.erase(blocks_.begin());
-  }
+  static constexpr std::size_t most_bytes = 160 << 20;
 
   std::mutex mutex_;
   std::vector<Block> blocks_;
-  int misses_ = 0;
+  std::size_t total_ = 0;
 };
 
 SpareBlocks& spare_blocks() {

@@ -40,6 +40,25 @@ std::vector<std::string> changes(const Config& before, const Config& now) {
   return found;
 }
 
+// A model travels, so its config names no folders. Without them, and without what only affects
+// the speed, equal runs also give equal files.
+Config shareable(Config config) {
+  const auto bare = [](const nn::Path& path) {
+    return (path / "").parent_path().filename().string();
+  };
+  auto files = config.corpus.paths();
+  for (std::string& file : files) file = bare(file);
+  config.corpus.path = files.size() == 1 ? nn::TextOrList(files[0]) : files;
+  if (const auto file = config.corpus.stop_file()) config.corpus.stop_words = bare(*file);
+  for (auto* path :
+       {&config.training.start_from, &config.evaluation.analogies, &config.evaluation.pairs}) {
+    if (*path) *path = bare(**path);
+  }
+  if (config.training.deterministic == true) config.training.threads.reset();
+  config.training.checkpoint_seconds.reset();
+  return config;
+}
+
 std::string describe(const Corpus& corpus) {
   return fmt::format("{} tokens of {} words with the fingerprint {:016x}", corpus.tokens().kept,
                      corpus.vocabulary().size(), corpus.fingerprint());
@@ -88,11 +107,7 @@ nn::Safetensors Training::model_file() {
     if (array.bytes.data() == nn::bytes_of(rows.values()).data()) file.metadata["vectors"] = name;
   }
   nn::store_tensor(file, file.metadata["vectors"], rows);
-  // The file leaves out where and how widely the run took place, so that equal runs give equal
-  // bytes.
-  Config config = config_;
-  if (config.training.deterministic == true) config.training.threads.reset();
-  config.training.checkpoint_seconds.reset();
+  Config config = shareable(config_);
   file.metadata["config"] = text_of(config.to_json());
   file.metadata["tokenizer"] = text_of(
       nn::write_fields([&](nn::Fields& fields) { config.corpus.tokenizer.fields(fields); }));

@@ -24,6 +24,7 @@ Tensor product(Shape shape, const MatrixView& a, const MatrixView& b, const floa
 Tensor pick_rows(Shape shape, const Entries& x, const MatrixView& w, const float* bias) {
   Tensor result = Tensor::uninitialized(std::move(shape));
   float* out = result.edit().data();
+  const bool is_large = w.rows * w.columns > (1 << 18);
   parallel_ranges(result.rows(), w.columns, [&](Index first, Index last) {
     for (Index r = first; r < last; ++r) {
       float* to = out + r * w.columns;
@@ -31,6 +32,9 @@ Tensor pick_rows(Shape shape, const Entries& x, const MatrixView& w, const float
       for (Index i = x.starts[r]; i < x.starts[r + 1]; ++i) {
         const float* from = w.data + x.columns[i] * w.columns;
         const float weight = x.weights[i];
+        // A large table is not in the cache, so a later pick is sent for now.
+        const float* soon = w.data + x.columns[std::min(i + 8, x.starts.back() - 1)] * w.columns;
+        for (Index j = 0; j < w.columns && is_large; j += 16) __builtin_prefetch(soon + j);
         for (Index j = 0; j < w.columns; ++j) to[j] += weight * from[j];
       }
     }
