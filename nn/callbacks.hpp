@@ -33,8 +33,7 @@ struct Progress {
   double loss() const { return loss_sum / static_cast<double>(examples); }
 };
 
-/// Set the moments that you need: `nn::Callback{.on_epoch_end = [](auto& model, auto& progress)
-/// {}}`.
+/// Set only the moments that you need: `nn::Callback{.on_epoch_end = ...}`.
 struct Callback {
   using Hook = std::function<void(Model&, Progress&)>;
 

@@ -1,3 +1,4 @@
+// The integer types of counts and ids.
 #pragma once
 
 #include <cstdint>

@@ -32,6 +32,18 @@ Loss CategoricalCrossEntropy(CrossEntropyOptions options) {
   };
 }
 
+Loss SparseCategoricalCrossEntropy(CrossEntropyOptions options) {
+  return [loss = CategoricalCrossEntropy(options)](const Variable& target,
+                                                   const Variable& prediction) {
+    if (!target || target.value().size() != prediction.value().rows()) {
+      throw Error("the loss needs one class id for each row of predictions of shape {}",
+                  to_string(prediction.shape()));
+    }
+    const Tensor rows = one_hot_of(target.value(), prediction.value().columns());
+    return loss(rows.reshaped(prediction.shape()), prediction);
+  };
+}
+
 Loss BinaryCrossEntropy(CrossEntropyOptions options) {
   return [=](const Variable& target, const Variable& prediction) {
     const Variable y = matched(target, prediction);

@@ -17,6 +17,9 @@ struct CrossEntropyOptions {
 /// For one-hot or soft targets. After a softmax it is computed from the logits.
 Loss CategoricalCrossEntropy(CrossEntropyOptions options = {});
 
+/// The same for targets that are the classes' ids.
+Loss SparseCategoricalCrossEntropy(CrossEntropyOptions options = {});
+
 /// For targets from 0 to 1. After a sigmoid it is computed from the logits.
 Loss BinaryCrossEntropy(CrossEntropyOptions options = {});
 

@@ -2,6 +2,7 @@
 #include "nn/model.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <set>
 
 #include "nn/registry.hpp"
@@ -184,9 +185,11 @@ Symbol Model::operator()(const Symbols& inputs) const {
   return made[output_steps_[0]];
 }
 
-Variables Model::trace(const Tensors& inputs, const Context& context) const {
+Variables Model::trace(const Tensors& inputs, const CallOptions& options) const {
   if (inputs.size() != inputs_.size())
     throw Error("the model takes {} inputs, not {}", inputs_.size(), inputs.size());
+  Random random = options.random.value_or(Random(seed_).fork(calling));
+  if (options.training && !options.random) random = random.fork(std::atomic_ref(training_calls_)++);
   Variables values;
   Variables sources;
   values.reserve(steps_.size());
@@ -194,7 +197,7 @@ Variables Model::trace(const Tensors& inputs, const Context& context) const {
     if (symbol->layer) {
       sources.clear();
       for (const std::size_t position : positions) sources.push_back(values[position]);
-      Context own{context.training, context.random.fork(values.size())};
+      Context own{options.training, random.fork(values.size())};
       values.push_back(symbol->layer->apply(sources, own, name));
       continue;
     }
@@ -212,8 +215,8 @@ Variables Model::trace(const Tensors& inputs, const Context& context) const {
   return values;
 }
 
-Variables Model::call(const Tensors& inputs, const Context& context) const {
-  const Variables values = trace(inputs, context);
+Variables Model::call(const Tensors& inputs, const CallOptions& options) const {
+  const Variables values = trace(inputs, options);
   Variables outputs;
   for (const std::size_t position : output_steps_) outputs.push_back(values[position]);
   return outputs;

@@ -24,6 +24,12 @@ struct CompileOptions {
   std::vector<float> loss_weights{};   ///< One for each output.
 };
 
+struct CallOptions {
+  bool training = false;
+  /// For dropout and sampling. Without it, each training call gets a new stream from the seed.
+  std::optional<Random> random{};
+};
+
 struct FitOptions {
   Index epochs = 1;
   Index batch_size = 32;
@@ -75,10 +81,10 @@ class Model {
   Symbol operator()(const Symbols& inputs) const;
 
   /// Computes the outputs, ready for `gradients`: the start of a hand-written training loop.
-  Variables call(const Tensors& inputs, const Context& context = {}) const;
+  Variables call(const Tensors& inputs, const CallOptions& options = {}) const;
 
   /// The same, giving the value of every step.
-  Variables trace(const Tensors& inputs, const Context& context = {}) const;
+  Variables trace(const Tensors& inputs, const CallOptions& options = {}) const;
 
   /// Sets the optimizer, and one loss for all outputs or a list with one for each.
   void compile(std::shared_ptr<Optimizer> optimizer, Loss loss, const CompileOptions& options = {});
@@ -110,9 +116,12 @@ class Model {
   static Model restore(const Safetensors& file);
 
  private:
+  // Names of the model's random streams. Those of the weights are the steps' positions.
+  enum Stream : std::uint64_t { shuffling = 1ULL << 32, fitting, evaluating, calling };
+
   void name_steps();
   std::vector<const Step*> first_uses() const;
-  Variable measure(const Batch& batch, const Context& context, Progress& totals) const;
+  Variable measure(const Batch& batch, const CallOptions& options, Progress& totals) const;
   void train_epoch(const Dataset& data, const FitOptions& options, Progress& progress);
 
   Symbols inputs_;
@@ -120,6 +129,7 @@ class Model {
   std::vector<Step> steps_;
   std::vector<std::size_t> output_steps_;
   Index seed_;
+  mutable Index training_calls_ = 0;
   std::shared_ptr<Optimizer> optimizer_;
   std::vector<Loss> losses_;
   CompileOptions compiled_;

@@ -7,15 +7,22 @@
 namespace nn {
 namespace {
 
-// Names of the model's random streams. Those of the weights are the steps' positions.
-enum Stream : std::uint64_t { shuffling = 1ULL << 32, training, evaluating };
+// Left as (batch), a target would broadcast against (batch, 1) to a square, in any loss of ops.
+Tensor aligned(const Tensor& target, const Variable& prediction) {
+  Shape column = target.shape();
+  column.push_back(1);
+  return column == prediction.shape() ? target.reshaped(column) : target;
+}
 
-double count_correct(const Tensor& target, const Variable& prediction) {
+double count_correct(Tensor target, const Variable& prediction) {
+  const Index classes = prediction.value().columns();
+  if (classes > 1 && target.size() == prediction.value().rows())
+    target = one_hot_of(target, classes);
   if (target.size() != prediction.value().size()) {
     throw Error("accuracy needs targets of the predictions' shape {}, not {}",
                 to_string(prediction.shape()), to_string(target.shape()));
   }
-  if (prediction.value().columns() == 1) {
+  if (classes == 1) {
     const Variable wrong =
         abs(greater(prediction, 0.5F) - greater(target.reshaped(prediction.shape()), 0.5F));
     return (1 - mean(wrong).value().item()) * static_cast<double>(target.shape()[0]);
@@ -70,8 +77,8 @@ Variable Model::loss(const Batch& batch, const Variables& outputs) const {
   }
   Variable total;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    Variable losses =
-        losses_.at(i)(batch.targets.empty() ? Variable() : batch.targets[i], outputs[i]);
+    Variable losses = losses_.at(i)(
+        batch.targets.empty() ? Variable() : aligned(batch.targets[i], outputs[i]), outputs[i]);
     if (batch.weights)
       losses = reshape(losses, {batch.size(), -1}) * batch.weights.reshaped({batch.size(), 1});
     const Variable part =
@@ -81,8 +88,8 @@ Variable Model::loss(const Batch& batch, const Variables& outputs) const {
   return total;
 }
 
-Variable Model::measure(const Batch& batch, const Context& context, Progress& totals) const {
-  const Variables outputs = call(batch.inputs, context);
+Variable Model::measure(const Batch& batch, const CallOptions& options, Progress& totals) const {
+  const Variables outputs = call(batch.inputs, options);
   Variable batch_loss = loss(batch, outputs);
   const Index size = batch.size();
   totals.batch += 1;
@@ -105,8 +112,8 @@ void Model::train_epoch(const Dataset& data, const FitOptions& options, Progress
       [&](const Batch& batch) {
         if (finished-- > 0) return true;
         const Variables weights = trainable_weights();
-        const Context context{true, random.fork(training).fork(optimizer().iterations)};
-        auto slopes = gradients(measure(batch, context, progress), weights);
+        const CallOptions step{true, random.fork(fitting).fork(optimizer().iterations)};
+        auto slopes = gradients(measure(batch, step, progress), weights);
         if (!std::isfinite(progress.loss_sum)) {
           throw Diverged(
               "the loss became {} in epoch {}: check the data, or lower the learning rate",

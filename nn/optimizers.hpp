@@ -37,6 +37,11 @@ std::shared_ptr<Optimizer> SGD(const SGDOptions& options = {});
 std::shared_ptr<Optimizer> Adam(const AdamOptions& options = {});
 std::shared_ptr<Optimizer> Adagrad(const AdagradOptions& options = {});
 
+/// The same, given only the learning rate: `Adam(0.01)`.
+inline auto SGD(Schedule rate) { return SGD(SGDOptions{std::move(rate)}); }
+inline auto Adam(Schedule rate) { return Adam(AdamOptions{std::move(rate)}); }
+inline auto Adagrad(Schedule rate) { return Adagrad(AdagradOptions{std::move(rate)}); }
+
 /// initial · decay_rate^(step / decay_steps)
 Schedule ExponentialDecay(double initial, Index decay_steps, double decay_rate);
 

@@ -130,8 +130,8 @@ std::vector<Id> WordExamples::input_words(Index example) const {
 Trace::Trace(Training& training, const nn::Batch& example) {
   const nn::Model& model = training.model();
   const Index words = training.task().words();
-  const nn::Context context{.random = nn::Random(training.config().training.seed)};
-  const nn::Variables values = model.trace(example.inputs, context);
+  const nn::CallOptions options{.random = nn::Random(training.config().training.seed)};
+  const nn::Variables values = model.trace(example.inputs, options);
   const nn::Variable total = loss_of(training, example, values.back());
   loss = total.value().item();
   for (const auto& step : model.steps()) steps.push_back(describe(step, values, steps.size()));
@@ -155,7 +155,7 @@ Trace::Trace(Training& training, const nn::Batch& example) {
     objective =
         type == "NegativeSampling" ? Objective::negative_sampling : Objective::hierarchical_softmax;
     questions = split_questions(
-        layer.ask(nn::argmax(example.inputs.back()), context.random.fork(values.size() - 1)),
+        layer.ask(nn::argmax(example.inputs.back()), options.random->fork(values.size() - 1)),
         hidden, layer.weights()[0].variable.value());
   }
 
@@ -182,9 +182,9 @@ Trace::Trace(Training& training, const nn::Batch& example) {
 
 Descent::Descent(Training& training, const nn::Batch& example, double rate) {
   const nn::Model& model = training.model();
-  const nn::Context context{.random = nn::Random(training.config().training.seed)};
+  const nn::CallOptions options{.random = nn::Random(training.config().training.seed)};
   const auto measure = [&] {
-    return loss_of(training, example, model.call(example.inputs, context)[0]);
+    return loss_of(training, example, model.call(example.inputs, options)[0]);
   };
   const auto kept = model.get_weights();
   nn::SGD({.learning_rate = rate})->minimize(measure(), model.trainable_weights());

@@ -1,3 +1,4 @@
+// Activation functions by name.
 #pragma once
 
 #include "nn/graph.hpp"

@@ -1,3 +1,4 @@
+// Random zeros, against overfitting.
 #pragma once
 
 #include "nn/graph.hpp"

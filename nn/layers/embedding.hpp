@@ -1,3 +1,4 @@
+// A learned vector for each id.
 #pragma once
 
 #include "nn/graph.hpp"

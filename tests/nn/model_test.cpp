@@ -60,6 +60,18 @@ TEST_CASE("dropout drops its rate, keeps the mean, and is off at inference") {
   CHECK(gap(model.predict(ones), ones) == 0);
 }
 
+TEST_CASE("a hand-written loop gets new dropout at each step, and the same on every run") {
+  const Tensor ones = Tensor::full({1, 100}, 1);
+  const auto steps = [&](Index seed, const CallOptions& options = {.training = true}) {
+    const Model model = Sequential(Input(100), {Dropout(0.5F)}, {.seed = seed});
+    return std::array{model.call(ones, options)[0].value(), model.call(ones, options)[0].value()};
+  };
+  CHECK(gap(steps(1)[0], steps(1)[1]) > 0);
+  CHECK(gap(steps(1)[1], steps(1)[1]) == 0);
+  CHECK(gap(steps(1)[0], steps(2)[0]) > 0);
+  CHECK(gap(steps(1, {true, Random(5)})[0], steps(2, {true, Random(5)})[1]) == 0);
+}
+
 TEST_CASE("a shape mistake is reported as the graph is built") {
   const auto dense = Dense(2).named("shared");
   dense(Input(3));
@@ -103,6 +115,27 @@ TEST_CASE("the losses have their textbook values") {
   CHECK(value(BinaryCrossEntropy(), guess) == Approx(entropy));
   CHECK(value(BinaryCrossEntropy(), sigmoid(Tensor::matrix({{100, 100}}))) == Approx(50));
   CHECK(value(MeanSquaredError(), guess) == Approx(0.0225));
+}
+
+TEST_CASE("class ids score as their one-hots do") {
+  const Tensor x = classes(4, 8);
+  Model model = classifier(1);
+  std::vector<Id> labels = argmax(model.predict(x));
+  labels[0] = (labels[0] + 1) % 8;
+  const auto expected = model.evaluate(x, one_hot(labels, 8));
+  CHECK(expected.at("accuracy") == 0.75);
+  model.compile(SGD(0.1), SparseCategoricalCrossEntropy(), {.metrics = {"accuracy"}});
+  CHECK(model.optimizer().learning_rate.at(0) == 0.1);
+  CHECK(model.evaluate(x, ids(labels)) == expected);
+  CHECK(model.evaluate(x, ids(labels, {4, 1})) == expected);
+  CHECK_THROWS_WITH(model.evaluate(x, x), contains("one class id for each row"));
+  CHECK_THROWS_WITH(model.evaluate(x, ids({0, 1, 2, 8})), contains("id 8 is outside 0 to 7"));
+}
+
+TEST_CASE("a loss of one's own pairs each prediction with its own target") {
+  Model model = Sequential(Input(1), {Activation("linear")});
+  model.compile(SGD(), [](const Variable& y, const Variable& guess) { return abs(y - guess); });
+  CHECK(model.evaluate(Tensor({2}, {1, 5}), Tensor({2}, {1, 4}))["loss"] == 0.5);
 }
 
 TEST_CASE("sample weights and several outputs scale the loss") {
