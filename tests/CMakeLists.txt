@@ -1,4 +1,9 @@
-find_package(Catch2 REQUIRED)
+find_package(Catch2 QUIET)
+find_package(Python3 QUIET COMPONENTS Interpreter)
+if(NOT Catch2_FOUND OR NOT Python3_FOUND)
+  message(NOTICE "The tests are left out: they need Catch2 (2 or 3) and Python 3.")
+  return()
+endif()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
@@ -31,6 +36,9 @@ foreach(source IN LISTS sources)
     set_tests_properties(${name}:data PROPERTIES SKIP_RETURN_CODE 77 LABELS data)
   endif()
 endforeach()
+
+target_link_libraries(test_apps_examples PRIVATE attention_pooling)
+add_dependencies(test_apps_examples examples wordloom_train)
 
 # Folders with tests of another kind bring their own rules.
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
