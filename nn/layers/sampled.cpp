@@ -23,13 +23,13 @@ class NegativeSamplingLayer : public SampledLayer {
       noise_.emplace(counts.values(), options_.noise_exponent);
     std::vector<Id> rows;
     std::vector<float> answers;
-    auto drawn = noise_->draw(std::ssize(targets) * options_.negatives, random);
+    const auto drawn = noise_->draw(std::ssize(targets) * options_.negatives, random);
+    auto next = drawn.begin();
     for (const Id target : targets) {
       rows.push_back(target);
       answers.push_back(1);
       for (int i = 0; i < options_.negatives; ++i) {
-        const Id noise = drawn.back();
-        drawn.pop_back();
+        const Id noise = *next++;
         rows.push_back(noise == target ? -1 : noise);  // Passed over, as in word2vec.
         answers.push_back(noise == target ? 0 : -1);
       }
