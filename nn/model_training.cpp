@@ -46,7 +46,7 @@ void notify(const FitOptions& options, Callback::Hook Callback::* moment, Model&
 
 void Model::compile(std::shared_ptr<Optimizer> optimizer, Loss loss,
                     const CompileOptions& options) {
-  compile(std::move(optimizer), std::vector(outputs_.size(), std::move(loss)), options);
+  compile(std::move(optimizer), std::vector(outputs_.size(), loss), options);
 }
 
 void Model::compile(std::shared_ptr<Optimizer> optimizer, std::vector<Loss> losses,
