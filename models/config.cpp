@@ -33,7 +33,9 @@ void ModelConfig::fields(nn::Fields& fields) {
   fields("dimensions", dimensions,
          {"The length of a word vector. Unset: 100, or that of training.start_from.", 1, 65'536});
   fields("window", window,
-         {"How many words on each side are a word's context. Unset: 5.", 1, widest_window});
+         {"How many words on each side are a word's context. Unset: 8 for skip_gram, 5 for cbow, "
+          "10 for glove.",
+          1, widest_window});
   fields("shrink_windows", shrink_windows,
          {"Draw each window's radius from 1 to window, so that near words count more. Unset: true, "
           "but not for softmax."});
@@ -74,7 +76,7 @@ void TrainingConfig::fields(nn::Fields& fields) {
   fields("epochs", epochs,
          {"Passes over the corpus. Unset: from the size of the corpus.", 1, 10'000'000});
   fields("learning_rate", learning_rate,
-         {"The first step's size. Unset: Keras's for an optimizer, else 0.05, or 0.075 if "
+         {"The first step's size. Unset: Keras's for an optimizer, else 0.04, or 0.075 if "
           "deterministic.",
           1e-12, 1e6});
   fields("final_learning_rate", final_learning_rate,

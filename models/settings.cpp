@@ -18,11 +18,11 @@ Index default_min_count(Index tokens) {
 }
 
 Index default_epochs(Index tokens) {
-  return std::clamp<Index>(std::llround(2500 / std::cbrt(tokens)), 3, 1000);
+  return std::clamp<Index>(std::llround(1000 / std::pow(tokens, 0.25)), 3, 1000);
 }
 
 double default_subsample(Index tokens) {
-  return std::stod(fmt::format("{:.0e}", 0.35 / std::sqrt(tokens)));
+  return std::stod(fmt::format("{:.0e}", 0.2 / std::sqrt(tokens)));
 }
 
 // Below this, a second thread saves a fraction of a second and costs reproducibility.
@@ -77,7 +77,7 @@ void Settings::take_word_predictor(Output output, bool may_fuse) {
     const bool merges = take(&Training::deterministic, false);
     if (merges) take(&Training::lanes, 8);
     // Merging lanes damps their steps.
-    const double rate = take(&Training::learning_rate, merges ? 0.075 : 0.05);
+    const double rate = take(&Training::learning_rate, merges ? 0.075 : 0.04);
     take(&Training::final_learning_rate, std::min(rate, 0.0001));
     return;
   }
@@ -90,10 +90,10 @@ void Settings::take_word_predictor(Output output, bool may_fuse) {
   take_optimizer(full ? OptimizerKind::adam : OptimizerKind::lazy_adam, 256);
 }
 
-void Settings::take_windows() {
+void Settings::take_windows(Index window) {
   const bool sampled = used.model.output.value_or(Output::softmax) != Output::softmax;
   if (!take(&Model::whole_line, false)) {
-    take(&Model::window, 5);
+    take(&Model::window, window);
     take(&Model::shrink_windows, sampled);
   }
   take(&Training::subsample, sampled ? default_subsample(tokens) : 0);

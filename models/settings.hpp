@@ -26,7 +26,7 @@ class Settings {
   void take_word_predictor(Output output, bool may_fuse);
 
   /// Takes the window and the subsampling.
-  void take_windows();
+  void take_windows(Index window = 5);
 
   /// Takes an optimizer and its settings, which puts the model on the layer graph.
   void take_optimizer(OptimizerKind kind, Index batch_size, std::optional<double> rate = {});

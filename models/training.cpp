@@ -78,7 +78,7 @@ bool Training::run(const std::function<bool()>& keep_going) {
     const double rate = *config_.training.learning_rate;
     throw nn::Diverged("training diverged ({}) at a training.learning_rate of {}: try {:.1g}",
                        what.substr(0, what.find(':')), rate,
-                       std::min(rate / 5, is_fused(config_) ? 0.05 : 0.01));
+                       std::min(rate / 5, is_fused(config_) ? 0.04 : 0.01));
   }
 }
 

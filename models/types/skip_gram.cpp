@@ -10,7 +10,7 @@ namespace {
 
 void settings(Settings& settings) {
   settings.take_word_predictor(Output::negative_sampling, /*may_fuse=*/true);
-  settings.take_windows();
+  settings.take_windows(8);
 }
 
 Network network(const Task& task) {

@@ -24,8 +24,9 @@ BIN = ROOT / "build" / "bin"
 DATA = Path(os.environ.get("WORDLOOM_DATA", ROOT)) / "data"
 THREADS = len(os.sched_getaffinity(0))
 
-# The settings under which both trainers are compared. The others are gensim's defaults.
-EQUAL = ["vocabulary.min_count=5", "training.subsample=0.001", "training.epochs=5"]
+# The settings under which both trainers are compared. Both have 100 dimensions and 5 negatives.
+EQUAL = ["model.window=5", "vocabulary.min_count=5"]
+EQUAL += ["training.subsample=0.001", "training.epochs=5"]
 
 
 @dataclass

@@ -61,7 +61,8 @@ TEST_CASE("subsampling keeps word2vec's share, and windows shrink evenly") {
   const Scratch scratch;
   std::string text;
   for (int i = 0; i < 20'000; ++i) text += "a ";
-  const Training training(on_file(scratch.write("text", text), {"training.subsample=0.04"}));
+  const Training training(
+      on_file(scratch.write("text", text), {"training.subsample=0.04", "model.window=5"}));
   const auto windows =
       models::WindowGenerator(training.corpus(), training.config()).windows({0, 20'000}, 0).list;
   CHECK(windows.size() == Approx(20'000 * (0.2 + 0.04)).epsilon(0.04));
@@ -86,7 +87,7 @@ TEST_CASE("every token of a long line is trained, with the same true loss at any
   for (const std::string threads : {"1", "2", "7"}) {
     Training training(
         on_file(text, {"training.threads=" + threads, "vocabulary.min_count=1", "training.epochs=1",
-                       "model.shrink_windows=false", "training.subsample=0"}));
+                       "model.window=5", "model.shrink_windows=false", "training.subsample=0"}));
     Index pairs = 0;
     training.run([&] { return (pairs = training.progress().examples) > 0; });
     CHECK(pairs == 2 * (5 * 20'000 - 15));

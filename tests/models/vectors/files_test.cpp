@@ -178,7 +178,7 @@ TEST_CASE("a model file's vocabulary keeps its counts, and is checked") {
 }
 
 TEST_CASE("a model file of format version 1 loads") {
-  const auto file = testing::source_file("tests/models/vectors/version_1.safetensors");
+  const auto file = testing::source_file("tests/formats/1/converted.safetensors");
   CHECK(same(load_vectors(file), two));
 }
 

@@ -1,0 +1,40 @@
+// Files that releases wrote must open in every later one. tests/formats/ has a folder for each
+// format version; its models were trained on the royal family's sentences, from standard input.
+#include "models/vectors/load.hpp"
+#include "nn/safetensors.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/reference.hpp"
+
+using namespace testing;
+
+TEST_CASE("a model of each version opens whole") {
+  for (const auto& version : std::filesystem::directory_iterator(source_file("tests/formats"))) {
+    const auto expected = models::load_vectors(version.path() / "vectors.txt");
+    const auto vectors = models::load_vectors(version.path() / "model.safetensors");
+    CHECK(std::ranges::equal(vectors.values(), expected.values()));
+    CHECK(std::ranges::equal(vectors.vocabulary().words(), expected.vocabulary().words()));
+
+    const auto model = nn::Model::load(version.path() / "model.safetensors");
+    CHECK(model.count_params() == 137);
+    CHECK(std::ranges::equal(model.weight("hidden/kernel").value().values(), expected.values()));
+    CHECK(nn::sum(model.predict(nn::one_hot({0, 1, 2, -1}, 27).reshaped({1, 4, 27})))
+              .value()
+              .item() == Approx(1));
+  }
+}
+
+TEST_CASE("a checkpoint of each version resumes, with its history") {
+  const std::string name = GENERATE("fused_checkpoint.safetensors", "graph_checkpoint.safetensors");
+  for (const auto& version : std::filesystem::directory_iterator(source_file("tests/formats"))) {
+    const Scratch scratch;
+    std::filesystem::copy(version.path() / name, scratch / "checkpoint.safetensors");
+    const Outcome outcome = scratch.run("train --out . --resume <" +
+                                        source_file("configs/corpora/royal_family.txt").string());
+    CHECK_THAT(outcome.out, contains("Resuming"));
+    const auto first_loss = static_cast<float>(
+        nn::Safetensors::open(version.path() / name).values<double>("history/loss")[0]);
+    CHECK_THAT(scratch.read("history.csv"),
+               contains(fmt::format("\n1,{}\n", first_loss)) && contains("\n12,"));
+  }
+}
