@@ -22,12 +22,17 @@ void Page::say(std::string_view words) {
   text_ += '\n';
 }
 
-void Page::table(const Table& rows, std::string_view alignment) {
-  std::istringstream lines(aligned(rows, alignment));
+void Page::table(const Table& rows, std::string_view alignment, const std::string& caption) {
+  std::istringstream lines((caption.empty() ? "" : printable(caption) + "\n") +
+                           aligned(rows, alignment));
   text_ += '\n';
   for (std::string line; std::getline(lines, line);) {
     line.erase(line.find_last_not_of(' ') + 1);
-    text_ += shortened("  " + line, width) + '\n';
+    if (display_width(line) > width - 2) {  // Cut at a space, since half a number would mislead.
+      line = shortened(line, width - 3);
+      line = line.substr(0, line.rfind(' ')) + " …";
+    }
+    text_ += "  " + line + '\n';
   }
 }
 

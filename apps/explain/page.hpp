@@ -20,7 +20,7 @@ class Page {
   void say(std::string_view words);
 
   /// An indented table; see `aligned`. Lines that are too long are cut short.
-  void table(const Table& rows, std::string_view alignment = "lr");
+  void table(const Table& rows, std::string_view alignment = "lr", const std::string& caption = "");
 
   /// A word that fits a table. A row past the vocabulary's end, in a table that has a block of rows
   /// for each of several inputs, gives the block too.

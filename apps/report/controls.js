@@ -1,5 +1,5 @@
 // What moves the map: the player through the epochs, and the camera.
-/* exported startPlayer, startCamera */
+/* exported startPlayer, startCamera, turned */
 "use strict";
 
 /**
@@ -41,12 +41,41 @@ function startPlayer(show) {
 }
 
 /**
+ * A place as a turned camera sees it: across, up, and towards the viewer.
+ * @param {number[]} place
+ * @param {{yaw: number, pitch: number}} angles
+ */
+function turned([x, y, z], { yaw, pitch }) {
+  const towards = z * Math.cos(yaw) - x * Math.sin(yaw);
+  return [
+    x * Math.cos(yaw) + z * Math.sin(yaw),
+    y * Math.cos(pitch) - towards * Math.sin(pitch),
+    y * Math.sin(pitch) + towards * Math.cos(pitch),
+  ];
+}
+
+/**
+ * Of some slanted views, the one in which the first words hide each other least.
+ * @param {number[][]} places
+ */
+function clearestView(places) {
+  const views = d3.cross(d3.range(0.25, 6.2, 0.5), [0.35, 0.7, 1.05], (yaw, pitch) => {
+    const seen = places.slice(0, 40).map((place) => turned(place, { yaw, pitch }));
+    const gaps = d3.cross(seen, seen, (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]));
+    return { yaw, pitch, spread: d3.sum(gaps.filter(Boolean), Math.log) };
+  });
+  const { yaw, pitch } = views.reduce((a, b) => (b.spread > a.spread ? b : a));
+  return { yaw, pitch };
+}
+
+/**
  * Zooming, moving and turning, by pointer and by keyboard.
  * @param {d3.Selection<SVGSVGElement, unknown, HTMLElement, unknown>} svg
+ * @param {number[][]} places
  * @param {() => void} redraw
  */
-function startCamera(svg, redraw) {
-  const home = { yaw: -0.5, pitch: 0.35 };
+function startCamera(svg, places, redraw) {
+  const home = clearestView(places);
   const camera = { zoom: d3.zoomIdentity, isDeep: data.dimensions === 3, ...home };
   const zoom = /** @type {d3.ZoomBehavior<SVGSVGElement, unknown>} */ (d3.zoom())
     .scaleExtent([0.5, 200])

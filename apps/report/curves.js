@@ -73,7 +73,7 @@ function drawChart(node, { curves, levels, format }) {
       value === null ? [] : [/** @type {[number, number]} */ ([x(epochs[i]), y(value)])],
     );
     const group = svg.append("g").style("color", curve.colour);
-    group.append("path").attr("d", d3.line()(points));
+    group.append("path").attr("d", d3.line()(points) ?? "");
     group
       .selectAll("circle")
       .data(points.length <= 40 ? points : [])

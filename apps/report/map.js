@@ -104,24 +104,20 @@ function startMap() {
   let answer = null;
   /** @type {number[]} */
   let marked = [];
-  const { camera, zoom } = startCamera(svg, draw);
+  const { camera, zoom } = startCamera(svg, final, draw);
 
   function view() {
     const { clientWidth: width, clientHeight: height } = element("map");
     const room = [width - Math.min(160, width / 5), height - (isSmall ? 90 : 40)];
     const spans = extents.map(([low, high]) => high - low || radius);
     const scale = camera.isDeep
-      ? Math.min(width, height) / (1.8 * radius)
+      ? Math.min(width, height) / (2 * radius)
       : Math.min(room[0] / spans[0], room[1] / spans[1]);
-    const [yaw, pitch] = camera.isDeep ? [camera.yaw, camera.pitch] : [0, 0];
     /** @param {number[]} place @returns {number[]} Pixels, and nearness from -1 to 1. */
     const project = (place) => {
-      const [x, y, z] = place.map((value, k) => value - middle[k]);
-      const across = x * Math.cos(yaw) + z * Math.sin(yaw);
-      const towards = z * Math.cos(yaw) - x * Math.sin(yaw);
-      const up = y * Math.cos(pitch) - towards * Math.sin(pitch);
-      const near = camera.isDeep ? (y * Math.sin(pitch) + towards * Math.cos(pitch)) / radius : 0;
-      return [...camera.zoom.apply([width / 2 + across * scale, height / 2 - up * scale]), near];
+      const offset = place.map((value, k) => value - middle[k]);
+      const [x, y, z] = camera.isDeep ? turned(offset, camera) : [offset[0], offset[1], 0];
+      return [...camera.zoom.apply([width / 2 + x * scale, height / 2 - y * scale]), z / radius];
     };
     return { width, height, project };
   }

@@ -139,7 +139,7 @@ function drawOutcomes({ outcomes }) {
         .append("td")
         .attr("class", ["model", "corpus"][k])
         .classed("nothing", !value)
-        .attr("title", value)
+        .attr("title", value ?? "")
         .style("--share", Math.abs(value ?? 0) / full[k])
         .text(
           k && isNoise ? "noise" : value === null ? "" : value === 0 && k ? "0" : formats[k](value),

@@ -1,0 +1,76 @@
+// Runs the commands that the guide and the README tell their readers to type.
+#include <fstream>
+#include <vector>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+
+namespace {
+
+// The `./run train` and `./run vectors` commands of a page's sh blocks, without the `./run`.
+std::vector<std::string> commands_of(const std::string& page) {
+  std::ifstream file(testing::source_file(page));
+  std::vector<std::string> commands;
+  bool is_shell = false;
+  for (std::string line; std::getline(file, line);) {
+    line.erase(0, line.find_first_not_of(' '));
+    if (line.starts_with("```")) is_shell = line == "```sh";
+    for (std::string more; is_shell && line.ends_with('\\') && std::getline(file, more);)
+      line += "\n" + more;
+    if (is_shell && (line.starts_with("./run train ") || line.starts_with("./run vectors ")))
+      commands.push_back(line.substr(6));
+  }
+  return commands;
+}
+
+// Outside data is named by its folder, or by a config that is not of a toy corpus.
+bool needs_data(const std::string& command) {
+  for (const char* sign : {"data/", "shakespeare", "sherlock"}) {
+    if (command.find(sign) != std::string::npos) return true;
+  }
+  return false;
+}
+
+// Runs a page's commands in order, and returns all that they print.
+std::string follow(const std::string& page, const std::filesystem::path& data = {}) {
+  const testing::Scratch folder;
+  copy(testing::source_file("configs"), folder / "configs",
+       std::filesystem::copy_options::recursive);
+  if (!data.empty()) create_directory_symlink(absolute(data), folder / "data");
+  std::string printed;
+  for (const std::string& command : commands_of(page)) {
+    if (data.empty() && needs_data(command)) continue;
+    const auto [status, out, err] = folder.run(command);
+    INFO(page << ": " << command << "\n" << err);
+    CHECK(status == 0);
+    printed += out;
+  }
+  return printed;
+}
+
+}  // namespace
+
+TEST_CASE("the guide's commands print what it quotes") {
+  const std::string printed = follow("docs/guide.md");
+  std::ifstream file(testing::source_file("docs/guide.md"));
+  int quoted = 0;
+  bool is_output = false;
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with("```")) {
+      is_output = line == "```text";
+    } else if (is_output && line != "...") {
+      INFO(line);
+      CHECK((printed.find(line) != std::string::npos));
+      ++quoted;
+    }
+  }
+  CHECK(quoted > 10);
+}
+
+TEST_CASE("the README's commands run") { follow("README.md"); }
+
+TEST_CASE("the commands for a real corpus run too", "[data]") {
+  const auto data =
+      testing::data_file("data/tutorials/shakespeare.txt").parent_path().parent_path();
+  for (const char* page : {"docs/guide.md", "README.md"}) follow(page, data);
+}
