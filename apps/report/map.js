@@ -173,13 +173,6 @@ function startMap() {
       [-1, 1].map((end) => project([0, 1, 2].map((k) => (k === axis ? end * radius * 0.4 : 0)))),
     );
     drawLines(frame, axes);
-    frame
-      .selectAll("text")
-      .data(axes)
-      .join("text")
-      .attr("x", (ends) => ends[1][0] + 4)
-      .attr("y", (ends) => ends[1][1])
-      .text((_, k) => "xyz"[k]);
   }
 
   function draw() {

@@ -8,7 +8,6 @@
 namespace models {
 namespace {
 
-constexpr Index most_examples_seen = 3'000'000;
 constexpr Index most_targets_kept = 4'000'000;  // Shared evenly among the words; few use theirs up.
 constexpr std::size_t most_distinct_examples = 1'500'000;
 
@@ -82,10 +81,13 @@ Cases find_cases(const Training& training, Objective objective, std::span<const 
   const nn::Dataset data = training_examples(training);
   absl::flat_hash_map<Key, Index> places;
   nn::Random random;
+  // A small share of the work that the training did.
+  const Index most_ids = std::clamp<Index>(training.corpus().size() * training.progress().epoch / 8,
+                                           300'000, 1'500'000);
   Index seen = 0;
   Index ids_seen = 0;
   for (const Index part : random.permutation(data.parts)) {
-    if (ids_seen > most_examples_seen) {
+    if (ids_seen > most_ids) {
       cases.saw_all = false;
       break;
     }
