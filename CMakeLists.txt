@@ -5,6 +5,9 @@ project(wordloom VERSION 0.1.0 LANGUAGES CXX
 option(WORDLOOM_MODELS "Build the word models and the programs, not only nn" ON)
 option(WORDLOOM_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
+include(GNUInstallDirs)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -12,13 +15,12 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  cmake_path(SET CMAKE_LIBRARY_OUTPUT_DIRECTORY NORMALIZE ${PROJECT_BINARY_DIR}/bin/${bin_to_lib})
   add_compile_options(-Wall -Wextra -Wshadow)
   # g++ 12 sees an overlap in "text" + std::string where there is none (GCC bug 105651).
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endif()
 
-include(GNUInstallDirs)
 include(cmake/library.cmake)
 
 add_subdirectory(nn)

@@ -18,10 +18,14 @@ if(WORDLOOM_MODELS)
   install(DIRECTORY configs apps/examples DESTINATION ${data})
   install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
-  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_property(TARGET wordloom_train wordloom_vectors APPEND
                PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
   install(TARGETS wordloom_train wordloom_vectors)
+  if(PROJECT_IS_TOP_LEVEL)
+    # Otherwise CMake pads the search path with an empty entry, which means the working folder.
+    set_target_properties(wordloom_train wordloom_vectors ${libraries} PROPERTIES
+      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+  endif()
 endif()
 
 set_property(TARGET ${libraries} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
