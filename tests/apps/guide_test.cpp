@@ -67,7 +67,7 @@ TEST_CASE("the guide's commands print what it quotes") {
   CHECK(quoted > 10);
 }
 
-TEST_CASE("the README's commands run") { follow("README.md"); }
+TEST_CASE("the README's commands run") { CHECK_FALSE(follow("README.md").empty()); }
 
 TEST_CASE("the commands for a real corpus run too", "[data]") {
   const auto data =
