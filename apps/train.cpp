@@ -1,6 +1,7 @@
 #include "apps/train.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <span>
 
 #include "apps/explain/explain.hpp"
@@ -11,6 +12,7 @@
 #include "apps/train/mpi.hpp"
 #include "apps/train/progress_bar.hpp"
 #include "apps/train/results.hpp"
+#include "models/text/bytes.hpp"
 
 namespace cli {
 namespace {
@@ -34,13 +36,44 @@ std::string shell_command(std::span<const char* const> arguments) {
   return nn::join(words, " ");
 }
 
+// Under --resume, continues from any checkpoint. False if the folder holds this very run, finished.
+bool take_up(models::Training& training, const TrainArguments& arguments) {
+  const nn::Path folder = arguments.out_folder();
+  if (!arguments.resume) return true;
+  if (exists(folder / checkpoint_name)) {
+    training.resume(nn::Safetensors::open(folder / checkpoint_name));
+    return true;
+  }
+  if (!exists(folder / "run.json")) return true;
+  const auto changes = training.changes_since(nn::Safetensors::open(folder / "model.safetensors"));
+  if (changes.empty()) return false;
+  throw nn::Error(
+      "{} holds a finished run, where {}: drop --resume to replace it, or extend it with "
+      "training.start_from",
+      folder.string(), nn::join(changes, "; "));
+}
+
+// A folder that is named after the corpus must not mix up two corpora of one name.
+void refuse_namesake(const TrainArguments& arguments, const models::Config& config) {
+  const nn::Path earlier = arguments.out_folder() / "run.json";
+  if (!arguments.out.empty() || !arguments.config.empty() || !exists(earlier)) return;
+  const auto paths = nn::parse_json(models::read_text(earlier, 64 << 20), earlier.string())
+                         .value(nn::Json::json_pointer("/config/corpus/path"), nn::Json());
+  if (paths == config.to_json()["corpus"]["path"]) return;
+  throw nn::Error("{} holds a model of another corpus, {:.200}: name a folder with --out",
+                  arguments.out_folder().string(), paths.dump());
+}
+
 // The other ranks train in step with the first, and leave the terminal and the files to it.
 void assist(const TrainArguments& arguments, const models::Cluster& cluster) {
   models::Training training(arguments.read_config(), cluster);
-  const nn::Path checkpoint = arguments.out_folder() / checkpoint_name;
-  if (arguments.resume && exists(checkpoint)) training.resume(nn::Safetensors::open(checkpoint));
+  if (!take_up(training, arguments)) return;
   const Checkpoints signals(training, {});
-  training.run([] { return !Checkpoints::stop_was_asked(); });
+  try {
+    training.run([] { return !Checkpoints::stop_was_asked(); });
+  } catch (const nn::Diverged&) {
+    return;  // Every rank finds that in the same round, and the first one reports it.
+  }
 }
 
 void lead(const TrainArguments& arguments, const models::Cluster& cluster,
@@ -56,12 +89,14 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster,
         folder.checkpoint().string());
   }
 
+  refuse_namesake(arguments, config);
+
   ProgressBar bar(arguments.quiet);
   models::Training training(config, cluster, [&](nn::Index tokens) { bar.reading(tokens); });
   check_results(training, folder);
-  if (has_checkpoint) training.resume(nn::Safetensors::open(folder.checkpoint()));
-  Checkpoints checkpoints(training, folder.checkpoint());
   bar.clear();
+  if (!take_up(training, arguments)) return print("This run has finished already.\n");
+  Checkpoints checkpoints(training, folder.checkpoint());
   print(describe_run(training));
   if (arguments.resume) {
     print(has_checkpoint ? fmt::format("Resuming at {:.0f}%.\n", 100 * training.share_done())
@@ -69,11 +104,17 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster,
   }
   if (arguments.explain) print(explain_start(training));
 
-  const bool finished = training.run([&] {
-    bar.training(training);
-    checkpoints.save_if_due();
-    return !Checkpoints::stop_was_asked();
-  });
+  bool finished = false;
+  try {
+    finished = training.run([&] {
+      bar.training(training);
+      checkpoints.save_if_due();
+      return !Checkpoints::stop_was_asked();
+    });
+  } catch (const nn::Diverged& error) {
+    if (!exists(folder.checkpoint())) throw;
+    throw nn::Error("{}, after deleting {}", error.what(), folder.checkpoint().string());
+  }
   bar.clear();
   if (!finished) {
     checkpoints.save();
@@ -101,8 +142,13 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster,
 int train_main(int argc, const char* const* argv) {
   return run_with_arguments(argc, argv, [&](const TrainArguments& arguments) {
     const models::Cluster cluster = join_cluster();
-    cluster.rank == 0 ? lead(arguments, cluster, shell_command({argv, argv + argc}))
-                      : assist(arguments, cluster);
+    // A bare --resume does not say how the run began, but its run.json will.
+    const std::string run = arguments.out_folder() / "run.json";
+    const bool is_bare = arguments.config.empty() && arguments.corpus.empty();
+    const std::string command = is_bare
+                                    ? shell_command(std::array{argv[0], "--config", run.c_str()})
+                                    : shell_command({argv, argv + argc});
+    cluster.rank == 0 ? lead(arguments, cluster, command) : assist(arguments, cluster);
     leave_cluster(cluster);
   });
 }

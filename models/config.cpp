@@ -76,7 +76,7 @@ void TrainingConfig::fields(nn::Fields& fields) {
   fields("epochs", epochs,
          {"Passes over the corpus. Unset: from the size of the corpus.", 1, 10'000'000});
   fields("learning_rate", learning_rate,
-         {"The first step's size. Unset: Keras's for an optimizer, else 0.04, or 0.075 if "
+         {"The first step's size. Unset: Keras's for an optimizer, else 0.04, or 0.05 if "
           "deterministic.",
           1e-12, 1e6});
   fields("final_learning_rate", final_learning_rate,
@@ -96,8 +96,9 @@ void TrainingConfig::fields(nn::Fields& fields) {
   fields("momentum", momentum, {"For sgd. Unset: 0.", 0, 0.9999});
   fields("clip_norm", clip_norm,
          {"Scales the gradients down to this joint length; 0, or unset, does not.", 0});
-  fields("weight_decay", weight_decay,
-         {"Each step takes this, times the rate, of every weight. Unset: 0.", 0, 1000});
+  fields(
+      "weight_decay", weight_decay,
+      {"Each step takes this, times the rate, of every weight that it moves. Unset: 0.", 0, 1000});
   fields("validation_split", validation_split,
          {"The share held out, from the end of the corpus. Unset: 0.", 0, 0.99});
   fields("shuffle", shuffle, {"Take the examples in a new order in each epoch."});
@@ -141,6 +142,7 @@ void Config::fields(nn::Fields& fields) {
 
 Config Config::load(const nn::Path& path) {
   nn::Json json = nn::parse_json(read_text(path, largest_config), path.string());
+  if (json.contains("wordloom") && json.contains("config")) json = nn::Json(json["config"]);
   if (json.is_object()) json.erase("$schema");
   Config config;
   try {

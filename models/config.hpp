@@ -79,7 +79,7 @@ struct Config {
   TrainingConfig training{};
   EvaluationConfig evaluation{};
 
-  /// Reads a file, whose paths are relative to itself.
+  /// Reads a config, whose paths are relative to itself, or the one in a run.json.
   static Config load(const nn::Path& path);
 
   /// Takes over the settings that `json` names, with their paths relative to `base`.

@@ -10,7 +10,7 @@ namespace models {
 
 class Engine {
  public:
-  /// Either may set the progress's `stop`.
+  /// `after_step` may set the progress's `stop`.
   struct Hooks {
     std::function<void(nn::Progress&)> after_step;
     std::function<void(nn::Progress&)> after_epoch;

@@ -34,6 +34,14 @@ nn::Handle<> dense(const ModelConfig& model, Index units, const std::string& act
                            .scalar_bias = model.bias == Bias::scalar});
 }
 
+Settings chosen(const Config& config, Index tokens) {
+  if (config.model.layers) listed_layers(*config.model.layers);
+  Settings settings(config, tokens);
+  model_type(config.model.type).settings(settings);
+  settings.finish();
+  return settings;
+}
+
 }  // namespace
 
 bool register_model_type(const std::string& name, ModelType type) {
@@ -52,10 +60,20 @@ const ModelType& model_type(const std::string& name) {
 std::vector<std::string> model_type_names() { return nn::names_in(registry()); }
 
 Config resolve(const Config& config, Index tokens) {
-  if (config.model.layers) listed_layers(*config.model.layers);
-  Settings settings(config, tokens);
-  model_type(config.model.type).settings(settings);
-  return settings.finish();
+  const Settings settings = chosen(config, tokens);
+  if (const auto keys = settings.unused(); !keys.empty()) {
+    throw nn::Error(
+        "{} {} no effect with the other settings of this {} model on the {}: remove {}, or use "
+        "null",
+        nn::join(keys, " and "), keys.size() == 1 ? "has" : "have", config.model.type,
+        is_fused(settings.used) ? "fused trainer" : "layer graph",
+        keys.size() == 1 ? "it" : "them");
+  }
+  return settings.used;
+}
+
+std::vector<std::string> unused_settings(const Config& config) {
+  return chosen(config, 1).unused();
 }
 
 nn::Symbol hidden_layers(const Task& task, nn::Symbol x) {

@@ -42,6 +42,9 @@ std::vector<std::string> model_type_names();
 /// The config with every setting that its model uses, for a corpus of this many tokens.
 Config resolve(const Config& config, Index tokens);
 
+/// The keys that are set and that the model has no use for, which `resolve` refuses.
+std::vector<std::string> unused_settings(const Config& config);
+
 // Parts for networks that predict a word.
 
 /// Dense(dimensions, activation) and any Dropout, or else the config's own layers.

@@ -28,21 +28,6 @@ double default_subsample(Index tokens) {
 // Below this, a second thread saves a fraction of a second and costs reproducibility.
 constexpr Index fewest_tokens_to_share = 1'000'000;
 
-void refuse_unused(const Config& given, const Config& used) {
-  const auto taken = used.flattened();
-  for (const auto& [key, value] : given.flattened()) {
-    if (std::ranges::count(taken, key, [](const auto& setting) { return setting.first; }) > 0)
-      continue;
-    const auto output =
-        std::ranges::find(taken, "model.output", [](const auto& setting) { return setting.first; });
-    throw nn::Error(
-        "{} has no effect with the other settings of this {} model{} on the {}: remove it, or set "
-        "it to null",
-        key, used.model.type, output == taken.end() ? "" : " with output " + output->second,
-        is_fused(used) ? "fused trainer" : "layer graph");
-  }
-}
-
 }  // namespace
 
 Settings::Settings(const Config& config, Index corpus_tokens)
@@ -57,7 +42,7 @@ Settings::Settings(const Config& config, Index corpus_tokens)
                         .start_from = config.training.start_from},
            .evaluation = {config.evaluation.analogies, config.evaluation.pairs}} {}
 
-void Settings::take_word_predictor(Output output, bool may_fuse) {
+void Settings::take_word_predictor(Output output) {
   output = take(&Model::output, output);
   const bool full = output == Output::softmax;
   if (output == Output::negative_sampling) {
@@ -73,11 +58,11 @@ void Settings::take_word_predictor(Output output, bool may_fuse) {
   const auto& model = given.model;
   const bool needs_graph = full || model.layers || model.activation || model.dropout ||
                            model.bias || given.training.optimizer || given.training.batch_size;
-  if (may_fuse && !needs_graph) {
+  if ((model.type == "skip_gram" || model.type == "cbow") && !needs_graph) {
     const bool merges = take(&Training::deterministic, false);
     if (merges) take(&Training::lanes, 8);
     // Merging lanes damps their steps.
-    const double rate = take(&Training::learning_rate, merges ? 0.075 : 0.04);
+    const double rate = take(&Training::learning_rate, merges ? 0.05 : 0.04);
     take(&Training::final_learning_rate, std::min(rate, 0.0001));
     return;
   }
@@ -110,7 +95,7 @@ void Settings::take_optimizer(OptimizerKind kind, Index batch_size, std::optiona
   take(&Training::deterministic, true);
 }
 
-Config Settings::finish() {
+void Settings::finish() {
   used.vocabulary.min_count = given.vocabulary.min_count.value_or(default_min_count(tokens));
   used.corpus.tokenizer.lowercase = given.corpus.tokenizer.lowercases();
   used.corpus.phrases = given.corpus.phrases.resolved();
@@ -135,8 +120,13 @@ Config Settings::finish() {
         "hierarchical softmax has output rows for nodes, not words, so model.vectors must be "
         "\"input\"");
   }
-  refuse_unused(given, used);
-  return used;
+}
+
+std::vector<std::string> Settings::unused() const {
+  const auto taken = nn::names_in(used.flattened());
+  auto keys = nn::names_in(given.flattened());
+  std::erase_if(keys, [&](const std::string& key) { return std::ranges::count(taken, key) > 0; });
+  return keys;
 }
 
 bool is_reproducible(const Config& config) {

@@ -21,9 +21,9 @@ class Settings {
     return *(used.training.*key = (given.training.*key).value_or(fallback));
   }
 
-  /// Takes the output, the hidden layers and the optimizer of a network that predicts a word. If it
-  /// `may_fuse`, and the config asks for nothing that needs the layer graph, it takes no optimizer.
-  void take_word_predictor(Output output, bool may_fuse);
+  /// Takes the output, the hidden layers and the optimizer of a network that predicts a word.
+  /// Skip-gram and CBOW take no optimizer unless the config needs the layer graph.
+  void take_word_predictor(Output output);
 
   /// Takes the window and the subsampling.
   void take_windows(Index window = 5);
@@ -32,7 +32,10 @@ class Settings {
   void take_optimizer(OptimizerKind kind, Index batch_size, std::optional<double> rate = {});
 
   /// Takes the settings that every model has, and checks the result.
-  Config finish();
+  void finish();
+
+  /// The keys that the user gave and nobody took.
+  std::vector<std::string> unused() const;
 
   const Config& given;
   const Index tokens;  ///< In the corpus, before rare words go.

@@ -14,14 +14,12 @@ namespace models {
 
 Training::Training(Config config, Cluster cluster, const std::function<void(Index)>& reading)
     : cluster_(std::move(cluster)) {
-  if (cluster_.size > 1)
-    config.training.deterministic = config.training.deterministic.value_or(true);
   // Mistakes in the config or the small files come to light before the corpus is read.
   const Config trial = resolve(config, 1);
   if (cluster_.size > 1 && !trial.training.lanes) {
     throw nn::Error(
         "{} cannot be spread over {} processes: run it without mpirun",
-        is_fused(trial) ? "a run with training.deterministic false" : "a model on the layer graph",
+        is_fused(trial) ? "a run without training.deterministic" : "a model on the layer graph",
         cluster_.size);
   }
   if (cluster_.size > trial.training.lanes.value_or(1)) {
@@ -49,19 +47,27 @@ Training::Training(Config config, Cluster cluster, const std::function<void(Inde
   } else {
     engine_ = std::make_unique<GraphEngine>(task(), *model_, network.loss, frozen);
   }
+  reproducible_ = is_reproducible(config_);
   const nn::Tensor untrained = vectors();
   snapshots_ = Snapshots(task(), untrained.columns());
   snapshots_.add(untrained);
 }
 
 bool Training::run(const std::function<bool()>& keep_going) {
-  check_cluster();
+  // Every rank reads its own copy of the files, so they must be shown to agree.
+  for (const std::string mine = identity(); const std::string& theirs : cluster_.share(mine)) {
+    if (theirs == mine) continue;
+    throw nn::Error(
+        "all processes need the same files and kind of processor, but one has {}, and another {}",
+        mine, theirs);
+  }
   const auto after_step = [&](nn::Progress& progress) {
     progress_ = &progress;
+    const auto leave = [this](nn::Progress*) { progress_ = &resting_; };
+    const std::unique_ptr<nn::Progress, decltype(leave)> on_any_exit(progress_, leave);
     progress.stop = !keep_going();
     if (cluster_.size > 1)
       progress.stop = std::ranges::count(cluster_.share(progress.stop ? "stop" : ""), "stop") > 0;
-    progress_ = &resting_;
   };
   const auto after_epoch = [&](nn::Progress& progress) { end_epoch(progress); };
   try {

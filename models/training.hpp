@@ -12,6 +12,9 @@
 
 namespace models {
 
+/// The resolved config in a checkpoint or a model file.
+Config stored_config(const nn::Safetensors& file);
+
 class Training {
  public:
   /// Reads the corpus, resolves the config and builds the model. `reading` is told the tokens so
@@ -54,12 +57,15 @@ class Training {
   /// All that `resume` needs, with views of the weights.
   nn::Safetensors checkpoint();
 
+  /// How the config and the corpus differ from those of a checkpoint or a model file.
+  std::vector<std::string> changes_since(const nn::Safetensors& file) const;
+
   /// Continues from a checkpoint. If the config or the corpus has changed, the error says how.
   void resume(const nn::Safetensors& checkpoint);
 
  private:
   void end_epoch(nn::Progress& progress);
-  void check_cluster() const;
+  std::string identity() const;
 
   Config config_;
   Cluster cluster_;
@@ -72,6 +78,7 @@ class Training {
   nn::Progress resting_;
   nn::Progress* progress_ = &resting_;  // The engine's own while it runs.
   nn::Tensor final_vectors_;
+  bool reproducible_ = false;  // All of it, what came before a checkpoint too.
 };
 
 }  // namespace models

@@ -65,7 +65,7 @@ Value read_value(const Field& field, const Json& json, const std::string& path) 
     return json.get<bool>();
   }
   if (is<std::string>(field)) {
-    if (!json.is_string()) refuse(path, "a string", json);
+    if (!json.is_string()) refuse(path, "a string in double quotes", json);
     return Value(std::in_place_type<std::string>, json.get<std::string>());
   }
   const bool objects = is<ObjectList>(field);
@@ -136,6 +136,11 @@ void read_object(const Json& object, const Fields::Describe& describe, const std
   for (const auto& [key, json] : object.items()) {
     const auto field = std::ranges::find(fields, key, &Field::key);
     if (field == fields.end()) {
+      if (key.find('.') != std::string::npos)
+        throw Error(
+            "unknown key \"{:.100}\"; in a file, each part of a dotted name is an object of its "
+            "own",
+            key);
       const std::string elsewhere = exact_match(key);
       throw Error(
           "unknown key {}{}{}", prefix, key.substr(0, 100),
@@ -195,10 +200,13 @@ Json parse_json(std::string_view text, std::string_view source) {
 
 void read_fields(const Json& object, const Fields::Describe& describe, const std::string& path) {
   read_object(object, describe, path, [&](const std::string& key) {
+    std::string best;
     for (const auto& known : key_paths(collect(describe))) {
-      if (known.ends_with("." + key)) return known;
+      if (known.ends_with("." + key) &&
+          (best.empty() || std::ranges::count(known, '.') < std::ranges::count(best, '.')))
+        best = known;
     }
-    return std::string();
+    return best;
   });
 }
 

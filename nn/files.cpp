@@ -41,6 +41,9 @@ OutputFile::OutputFile(Path path) : path_(std::move(path)) {
     const int descriptor = mkostemp(name.data(), O_CLOEXEC);
     check(descriptor >= 0);
     unfinished_ = name;
+    struct stat replaced{};
+    permissions_ =
+        stat(path_.c_str(), &replaced) == 0 ? replaced.st_mode & 0777 : usual_permissions();
     file_ = fdopen(descriptor, "wb");
   }
   check(file_ != nullptr);
@@ -69,10 +72,9 @@ void OutputFile::close() {
 void OutputFile::commit() {
   close();
   if (unfinished_.empty()) return;
-  struct stat replaced{};
-  const bool replaces = stat(path_.c_str(), &replaced) == 0;
+
   // File systems without permissions, such as FAT, refuse this, and the file is fine all the same.
-  chmod(unfinished_.c_str(), replaces ? replaced.st_mode & 0777 : usual_permissions());
+  chmod(unfinished_.c_str(), permissions_);
   check(std::rename(unfinished_.c_str(), path_.c_str()) == 0);
   unfinished_.clear();
 }

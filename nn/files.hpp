@@ -48,6 +48,7 @@ class OutputFile {
   Path path_;
   Path unfinished_;
   std::FILE* file_ = nullptr;
+  unsigned permissions_ = 0;  // Those of the file that it replaces, if there is one.
 };
 
 /// Writes and commits an OutputFile.

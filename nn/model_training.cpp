@@ -136,7 +136,9 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
     if (progress.batch == 0) notify(options, &Callback::on_epoch_begin, *this, progress);
     train_epoch(data, options, progress);
     if (progress.stop) break;
-    if (progress.examples == 0) throw Error("there are no examples to train on");
+    // Data that is drawn at random may leave a later epoch empty; its loss is then NaN.
+    if (progress.examples == 0 && progress.epoch == 0)
+      throw Error("there are no examples to train on");
 
     History history = std::move(progress.history);
     history.add("loss", progress.loss());

@@ -74,9 +74,13 @@ void Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float 
   const auto values = weight.edit();
   std::vector<std::span<float>> states;
   for (Tensor& tensor : state(weight)) states.push_back(tensor.edit());
+  const Index frozen = record(weight).frozen_values;
   const auto decay = static_cast<float>(rate * weight_decay);
   const auto run = [&](Index start, std::span<const float> part,
                        std::vector<std::span<float>>& views) {
+    const Index held = std::clamp<Index>(frozen - start, 0, std::ssize(part));
+    start += held;
+    part = part.subspan(held);
     for (std::size_t i = 0; i < states.size(); ++i)
       views[i] = states[i].subspan(start, part.size());
     const auto stretch = values.subspan(start, part.size());
@@ -119,16 +123,20 @@ void Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float 
   }
 }
 
-std::vector<Tensor>& Optimizer::state(const Variable& weight) {
-  for (auto& [owner, tensors] : states_) {
-    if (owner.same_as(weight)) return tensors;
+void Optimizer::freeze_rows(const Variable& table, Index rows) {
+  record(table).frozen_values = rows * table.value().columns();
+}
+
+Optimizer::Record& Optimizer::record(const Variable& weight) {
+  for (Record& known : records_) {
+    if (known.weight.same_as(weight)) return known;
   }
-  auto& tensors = states_.emplace_back(weight, std::vector<Tensor>()).second;
+  Record& added = records_.emplace_back(Record{weight});
   for (const float start : initial_state_) {
-    tensors.push_back(start == 0 ? Tensor::zeros(weight.shape())
-                                 : Tensor::full(weight.shape(), start));
+    added.state.push_back(start == 0 ? Tensor::zeros(weight.shape())
+                                     : Tensor::full(weight.shape(), start));
   }
-  return tensors;
+  return added;
 }
 
 }  // namespace nn

@@ -52,12 +52,15 @@ class Optimizer {
     apply(gradients(loss, weights), weights);
   }
 
+  /// Holds the first `rows` rows of a table still, while the others learn.
+  void freeze_rows(const Variable& table, Index rows);
+
   /// The tensors kept for a weight.
-  std::vector<Tensor>& state(const Variable& weight);
+  std::vector<Tensor>& state(const Variable& weight) { return record(weight).state; }
 
   Schedule learning_rate;
   Clipping clipping;
-  double weight_decay;  ///< Each step first takes rate · weight_decay of every weight, as in Keras.
+  double weight_decay;   ///< Each step first takes rate · weight_decay of all that it moves.
   Index iterations = 0;  ///< The steps taken before this one.
 
  protected:
@@ -68,10 +71,17 @@ class Optimizer {
   virtual bool skips_idle_rows() const { return false; }
 
  private:
+  struct Record {
+    Variable weight;
+    std::vector<Tensor> state{};
+    Index frozen_values = 0;
+  };
+
+  Record& record(const Variable& weight);
   void apply_one(const Tensor& gradient, const Variable& weight, float rate);
 
   std::vector<float> initial_state_;
-  std::vector<std::pair<Variable, std::vector<Tensor>>> states_;
+  std::vector<Record> records_;
 };
 
 }  // namespace nn

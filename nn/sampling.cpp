@@ -75,7 +75,7 @@ HuffmanTree::HuffmanTree(std::span<const float> counts) {
   const Index leaves = std::ssize(counts);
   std::vector<Index> order(leaves);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](Index leaf) { return counts[leaf]; });
+  std::ranges::sort(order, {}, [&](Index leaf) { return std::pair(counts[leaf], leaf); });
   std::vector<double> weights;
   // An unseen class counts a little, or a run of them would form one long chain.
   for (const float count : counts) weights.push_back(count > 0 ? count : 0.5);

@@ -2,10 +2,13 @@
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
+#include <set>
 
+#include "apps/train/mpi.hpp"
 #include "apps/train/output_folder.hpp"
-#include "nn/error.hpp"
-#include "nn/safetensors.hpp"
+#include "models/training.hpp"
+#include "models/vectors/load.hpp"
+#include "models/vectors/model_file.hpp"
 
 namespace cli {
 namespace {
@@ -16,23 +19,63 @@ constexpr const char* examples = R"(Examples:
   train --corpus book.txt --set model.type=cbow --set model.dimensions=300
   train --out out/book --resume                         go on after Ctrl-C or a crash)";
 
+models::Config changed(models::Config config, const TrainArguments& arguments) {
+  const auto stray = models::unused_settings(config);
+  if (const auto& files = arguments.corpus; !files.empty()) {
+    config.corpus.path = files.size() == 1 ? nn::TextOrList(files[0]) : files;
+    config.corpus.resolve_paths(std::filesystem::current_path());
+  }
+  std::set<std::string> kept(stray.begin(), stray.end());
+  for (const std::string& setting : arguments.settings) {
+    const auto equals = setting.find('=');
+    config.set(*kept.insert(setting.substr(0, equals)).first, setting.substr(equals + 1));
+  }
+  // Choosing another model also gives up the settings that only the first had.
+  for (const std::string& key : models::unused_settings(config)) {
+    if (!kept.contains(key) && !kept.contains(key.substr(0, key.find('.'))))
+      config.set(key, "null");
+  }
+  return config;
+}
+
+// The network and the token rules of the model to extend, if it is one of ours.
+models::Config inherited(const nn::Path& start_from) {
+  models::Config config;
+  nn::Safetensors file;
+  file.metadata = models::load_vector_file(start_from).metadata;
+  if (!file.metadata.contains("config")) return config;
+  const models::Config old = models::stored_config(file);
+  config.model = old.model;
+  config.corpus.tokenizer = old.corpus.tokenizer;
+  if (!old.corpus.stop_file()) config.corpus.stop_words = old.corpus.stop_words;
+  // Without one, a model that only an optimizer put on the layer graph would lose its settings.
+  config.training.optimizer = old.training.optimizer;
+  return config;
+}
+
 }  // namespace
 
 models::Config TrainArguments::read_config() const {
-  models::Config result;
+  const nn::Path checkpoint = out_folder() / checkpoint_name;
+  std::optional<models::Config> stopped;
+  if (resume && exists(checkpoint))
+    stopped = models::stored_config(nn::Safetensors::open(checkpoint));
+
+  models::Config start;
   if (!config.empty()) {
-    result = models::Config::load(config);
+    start = models::Config::load(config);
   } else if (corpus.empty()) {
-    const auto checkpoint = nn::Safetensors::open(out_folder() / checkpoint_name);
-    result.merge(nn::parse_json(checkpoint.text("config"), checkpoint.source), "/");
+    if (!stopped && !exists(out_folder() / "run.json"))
+      throw nn::Error("{} holds no run to resume", out_folder().string());
+    start = stopped ? *stopped : models::Config::load(out_folder() / "run.json");
+  } else if (const auto old = changed(start, *this).training.start_from;
+             old && models::model_path(*old).extension() == ".safetensors") {
+    start = inherited(*old);
   }
-  if (!corpus.empty()) {
-    result.corpus.path = corpus.size() == 1 ? nn::TextOrList(corpus[0]) : corpus;
-    result.corpus.resolve_paths(std::filesystem::current_path());
-  }
-  for (const std::string& setting : settings) {
-    const auto equals = setting.find('=');
-    result.set(setting.substr(0, equals), setting.substr(equals + 1));
+  models::Config result = changed(start, *this);
+  if (auto& deterministic = result.training.deterministic;
+      !deterministic && (stopped || is_under_mpirun())) {
+    deterministic = stopped ? stopped->training.deterministic : true;
   }
   return result;
 }

@@ -19,7 +19,8 @@ struct TrainArguments {
   bool quiet = false;
   bool schema = false;
 
-  /// The config file, or else that of the run being resumed, with the changes asked for.
+  /// The settings to start from, with the changes asked for. They come from the config file, or
+  /// else from the run being resumed or the model being extended.
   models::Config read_config() const;
 
   nn::Path out_folder() const;

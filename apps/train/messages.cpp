@@ -13,22 +13,27 @@ namespace {
 using nn::Index;
 using nn::with_commas;
 
-// A label, and phrases that wrap within 100 columns.
+// A label, and phrases that wrap within 80 columns.
 std::string paragraph(const std::string& label, const std::vector<std::string>& phrases) {
   std::string text;
   std::string line = fmt::format("{:<10}", label);
   for (const std::string& phrase : phrases) {
     if (&phrase != phrases.data()) line += ",";
-    if (line.size() > 10 && line.size() + phrase.size() > 97)
+    if (line.size() > 10 && line.size() + phrase.size() > 77)
       text += std::exchange(line, std::string(10, ' ')) + "\n";
     line += " " + phrase;
   }
   return text + line + "\n";
 }
 
-std::vector<std::string> corpus_phrases(const models::Corpus& corpus) {
+std::vector<std::string> corpus_phrases(const models::Corpus& corpus,
+                                        const models::CorpusOptions& options) {
   const models::TokenCounts& tokens = corpus.tokens();
   std::vector<std::string> phrases{with_commas(tokens.read) + " tokens read"};
+  if (options.skip_characters > 0)
+    phrases[0] += " after " + with_commas(options.skip_characters) + " skipped characters";
+  if (tokens.stopped == 0 && options.stop_words != models::CorpusOptions().stop_words)
+    phrases.emplace_back("none on the stop list");
   for (const auto& [count, fate] : {std::pair{tokens.stopped, " stop words"},
                                     {tokens.filtered, " with digits"},
                                     {tokens.too_long, " too long"},
@@ -83,12 +88,11 @@ std::string describe_run(models::Training& training) {
     about.push_back(with_commas(graph->validation_examples()) + " more held out");
   about.emplace_back(graph ? "on the layer graph" : "on the fused trainer");
 
-  std::string text = paragraph("Corpus", corpus_phrases(training.corpus())) +
+  std::string text = paragraph("Corpus", corpus_phrases(training.corpus(), config.corpus)) +
                      paragraph("Model", about) + paragraph("Settings", setting_phrases(config));
   if (config.model.target == models::BigramTarget::second_word) {
-    text += paragraph(
-        "Note",
-        {"the target is the second input word, so accuracy measures copying, not prediction"});
+    text +=
+        paragraph("Note", {"the target is the second input word, so accuracy measures copying"});
   }
   if (config.model.output == models::Output::softmax && graph->estimated_seconds() > 3600) {
     text += paragraph("Note", {fmt::format("a softmax over {} words may take {}",

@@ -17,10 +17,12 @@ int launched_processes() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
     if (const char* value = std::getenv(name)) return std::atoi(value);
   }
-  return 1;
+  return 0;
 }
 
 }  // namespace
+
+bool is_under_mpirun() { return launched_processes() > 0; }
 
 #ifdef WORDLOOM_MPI
 

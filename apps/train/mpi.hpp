@@ -5,6 +5,9 @@
 
 namespace cli {
 
+/// Whether mpirun started this process, even as the only one.
+bool is_under_mpirun();
+
 /// This process alone, unless a launcher started several; only then is MPI started. In a build
 /// without MPI that is an error.
 models::Cluster join_cluster();

@@ -17,10 +17,6 @@ namespace fs = std::filesystem;
 // A name does not show who wrote a file, so each result's checksums are listed here.
 constexpr const char* manifest_name = ".wordloom-files";
 
-constexpr std::array result_names{"run.json",          "vectors.txt", "vectors.bin",
-                                  "model.safetensors", "history.csv", "embeddings.svg",
-                                  "loss.svg",          "report.html"};
-
 std::string manifest_line(const nn::Path& path, const std::string& name) {
   std::ifstream file(path, std::ios::binary);
   std::string block(1 << 16, '\0');
@@ -118,7 +114,10 @@ void OutputFolder::commit() {
   for (auto& [name, file] : added_) file.close();
 
   manifest.commit();
-  for (const char* name : result_names) fs::remove(path_ / name);
+  for (const std::string name : result_names) {
+    const bool is_replaced = std::ranges::count(nn::names_in(added_), name) > 0;
+    if (name == "run.json" || !is_replaced) fs::remove(path_ / name);
+  }
   for (auto& [name, file] : added_) file.commit();
   // The result must be on the disk before the checkpoint goes.
   if (fs::exists(checkpoint())) fsync(lock_);

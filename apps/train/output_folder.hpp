@@ -1,6 +1,7 @@
 // The folder that a run writes to. It holds one whole result or none, and others' files are safe.
 #pragma once
 
+#include <array>
 #include <list>
 #include <set>
 #include <string>
@@ -11,6 +12,10 @@
 namespace cli {
 
 constexpr const char* checkpoint_name = "checkpoint.safetensors";
+
+inline constexpr std::array result_names{"run.json",          "vectors.txt", "vectors.bin",
+                                         "model.safetensors", "history.csv", "embeddings.svg",
+                                         "loss.svg",          "report.html"};
 
 class OutputFolder {
  public:

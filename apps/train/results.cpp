@@ -58,8 +58,10 @@ void check_results(models::Training& training, const OutputFolder& folder) {
   }
   folder.check_names(training.corpus().files());
   const Index values = vocabulary.size() * training.snapshots().vectors[0].columns();
-  folder.check_room(4.0 * static_cast<double>(training.model().count_params() +
-                                              values * (values <= most_values_as_text ? 4 : 1)));
+  // The last checkpoint, with any optimizer state, stays until the results are whole.
+  const Index weights = training.model().count_params() * (training.graph() ? 4 : 2);
+  folder.check_room(
+      4.0 * static_cast<double>(weights + values * (values <= most_values_as_text ? 4 : 1)));
 }
 
 std::vector<std::string> add_results(models::Training& training, OutputFolder& folder,

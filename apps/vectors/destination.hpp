@@ -8,7 +8,7 @@
 
 namespace cli {
 
-/// It is an error if `output` is one of the `inputs`, or the model file in one of them.
+/// It is an error if `output` is one of the `inputs`, or a result of the run in one of them.
 void refuse_to_replace(const nn::Path& output, const std::vector<std::string>& inputs);
 
 class Destination {

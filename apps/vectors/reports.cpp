@@ -157,6 +157,10 @@ void convert(const VectorsOptions& options) {
 void plot(const VectorsOptions& options) {
   if (options.limit && !options.words.empty()) throw UsageError("give words or --limit, not both");
   refuse_to_replace(options.out, {options.file});
+  if (const auto kind = nn::Path(options.out).extension();
+      !kind.empty() && kind != ".svg" && kind != ".SVG") {
+    throw UsageError("the picture is an SVG; give --out a name that ends in .svg");
+  }
   const Lexicon lexicon(open_vectors(options.file));
   const auto& vectors = lexicon.vectors();
   const auto rows = rows_to_plot(lexicon, options);

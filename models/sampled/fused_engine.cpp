@@ -62,13 +62,19 @@ class FusedEngine : public Engine {
         planner_(task, model.weight("output/counts").value().values()) {
     if (task.corpus.longest_sentence() < 2) {
       throw nn::Error(
-          "no sentence has two words, so no word has a context: for one token a line, set "
+          "no sentence has two words, so no word has a context: put spaces between the words, or "
+          "for one token a line, set "
           "corpus.unit to \"stream\"");
     }
     const Index size = task.corpus.size();
     training_ = {0,
                  static_cast<Index>(static_cast<double>(size) * (1 - *config_.validation_split))};
     held_out_ = {training_.last, size};
+    // A side needs two words and a sentence's end, or it has no window.
+    if (config_.validation_split > 0 && std::min(training_.size(), held_out_.size()) < 3) {
+      throw nn::Error("a training.validation_split of {} leaves one side of the corpus empty",
+                      *config_.validation_split);
+    }
     if (config_.lanes) lanes_.emplace(*config_.lanes, task.words(), cluster);
 
     // A chunk is at most some milliseconds of work, and an epoch has a hundred rounds or more, so

@@ -278,9 +278,9 @@ Losses run_plan(const Plan& plan, const Tables& tables, bool average, float rate
   return Runner(plan, tables, rate).run(average);
 }
 
-// Changes at right angles add up. Changes that agree are one correction, made once by each lane,
-// and are scaled down to `overshoot` times their average. Below 2 that converges even if every lane
-// made the whole correction; and most made only a part, so the plain average learns too slowly.
+// Changes at right angles add up. Changes that agree are one correction made by several lanes, and
+// their sum would overshoot. If they agree fully, each lane made all of it, and their average is
+// right. The less they agree, the smaller a part each made, and the bolder the step may be.
 void merge_row(float* row, std::span<const float* const> copies, Index stride) {
   const auto total_change = [&](Index d, Vector& squares) HWY_ATTR {
     Vector total = splat(0);
@@ -297,10 +297,11 @@ void merge_row(float* row, std::span<const float* const> copies, Index stride) {
     const Vector total = total_change(d, separate);
     together = hn::MulAdd(total, total, together);
   }
-  constexpr float overshoot = 1.8F;
-  const float apart = overshoot * lane_sum(separate);
+  const float apart = lane_sum(separate);
   const float joined = lane_sum(together);
-  const Vector factor = splat(joined > apart ? apart / joined : 1);
+  const float agreement = joined / (apart * static_cast<float>(copies.size()));
+  const Vector factor =
+      splat(joined > apart ? std::min(1.0F, (2 - agreement * agreement) * apart / joined) : 1);
   for (Index d = 0; d < stride; d += lanes)
     store(hn::MulAdd(total_change(d, separate), factor, load(row + d)), row + d);
 }

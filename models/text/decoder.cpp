@@ -76,11 +76,14 @@ struct TextReader::State {
     unread = unify_line_ends(target - decoded.data());
     line += std::ranges::count(unread, '\n');
     if (U_FAILURE(status)) {
-      throw nn::Error("{} line {} is not valid {}; {}", bytes.name(), line, encoding,
-                      setting.empty() ? advice("")
-                                      : "name its encoding: for Western European text from "
-                                        "Windows or Excel, " +
-                                            advice("windows-1252"));
+      throw nn::Error(
+          "{} line {} is not valid {}; {}", bytes.name(), line, encoding,
+          setting.empty()
+              ? advice("")
+              : "name its encoding: for Western European text from "
+                "Windows or Excel, " +
+                    advice("windows-1252") +
+                    "; for Russian try windows-1251, for Chinese gb18030, for Japanese shift_jis");
     }
   }
 

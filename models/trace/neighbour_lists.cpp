@@ -19,7 +19,8 @@ class Candidates {
  public:
   explicit Candidates(Index count) : best_(count + 1, -2) {}  // The word itself is among them.
 
-  float bar() const { return best_.front() - rounding; }
+  // Once there are very many ties, the earliest rows have them, and only a better word gets in.
+  float bar() const { return best_.front() + (found_.size() < 1000 ? -rounding : 1e-7F); }
 
   void add(Index row, float similarity) {
     found_.push_back({row, similarity});
@@ -32,7 +33,7 @@ class Candidates {
   std::vector<Neighbour> rank(const WordVectors& vectors, Index query) const {
     std::vector<Index> rows;
     for (const auto [row, similarity] : found_) {
-      if (similarity >= bar() && row != query) rows.push_back(row);
+      if (similarity >= best_.front() - rounding && row != query) rows.push_back(row);
     }
     rows.push_back(query);
     const auto few =

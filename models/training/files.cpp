@@ -72,10 +72,16 @@ void replace(nn::Tensor& tensor, const nn::Safetensors& file, const std::string&
 
 }  // namespace
 
+Config stored_config(const nn::Safetensors& file) {
+  Config config;
+  config.merge(nn::parse_json(file.text("config"), file.source), "/");
+  return config;
+}
+
 nn::Json Training::summary() const {
   const TokenCounts& tokens = corpus_->tokens();
   nn::Json json = {{"engine", graph() ? "layer graph" : "fused"},
-                   {"reproducible", is_reproducible(config_)},
+                   {"reproducible", reproducible_},
                    {"vocabulary_size", task().words()},
                    {"tokens", tokens.kept},
                    {"token_counts",
@@ -111,6 +117,7 @@ nn::Safetensors Training::model_file() {
   file.metadata["config"] = text_of(config.to_json());
   file.metadata["tokenizer"] = text_of(
       nn::write_fields([&](nn::Fields& fields) { config.corpus.tokenizer.fields(fields); }));
+  file.metadata["corpus"] = describe(*corpus_);
   file.metadata["run"] = text_of(summary());
   return file;
 }
@@ -133,23 +140,27 @@ nn::Safetensors Training::checkpoint() {
     nn::store_tensor(file, fmt::format("snapshots/{}", snapshots_.epochs[i]),
                      snapshots_.vectors[i]);
   }
+  file.metadata["reproducible"] = text_of(reproducible_);
   file.metadata["history"] = text_of(nn::names_in(now.history.series));
   file.metadata["config"] = text_of(config_.to_json());
   file.metadata["corpus"] = describe(*corpus_);
   return file;
 }
 
-void Training::resume(const nn::Safetensors& checkpoint) {
-  Config before;
-  before.merge(nn::parse_json(checkpoint.text("config"), checkpoint.source), "/");
-  auto changed = changes(before, config_);
-  if (checkpoint.text("corpus") != describe(*corpus_)) {
+std::vector<std::string> Training::changes_since(const nn::Safetensors& file) const {
+  auto changed = changes(stored_config(file), config_);
+  if (file.text("corpus") != describe(*corpus_)) {
     changed.insert(changed.begin(), fmt::format("the corpus had {} and now has {}",
-                                                checkpoint.text("corpus"), describe(*corpus_)));
+                                                file.text("corpus"), describe(*corpus_)));
   }
-  if (!changed.empty())
-    throw nn::Error("cannot resume from {}: {}", checkpoint.source, nn::join(changed, "; "));
+  return changed;
+}
 
+void Training::resume(const nn::Safetensors& checkpoint) {
+  if (const auto changed = changes_since(checkpoint); !changed.empty()) {
+    throw nn::Error("cannot resume from {}: {}", checkpoint.source, nn::join(changed, "; "));
+  }
+  reproducible_ &= checkpoint.text("reproducible") == "true";
   const auto counts = checkpoint.values<Index>("progress/counts");
   const auto sums = checkpoint.values<double>("progress/sums");
   if (counts.size() != 4 || sums.size() != 2 || std::ranges::min(counts) < 0 ||
@@ -177,17 +188,10 @@ void Training::resume(const nn::Safetensors& checkpoint) {
   }
 }
 
-// Every rank reads its own copy of the files, so they must be shown to agree.
-void Training::check_cluster() const {
-  const std::string mine = fmt::format("{}, at step {} of epoch {}, on {}, with settings {:016x}",
-                                       describe(*corpus_), resting_.batch, resting_.epoch + 1,
-                                       instruction_set(), nn::checksum(text_of(deciding(config_))));
-  for (const std::string& theirs : cluster_.share(mine)) {
-    if (theirs != mine)
-      throw nn::Error(
-          "all processes need the same files and kind of processor, but one has {}, and another {}",
-          mine, theirs);
-  }
+std::string Training::identity() const {
+  return fmt::format("{}, at step {} of epoch {}, on {}, with settings {:016x}", describe(*corpus_),
+                     resting_.batch, resting_.epoch + 1, instruction_set(),
+                     nn::checksum(text_of(deciding(config_))));
 }
 
 }  // namespace models

@@ -26,15 +26,20 @@ std::shared_ptr<nn::Optimizer> make_optimizer(const TrainingConfig& config) {
   }
 }
 
-// A loss can run away for a long time before it overflows.
-nn::Callback runaway_guard() {
-  return {
-      .on_batch_end = [first = std::make_shared<double>(NAN)](nn::Model&, nn::Progress& progress) {
-        if (std::isnan(*first)) *first = progress.loss();
-        if (progress.loss() > 100 * std::max(*first, 1.0)) {
-          throw nn::Diverged("the loss rose from {:.3g} to {:.3g}", *first, progress.loss());
-        }
-      }};
+// A loss can run away for a long time before it overflows. It may recover from a spike, but must
+// not end far above where it began.
+nn::Callback runaway_guard(Index epochs) {
+  const auto first = std::make_shared<double>(NAN);
+  const auto check = [first](double loss, double factor) {
+    if (std::isnan(*first)) *first = loss;
+    if (loss > factor * std::max(*first, 1.0))
+      throw nn::Diverged("the loss rose from {:.3g} to {:.3g}", *first, loss);
+  };
+  return {.on_batch_end = [=](nn::Model&, nn::Progress& progress) { check(progress.loss(), 100); },
+          .on_epoch_end =
+              [=](nn::Model&, nn::Progress& progress) {
+                if (progress.epoch == epochs) check(progress.history["loss"].back(), 3);
+              }};
 }
 
 }  // namespace
@@ -43,7 +48,7 @@ GraphEngine::GraphEngine(const Task& task, nn::Model& model, const nn::Loss& los
                          Index frozen_words)
     : task_(task),
       model_(model),
-      frozen_words_(frozen_words),
+
       training_(examples(task, {0, task.corpus.size()})),
       training_examples_(count(training_)) {
   if (training_examples_ == 0) {
@@ -61,6 +66,7 @@ GraphEngine::GraphEngine(const Task& task, nn::Model& model, const nn::Loss& los
       *config.learning_rate, steps, config.final_learning_rate.value_or(*config.learning_rate));
   optimizer->clipping.global_norm = *config.clip_norm;
   optimizer->weight_decay = *config.weight_decay;
+  optimizer->freeze_rows(InputTable(model, task.words()).weight, frozen_words);
   nn::CompileOptions options;
   if (task.config.model.output == Output::softmax) options.metrics = {"accuracy"};
   model_.compile(optimizer, loss, options);
@@ -88,17 +94,6 @@ void GraphEngine::hold_out(double share) {
   validation_ = examples(task_, {doubt.first, task_.corpus.size()});
 }
 
-// An optimizer moves whole tables, so frozen rows are put back after each step.
-nn::Callback GraphEngine::freezer() const {
-  if (frozen_words_ == 0) return {};
-  const InputTable table(model_, task_.words());
-  const auto rows = table.weight.value().values().subspan(table.start, frozen_words_ * table.width);
-  return {.on_batch_end = [table, kept = std::vector(rows.begin(), rows.end())](nn::Model&,
-                                                                                nn::Progress&) {
-    std::ranges::copy(kept, table.weight.edit().begin() + table.start);
-  }};
-}
-
 nn::Progress GraphEngine::train(nn::Progress progress, const Hooks& hooks) {
   const TrainingConfig& config = task_.config.training;
   const nn::Callback relay{
@@ -109,7 +104,7 @@ nn::Progress GraphEngine::train(nn::Progress progress, const Hooks& hooks) {
                          .batch_size = *config.batch_size,
                          .shuffle = config.shuffle,
                          .validation_data = validation_,
-                         .callbacks = {runaway_guard(), freezer(), relay},
+                         .callbacks = {runaway_guard(*config.epochs), relay},
                          .resume = progress});
   return progress;
 }

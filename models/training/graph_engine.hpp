@@ -23,11 +23,10 @@ class GraphEngine : public Engine {
 
  private:
   void hold_out(double share);
-  nn::Callback freezer() const;
 
   Task task_;
   nn::Model& model_;
-  Index frozen_words_;
+
   nn::Dataset training_;
   std::optional<nn::Dataset> validation_;
   Index training_examples_;

@@ -57,8 +57,12 @@ void StartingPoint::copy_into(const Task& task, const nn::Model& model) const {
     throw nn::Error("{} has vectors of {} dimensions, and this model of {}", path_.string(),
                     vectors.dimensions(), table.width);
   }
-  std::ranges::copy(vectors.values(), table.weight.edit().begin() + table.start);
-  if (!file_.metadata.contains("graph") || !file_.metadata.contains("config")) return;
+  std::ranges::copy(vectors.values(), table.weight.edit().begin());
+  if (!file_.metadata.contains("graph") || !file_.metadata.contains("config")) {
+    if (task.config.model.vectors != VectorSource::output) return;
+    throw nn::Error("{} gives only input rows, so model.vectors cannot be \"output\"",
+                    path_.string());
+  }
 
   const auto old = nn::Safetensors::open(model_path(path_));
   const nn::Json::json_pointer output("/model/output");
@@ -75,7 +79,7 @@ void StartingPoint::copy_into(const Task& task, const nn::Model& model) const {
   }
   // Frozen words keep the vectors that users saw, even where those were not the input rows.
   if (*task.config.training.freeze)
-    std::ranges::copy(vectors.values(), table.weight.edit().begin() + table.start);
+    std::ranges::copy(vectors.values(), table.weight.edit().begin());
 }
 
 }  // namespace models

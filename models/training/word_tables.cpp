@@ -8,8 +8,8 @@ namespace {
 
 nn::Tensor input_rows(const Task& task, const nn::Model& model) {
   const InputTable table(model, task.words());
-  if (table.start == 0) return table.weight.value();
-  return {{task.words(), table.width}, table.weight.value().values().subspan(table.start)};
+  if (table.weight.shape()[0] == task.words()) return table.weight.value();
+  return nn::slice(table.weight, 0, 0, task.words()).value();
 }
 
 nn::Tensor output_rows(const nn::Model& model) {
@@ -67,7 +67,7 @@ InputTable::InputTable(const nn::Model& model, Index words) {
       continue;
     weight = variable;
     width = variable.shape()[1];
-    start = (variable.shape()[0] - words) * width;
+
     return;
   }
   throw nn::Error(

@@ -6,13 +6,12 @@
 namespace models {
 
 /// The first weight with a row for each word. If several words come in, as in a bigram, it has a
-/// block of rows for each, and the last block counts.
+/// block of rows for each, and the first block counts.
 struct InputTable {
   InputTable(const nn::Model& model, Index words);
 
   nn::Variable weight;
   Index width = 0;
-  Index start = 0;  ///< Of the block, in values.
 };
 
 /// The part of the model before its layer named "output".

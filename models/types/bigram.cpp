@@ -7,7 +7,7 @@ namespace models {
 namespace {
 
 void settings(Settings& settings) {
-  settings.take_word_predictor(Output::softmax, /*may_fuse=*/false);
+  settings.take_word_predictor(Output::softmax);
   settings.take(&ModelConfig::target, BigramTarget::next_word);
   settings.take(&ModelConfig::vectors, VectorSource::running_average);
 }

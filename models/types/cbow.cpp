@@ -7,7 +7,7 @@ namespace models {
 namespace {
 
 void settings(Settings& settings) {
-  settings.take_word_predictor(Output::negative_sampling, /*may_fuse=*/true);
+  settings.take_word_predictor(Output::negative_sampling);
   settings.take_windows();
 }
 

@@ -86,6 +86,14 @@ class RowReader {
           "its header says {} rows, but it ends after {}, at {}", *rows_, found,
           binary_ ? fmt::format("byte {}", input_.offset()) : fmt::format("line {}", line_));
     }
+    const auto is_decimal = [](const std::string& word) {
+      return word.find('.') != npos && parse_number(word);
+    };
+    if (!rows_ && 2 * std::ranges::count_if(words_, is_decimal) > std::max<Index>(found, 2)) {
+      throw input_.error(
+          "its rows start with values, not words, as in the Projector's vectors.tsv; use the file "
+          "that it was made from");
+    }
     Vocabulary vocabulary(std::move(words_));
     const Index repeated = drop_repeats(vocabulary);
     const char* format = binary_ ? "word2vec binary" : rows_ ? "word2vec text" : "GloVe text";

@@ -74,6 +74,18 @@ TEST_CASE("Ctrl-C and SIGTERM save a checkpoint, which a fresh start never disca
   CHECK_THAT(scratch.read("said"), contains("Resuming"));
 }
 
+TEST_CASE("--resume never replaces a finished run") {
+  const Scratch scratch;
+  scratch.write("text", topic_text(50));
+  REQUIRE(scratch.run(train + "--out o").status == 0);
+  const std::string before = scratch.read("o/run.json");
+  CHECK(scratch.run(train + "--out o --resume").out == "This run has finished already.\n");
+  CHECK(scratch.run("train --out o --resume").status == 0);
+  CHECK_THAT(scratch.run(train + "--out o --resume --set training.epochs=9").err,
+             contains("epochs was 4 and is now 9") && contains("start_from"));
+  CHECK(scratch.read("o/run.json") == before);
+}
+
 TEST_CASE("under mpirun, any number of ranks gives the bytes of one process") {
   const Scratch scratch;
   const Outcome probe =
@@ -101,6 +113,8 @@ TEST_CASE("under mpirun, any number of ranks gives the bytes of one process") {
                                      "kill -9 $(pgrep --newest --parent $!); wait $!");
   CHECK(failed.status != 0);
   CHECK_THAT(failed.out + failed.err, contains("rank"));
+  REQUIRE(scratch.run("cp -r o single && " + train + "--out single --resume").status == 0);
+  check_same_result(scratch, "single", "alone");
   const Outcome resumed = scratch.run(mpirun(4) + "--out o --resume");
   CHECK_THAT(resumed.out, contains("Resuming"));
   check_same_result(scratch, "o", "alone");

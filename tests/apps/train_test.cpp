@@ -46,8 +46,7 @@ TEST_CASE("a run writes the whole output folder, and says where") {
   CHECK(run["final_loss"] < 3.05);
   CHECK(run["seconds"] > 0);
 
-  scratch.write("resolved.json", run["config"].dump());
-  REQUIRE(scratch.run("train --config resolved.json").status == 0);
+  REQUIRE(scratch.run("train --config out/royal_family/run.json --out out/resolved").status == 0);
   CHECK(scratch.read("out/resolved/vectors.bin") == scratch.read("out/royal_family/vectors.bin"));
 }
 
@@ -85,6 +84,8 @@ TEST_CASE("bad input gets one sentence, and leaves the earlier result alone") {
       {"train --corpus single.txt", "no sentence has two words"},
       {royal + "--corpus missing.txt", "--corpus"},
       {royal + "--set training.epoch=3", "did you mean \"epochs\""},
+      {royal + "--set training.min_count=3", "vocabulary.min_count"},
+      {royal + "--set training.learning_rate=30", "diverged"},
       {royal + "--set model.window=wide", "model.window must be a whole number"},
       {royal + "--set vocabulary.min_count=99", "min_count"},
       {royal + R"(--set model.dimensions=null --set 'model.layers=[{"type":"RaggedAverage"}]')",
@@ -144,6 +145,50 @@ TEST_CASE("nothing stale stays beside a new result") {
               .status == 0);
   CHECK_THAT(listing(scratch, "o"),
              contains("vectors.bin") && !contains("vectors.txt") && !contains("unfinished"));
+}
+
+TEST_CASE("a second corpus of the same name does not replace the first one's model") {
+  const Scratch scratch;
+  scratch.write("en/text.txt", topic_text(20));
+  scratch.write("de/text.txt", topic_text(21));
+  REQUIRE(scratch.run(quick + "--corpus en/text.txt && " + quick + "--corpus en/text.txt").status ==
+          0);
+  check_refusal(scratch.run(quick + "--corpus de/text.txt"), "another corpus");
+}
+
+TEST_CASE("private results stay private when they are replaced") {
+  const Scratch scratch;
+  CHECK(scratch
+            .run("umask 022; " + royal + "--out o >/dev/null; chmod 600 o/*; " + royal +
+                 "--out o >/dev/null; stat -c %a o/* | uniq")
+            .out == "600\n");
+}
+
+TEST_CASE("--set of another model gives up the file's settings for the first, but not typed ones") {
+  const Scratch scratch;
+  CHECK(scratch.run(royal + "--set model.type=bigram").status == 0);
+  check_refusal(scratch.run(royal + "--set model.type=bigram --set model.window=3"),
+                "model.window has no effect");
+}
+
+TEST_CASE("extending without a config keeps the old model's network and token rules") {
+  const Scratch scratch;
+  scratch.write("text", topic_text(20));
+  REQUIRE(
+      scratch
+          .run(quick +
+               "--corpus text --out old --set model.type=cbow --set corpus.tokenizer=whitespace")
+          .status == 0);
+  const Outcome outcome =
+      scratch.run("train --corpus text --out new --set training.start_from=old");
+  CHECK_THAT(outcome.out, contains("cbow") && contains("dimensions 8"));
+}
+
+TEST_CASE("vectors keeps its hands off a run's results, and does not misread a Projector file") {
+  const Scratch scratch;
+  REQUIRE(scratch.run(royal + "--out o && vectors convert o p.tsv").status == 0);
+  check_refusal(scratch.run("vectors convert o o/vectors.txt --limit 3"), "is an input");
+  check_refusal(scratch.run("vectors info p.tsv"), "start with values");
 }
 
 TEST_CASE("two runs cannot share a folder") {

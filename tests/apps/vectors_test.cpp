@@ -111,7 +111,8 @@ TEST_CASE_METHOD(Folder, "a failed write loses nothing") {
   CHECK_THAT(failure("vectors convert spaced v.txt"), contains("\"new york\""));
   CHECK_THAT(failure("vectors convert v.txt ./v.txt --limit 1"), contains("is an input"));
   CHECK_THAT(failure("vectors plot v.txt --out v.txt"), contains("is an input"));
-  CHECK_THAT(failure("ulimit -f 1; vectors plot spaced --out v.txt"), contains("too large"));
+  CHECK_THAT(failure("ln -s v.txt v.svg; ulimit -f 1; vectors plot spaced --out v.svg"),
+             contains("too large"));
   CHECK_THAT(failure("vectors info v.txt > /dev/full"), contains("standard output"));
   CHECK(read("v.txt") == before);
   CHECK(output("ls -A") == "spaced\nv.txt\n");

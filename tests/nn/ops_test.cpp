@@ -177,6 +177,11 @@ TEST_CASE("a table's gradient holds only the rows that were used") {
   CHECK(gradient.row(69'999)[1] == 2);
 }
 
+TEST_CASE("no gradient passes stop_gradient") {
+  const auto x = Variable::tracked(Tensor::full({}, 3));
+  CHECK(gradients(x * stop_gradient(x), {x})[0].item() == 3);
+}
+
 TEST_CASE("editing a tensor leaves its copies alone") {
   Tensor first({2}, {1, 2});
   const Tensor second = first;

@@ -3,9 +3,7 @@
 
 namespace {
 
-void settings(models::Settings& settings) {
-  settings.take_word_predictor(models::Output::softmax, /*may_fuse=*/false);
-}
+void settings(models::Settings& settings) { settings.take_word_predictor(models::Output::softmax); }
 
 models::Network network(const models::Task& task) {
   const auto word = nn::Input(task.words());

@@ -104,7 +104,7 @@ TEST_CASE("hierarchical softmax asks the fused step what it asks the layer") {
   });
 }
 
-TEST_CASE("merging adds changes at right angles, and scales down those that agree") {
+TEST_CASE("merging adds changes at right angles, and averages those that agree") {
   testing::on_every_simd_target([] {
     const auto merged = [](std::array<float, 16> a, std::array<float, 16> b) {
       std::array<float, 16> row{};
@@ -112,7 +112,7 @@ TEST_CASE("merging adds changes at right angles, and scales down those that agre
       return std::pair(row[0], row[1]);
     };
     CHECK(merged({1, 0}, {0, 2}) == std::pair(1.0F, 2.0F));
-    CHECK(merged({1, 2}, {1, 2}).first == Approx(1.8));
+    CHECK(merged({1, 2}, {1, 2}) == std::pair(1.0F, 2.0F));
     CHECK(merged({}, {}) == std::pair(0.0F, 0.0F));
   });
 }

@@ -146,8 +146,9 @@ TEST_CASE("lanes stay stable on a small vocabulary, a skewed one, and at 64 lane
   const Scratch scratch;
   const std::string text = GENERATE(topic_text(8000, 2), topic_text(8000, 30, 8, 8));
   const std::string lanes = GENERATE("8", "64");
-  const auto config = on_file(scratch.write("text", text),
-                              {"training.subsample=0", "training.validation_split=0.1"});
+  const auto config =
+      on_file(scratch.write("text", text),
+              {"training.epochs=8", "training.subsample=0", "training.validation_split=0.1"});
   Training alone(config);
   Training merged(changed(config, {"training.deterministic=true", "training.lanes=" + lanes}));
   alone.run();
