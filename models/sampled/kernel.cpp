@@ -27,8 +27,9 @@ struct Block {
   const float* hidden;  // `rows` of them, side by side and as they were before the step.
   float* const* sinks;  // Where each one's change is added.
   int rows;
-  float* const* outputs;
-  const float* const* upcoming;    // As many output rows of later steps, to prefetch.
+  float* table;
+  const Id* questions;             // Rows of the table.
+  const Id* upcoming;              // As many rows of later steps, to prefetch.
   std::span<const float> answers;  // From the first question to the end of the plan.
   Index stride;
   float rate;
@@ -101,13 +102,14 @@ HWY_INLINE void to_steps(const Vector (&sums)[rows][questions], std::span<const 
 }
 
 template <int rows, int questions>
-HWY_INLINE void score(const Block& block, int first_row, float* steps, LossSum& loss) {
+HWY_INLINE void score(const Block& block, float* const* outputs, int first_row, float* steps,
+                      LossSum& loss) {
   const float* hidden = block.hidden + first_row * block.stride;
   Vector sums[rows][questions];
   for (int i = 0; i < rows * questions; ++i) sums[i / questions][i % questions] = splat(0);
   for (Index d = 0; d < block.stride; d += lanes) {
     for (int q = 0; q < questions; ++q) {
-      const Vector output = load(block.outputs[q] + d);
+      const Vector output = load(outputs[q] + d);
       for (int r = 0; r < rows; ++r)
         sums[r][q] = hn::MulAdd(load(hidden + r * block.stride + d), output, sums[r][q]);
     }
@@ -116,31 +118,34 @@ HWY_INLINE void score(const Block& block, int first_row, float* steps, LossSum& 
 }
 
 template <int questions>
-void run_block(const Block& given, LossSum& loss) {
-  float*
-      outputs[questions];  // A local copy, which stores to the tables cannot be thought to change.
-  for (int q = 0; q < questions; ++q) outputs[q] = given.outputs[q];
-  Block block = given;
-  block.outputs = outputs;
+void run_block(const Block& block, LossSum& loss) {
+  float* outputs[questions];
+  for (int q = 0; q < questions; ++q) outputs[q] = block.table + block.questions[q] * block.stride;
 
   alignas(64) float steps[(most_rows + 1) * slots];
   int row = 0;
-  for (; row + 2 <= block.rows; row += 2) score<2, questions>(block, row, steps, loss);
-  if (row < block.rows) score<1, questions>(block, row, steps, loss);
+  for (; row + 2 <= block.rows; row += 2) score<2, questions>(block, outputs, row, steps, loss);
+  if (row < block.rows) score<1, questions>(block, outputs, row, steps, loss);
   if (block.rate == 0) return;
 
   // Both sides change in one pass. Changes are added to memory, so a repeated row gets them all.
-  for (Index d = 0; d < block.stride; d += lanes) {
+  const float* upcoming[questions];
+  for (int q = 0; q < questions; ++q) upcoming[q] = block.table + block.upcoming[q] * block.stride;
+  const float* const hiddens = block.hidden;  // Locals, which stores cannot be thought to change.
+  float* const* const sinks = block.sinks;
+  const Index stride = block.stride;
+  const int rows = block.rows;
+  for (Index d = 0; d < stride; d += lanes) {
     Vector output[questions];
     Vector change[questions];
     for (int q = 0; q < questions; ++q) {
       output[q] = load(outputs[q] + d);
       change[q] = splat(0);
-      __builtin_prefetch(block.upcoming[q] + d, 1);
+      __builtin_prefetch(upcoming[q] + d, 1);
     }
-    for (int r = 0; r < block.rows; ++r) {
-      const Vector hidden = load(block.hidden + r * block.stride + d);
-      float* sink = block.sinks[r] + d;
+    for (int r = 0; r < rows; ++r) {
+      const Vector hidden = load(hiddens + r * stride + d);
+      float* sink = sinks[r] + d;
       Vector moved = load(sink);
       for (int q = 0; q < questions; ++q) {
         const Vector step = splat(steps[r * slots + q]);
@@ -179,9 +184,7 @@ class Runner {
   float* input(int position) const {
     return tables_.input + plan_.windows.tokens[position] * tables_.stride;
   }
-  float* output(Index question) const {
-    return tables_.output + plan_.rows[question] * tables_.stride;
-  }
+
   bool moves(int position) const { return plan_.windows.tokens[position] >= tables_.frozen; }
 
   HWY_INLINE void prefetch_context(Index step) {
@@ -245,16 +248,12 @@ class Runner {
     const Index end = plan_.starts[step + 1];
     for (Index first = plan_.starts[step]; first < end; first += most_questions) {
       const int questions = static_cast<int>(std::min<Index>(most_questions, end - first));
-      float* outputs[most_questions];
-      const float* upcoming[most_questions];
-
-      for (int q = 0; q < questions; ++q) {
-        outputs[q] = output(first + q);
-        upcoming[q] = output(std::min(first + q + 12, std::ssize(plan_.rows) - 1));
-      }
-      by_questions[questions - 1]({hidden_, sinks, rows, outputs, upcoming,
-                                   std::span(plan_.answers).subspan(first), tables_.stride, rate_},
-                                  loss_);
+      const Id* const asked = plan_.rows.data();
+      const Index ahead = std::min(first + 12, std::ssize(plan_.rows) - questions);
+      by_questions[questions - 1](
+          {hidden_, sinks, rows, tables_.output, asked + first, asked + ahead,
+           std::span(plan_.answers).subspan(first), tables_.stride, rate_},
+          loss_);
       totals_.questions += rows * questions;
     }
     totals_.examples += rows;
@@ -300,8 +299,10 @@ void merge_row(float* row, std::span<const float* const> copies, Index stride) {
   const float apart = lane_sum(separate);
   const float joined = lane_sum(together);
   const float agreement = joined / (apart * static_cast<float>(copies.size()));
-  const Vector factor =
-      splat(joined > apart ? std::min(1.0F, (2 - agreement * agreement) * apart / joined) : 1);
+  const float damped = joined > apart ? (2 - agreement * agreement) * apart / joined : 1;
+  // A short step cannot overshoot far. Taking it whole leaves the end of a run unbiased.
+  constexpr float short_step = 0.1F;
+  const Vector factor = splat(std::min(std::max(damped, short_step / std::sqrt(joined)), 1.0F));
   for (Index d = 0; d < stride; d += lanes)
     store(hn::MulAdd(total_change(d, separate), factor, load(row + d)), row + d);
 }

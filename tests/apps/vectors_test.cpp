@@ -115,7 +115,7 @@ TEST_CASE_METHOD(Folder, "a failed write loses nothing") {
              contains("too large"));
   CHECK_THAT(failure("vectors info v.txt > /dev/full"), contains("standard output"));
   CHECK(read("v.txt") == before);
-  CHECK(output("ls -A") == "spaced\nv.txt\n");
+  CHECK(output("ls -A") == "spaced\nv.svg\nv.txt\n");
 }
 
 TEST_CASE_METHOD(Folder, "plot and align write their files") {
