@@ -100,7 +100,7 @@ void Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float 
     parallel_ranges(std::ssize(sparse->ids), width, [&](Index first, Index last) {
       auto views = states;
       for (Index i = first; i < last; ++i) {
-        const Index ahead = sparse->ids[std::min(i + 4, last - 1)] * width;
+        const Index ahead = sparse->ids[std::min(i + 12, last - 1)] * width;
         for (Index j = ahead; j < ahead + width; j += 16) {
           __builtin_prefetch(&values[j]);
           for (const auto& kept : states) __builtin_prefetch(&kept[j]);

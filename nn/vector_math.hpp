@@ -7,10 +7,10 @@
 #define NN_VECTOR_MATH
 #endif
 
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <numbers>
 
 #include "nn/index.hpp"
 
@@ -53,8 +53,21 @@ HWY_INLINE void store(Vector v, float* to, Index count = lanes) {
 
 /// e^x for x <= 0. Results that would be denormal, and so slow down all that follows, are zero.
 HWY_INLINE Vector exp_of_negative(Vector x) {
-  const auto tiny = hn::Lt(x, splat(-64));
-  return hn::IfThenZeroElse(tiny, hn::Exp(tag, hn::IfThenZeroElse(tiny, x)));
+  // e^x = 2^n · e^r, with n whole and |r| <= ln(2) / 2. Adding 1.5 · 2^23 rounds to n, and leaves
+  // it in the low bits. Highway's own Exp spends as long again on ranges that never occur here.
+  const Vector rounder = splat(0x1.8p23F);
+  const Vector shifted = hn::MulAdd(x, splat(std::numbers::log2e_v<float>), rounder);
+  const Vector n = hn::Sub(shifted, rounder);
+  // ln 2 in two parts, of which the first multiplies exactly.
+  const Vector r =
+      hn::NegMulAdd(n, splat(1.428606820e-6F), hn::NegMulAdd(n, splat(0x1.62e4p-1F), x));
+  Vector series = splat(1.0F / 5040);
+  for (const float term : {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
+    series = hn::MulAdd(series, r, splat(term));
+  const hn::RebindToUnsigned<Tag> bits;
+  const Vector power =
+      hn::BitCast(tag, hn::ShiftLeft<23>(hn::Add(hn::BitCast(bits, shifted), hn::Set(bits, 127))));
+  return hn::IfThenZeroElse(hn::Lt(x, splat(-64)), hn::Mul(series, power));
 }
 
 }  // namespace nn::HWY_NAMESPACE

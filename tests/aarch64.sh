@@ -28,7 +28,7 @@ compile() {
 export -f compile
 export folder
 {
-  for source in nn/*.cpp nn/*/*.cpp models/sampled/kernel.cpp; do
+  for source in nn/*.cpp nn/*/*.cpp models/sampled/{kernel,merge}.cpp; do
     if grep -q foreach_target "$source"; then echo "-O3 $source"; else echo "-O0 $source"; fi
   done
   printf -- '-O0 %s\n' tests/support/*.cpp tests/nn/{ops,keras}_test.cpp tests/models/sampled/kernel_test.cpp

@@ -8,6 +8,8 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/sampled/kernel.cpp"
 #include <hwy/foreach_target.h>
+// This must follow it.
+#include <hwy/contrib/math/math-inl.h>
 
 #include "nn/vector_math.hpp"
 
@@ -277,36 +279,6 @@ Losses run_plan(const Plan& plan, const Tables& tables, bool average, float rate
   return Runner(plan, tables, rate).run(average);
 }
 
-// Changes at right angles add up. Changes that agree are one correction made by several lanes, and
-// their sum would overshoot. If they agree fully, each lane made all of it, and their average is
-// right. The less they agree, the smaller a part each made, and the bolder the step may be.
-void merge_row(float* row, std::span<const float* const> copies, Index stride) {
-  const auto total_change = [&](Index d, Vector& squares) HWY_ATTR {
-    Vector total = splat(0);
-    for (const float* copy : copies) {
-      const Vector change = hn::Sub(load(copy + d), load(row + d));
-      total = hn::Add(total, change);
-      squares = hn::MulAdd(change, change, squares);
-    }
-    return total;
-  };
-  Vector separate = splat(0);
-  Vector together = splat(0);
-  for (Index d = 0; d < stride; d += lanes) {
-    const Vector total = total_change(d, separate);
-    together = hn::MulAdd(total, total, together);
-  }
-  const float apart = lane_sum(separate);
-  const float joined = lane_sum(together);
-  const float agreement = joined / (apart * static_cast<float>(copies.size()));
-  const float damped = joined > apart ? (2 - agreement * agreement) * apart / joined : 1;
-  // A short step cannot overshoot far. Taking it whole leaves the end of a run unbiased.
-  constexpr float short_step = 0.1F;
-  const Vector factor = splat(std::min(std::max(damped, short_step / std::sqrt(joined)), 1.0F));
-  for (Index d = 0; d < stride; d += lanes)
-    store(hn::MulAdd(total_change(d, separate), factor, load(row + d)), row + d);
-}
-
 const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
 
 }  // namespace models::HWY_NAMESPACE
@@ -325,15 +297,10 @@ extern "C" const char* __tsan_default_suppressions() { return "race:models/sampl
 namespace models {
 
 HWY_EXPORT(run_plan);
-HWY_EXPORT(merge_row);
 HWY_EXPORT(instruction_set);
 
 Losses run_plan(const Plan& plan, const Tables& tables, bool average, float rate) {
   return HWY_DYNAMIC_DISPATCH(run_plan)(plan, tables, average, rate);
-}
-
-void merge_row(float* row, std::span<const float* const> copies, Index stride) {
-  HWY_DYNAMIC_DISPATCH(merge_row)(row, copies, stride);
 }
 
 const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }

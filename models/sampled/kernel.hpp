@@ -47,10 +47,7 @@ struct Losses {
 /// a context is an example. In CBOW their `average` is, and each gets the whole of its gradient.
 Losses run_plan(const Plan& plan, const Tables& tables, bool average, float rate);
 
-/// Folds into `row` the changes that several lanes made to their copies of it.
-void merge_row(float* row, std::span<const float* const> copies, Index stride);
-
-/// The name of the instruction set that these run on.
+/// The name of the instruction set that the kernel runs on.
 const char* instruction_set();
 
 }  // namespace models

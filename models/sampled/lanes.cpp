@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstring>
 
+#include "models/sampled/merge.hpp"
 #include "nn/parallel.hpp"
 
 namespace models {

@@ -112,7 +112,11 @@ class Bench:
         report(name, median(runs), theirs, f"; scores {self.scores(*files)} against {gensim}")
 
     def micro(self) -> None:
-        subprocess.run([BIN / "bench_micro"], check=True)
+        flags = ["repetitions=5", "enable_random_interleaving", "display_aggregates_only"]
+        flags += ["min_time=0.2"]
+        subprocess.run(
+            [BIN / "bench_micro", *(f"--benchmark_{flag}" for flag in flags)], check=True
+        )
 
     def toys(self) -> None:
         for name in ("royal_family", "cats_dogs"):

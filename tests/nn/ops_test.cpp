@@ -132,6 +132,16 @@ TEST_CASE("ops give the values that NumPy would") {
   CHECK_THROWS_WITH(one_hot({3}, 3), contains("outside 0 to 2"));
 }
 
+TEST_CASE("softmax keeps float precision over its whole range, on every target") {
+  testing::on_every_simd_target([] {
+    for (int i = 0; i < 170; ++i) {
+      const float x = -0.37F * static_cast<float>(i);
+      const double expected = 1 / (1 + std::exp(-double{x}));
+      CHECK(softmax(Tensor({2}, {x, 0})).value().values()[0] / expected == Approx(1).epsilon(3e-7));
+    }
+  });
+}
+
 TEST_CASE("the matrix product is right at every awkward size, on every target") {
   testing::on_every_simd_target([] {
     for (const auto& [m, k, n] :

@@ -1,6 +1,7 @@
 // One model, two engines: the fused step is the gradient step that autodiff gives.
 #include "models/sampled/kernel.hpp"
 
+#include "models/sampled/merge.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/simd.hpp"
 
