@@ -18,7 +18,7 @@ KINDS = {"integer": "whole number", "boolean": "true or false", "array": "list"}
 def values(schema: dict[str, Any]) -> str:
     if "enum" in schema:
         return ", ".join(f"`{choice}`" for choice in schema["enum"])
-    types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
+    types: list[str] = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
     text = " or ".join(KINDS.get(name, name) for name in types)
     if "minimum" in schema:
         text += f" from {schema['minimum']:,}"

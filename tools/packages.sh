@@ -12,7 +12,8 @@ build_packages=(
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/wordloom
 
 # Lets checkouts in different folders share compiled objects.
-export CCACHE_BASEDIR=${CCACHE_BASEDIR:-/} CCACHE_NOHASHDIR=1
+CCACHE_BASEDIR=${CCACHE_BASEDIR:-$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")}
+export CCACHE_BASEDIR CCACHE_NOHASHDIR=1
 
 # Installs those of the named Debian packages that are missing. On other systems, CMake says what is.
 install_packages() {
