@@ -17,12 +17,11 @@ constexpr Index most_values_as_text = 5'000'000;
 
 std::string history_csv(const nn::History& history) {
   std::string csv = "epoch," + nn::join(nn::names_in(history.series), ",") + "\n";
-  auto out = std::back_inserter(csv);
   for (std::size_t epoch = 0; epoch < history["loss"].size(); ++epoch) {
-    fmt::format_to(out, "{}", epoch + 1);
+    csv += fmt::format("{}", epoch + 1);
     for (const auto& [name, values] : history.series) {
       csv += ',';
-      if (!std::isnan(values[epoch])) fmt::format_to(out, "{}", static_cast<float>(values[epoch]));
+      if (!std::isnan(values[epoch])) csv += fmt::format("{}", static_cast<float>(values[epoch]));
     }
     csv += '\n';
   }
