@@ -35,6 +35,10 @@ class Run:
     mebibytes: float
     output: str
 
+    def inner(self, name: str) -> Run:
+        """With the time that a peer measured for one of its steps."""
+        return Run(json.loads(self.output)["seconds"][name], self.mebibytes, self.output)
+
     def __str__(self) -> str:
         return f"{self.seconds:.3g} s, {self.mebibytes:.0f} MiB"
 
@@ -151,6 +155,24 @@ class Bench:
         ours = self.word2vec(*once, "model.output=hierarchical_softmax")
         report("hierarchical softmax", ours, self.gensim("--epochs", 1, "--hs"))
 
+    def files(self) -> None:
+        """Our whole process against gensim's own timing of the one call."""
+        tiny = ["vocabulary.max_size=2", "model.dimensions=1", "training.epochs=1"]
+        ours = median([self.word2vec(*tiny) for _ in range(5)])
+        theirs = peer("gensim", "scan", self.corpus)
+        report("counting words", ours, theirs.inner("vocabulary"))
+
+        self.word2vec(*EQUAL, "training.epochs=1")
+        binary, text = self.out / "vectors.bin", self.scratch / "vectors.txt"
+        timed(BIN / "vectors", "convert", binary, text)
+        for file in (text, binary):
+            ours = median([timed(BIN / "vectors", "info", file) for _ in range(5)])
+            report(f"loading {file.name}", ours, peer("gensim", "score", file).inner("load"))
+        questions = ["--analogies", DATA / "eval/questions-words.txt"]
+        ours = timed(BIN / "vectors", "evaluate", binary, *questions, "--restrict", 30_000)
+        theirs = peer("gensim", "score", binary, *questions)
+        report("analogies", ours, theirs.inner("questions-words"))
+
     def scaling(self) -> None:
         """One epoch on the same tokens, laid out in other ways."""
         once = [*EQUAL, "training.epochs=1"]
@@ -171,7 +193,7 @@ def main() -> None:
         part.__name__: part
         for part in (
             *(Bench.micro, Bench.toys, Bench.sherlock),
-            *(Bench.skip_gram, Bench.cbow, Bench.variants, Bench.scaling),
+            *(Bench.skip_gram, Bench.cbow, Bench.variants, Bench.files, Bench.scaling),
         )
     }
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)

@@ -13,7 +13,8 @@ namespace testing {
 using Changes = std::vector<std::string>;
 
 inline models::Config changed(models::Config config, const Changes& changes) {
-  for (const std::string& change : changes) config.set(change.substr(0, change.find('=')), change.substr(change.find('=') + 1));
+  for (const std::string& change : changes)
+    config.set(change.substr(0, change.find('=')), change.substr(change.find('=') + 1));
   return config;
 }
 
@@ -24,7 +25,9 @@ inline models::Config shipped(const std::string& name, const Changes& changes = 
 
 /// A small, quick run on a file.
 inline models::Config on_file(const nn::Path& corpus, const Changes& changes = {}) {
-  return changed(changed({}, {"corpus.path=" + corpus.string(), "model.dimensions=12", "training.epochs=3"}), changes);
+  return changed(
+      changed({}, {"corpus.path=" + corpus.string(), "model.dimensions=12", "training.epochs=3"}),
+      changes);
 }
 
 inline nn::Tensor trained_vectors(const models::Config& config) {

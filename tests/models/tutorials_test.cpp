@@ -9,7 +9,9 @@ using nn::Json;
 
 namespace {
 
-std::string corpus(const std::string& name) { return "corpus.path=" + data_file("data/tutorials/" + name).string(); }
+std::string corpus(const std::string& name) {
+  return "corpus.path=" + data_file("data/tutorials/" + name).string();
+}
 
 void check_weights(Training& training, const Json& fixture, const std::string& key) {
   for (const auto& [name, values] : fixture["expected"][key].items()) {
@@ -19,7 +21,8 @@ void check_weights(Training& training, const Json& fixture, const std::string& k
 }
 
 void start_from_fixture(Training& training, const Json& fixture) {
-  CHECK(std::ranges::equal(training.corpus().vocabulary().words(), fixture["vocabulary"].get<std::vector<std::string>>()));
+  CHECK(std::ranges::equal(training.corpus().vocabulary().words(),
+                           fixture["vocabulary"].get<std::vector<std::string>>()));
   CHECK(training.model().count_params() == fixture["parameters"]["total"]);
   training.model().set_weights(tensors_of(fixture["initial_weights"]));
 }
@@ -35,31 +38,37 @@ void check_trajectory(const std::string& name, models::Config config) {
     start_from_fixture(*training, fixture);
     training->run();
   }
-  CHECK(whole.graph()->training_examples() == std::ssize(fixture.value("pairs", fixture.value("targets", Json()))));
+  CHECK(whole.graph()->training_examples() ==
+        std::ssize(fixture.value("pairs", fixture.value("targets", Json()))));
   CHECK(gap(early.progress().history["loss"], expected["loss"]) <= fixture["tolerance"]["loss"]);
   check_weights(early, fixture, "weights");
 
   const auto& losses = whole.progress().history["loss"];
   CHECK(std::ssize(losses) == fixture["final_epoch"]);
-  CHECK(gap(std::vector{losses.back()}, expected["final_loss"]) <= fixture["tolerance"]["final_loss"]);
+  CHECK(gap(std::vector{losses.back()}, expected["final_loss"]) <=
+        fixture["tolerance"]["final_loss"]);
   check_weights(whole, fixture, "final_weights");
   if (!expected.contains("printed_loss")) return;
   std::vector<double> printed;
   for (std::size_t step = 1; step < losses.size(); step += 1000) printed.push_back(losses[step]);
   CHECK(gap(printed, expected["printed_loss"]) <= fixture["tolerance"]["printed_loss"]);
-  const auto kernel_plus_bias = whole.model().weight("hidden/kernel") + whole.model().weight("hidden/bias");
+  const auto kernel_plus_bias =
+      whole.model().weight("hidden/kernel") + whole.model().weight("hidden/bias");
   CHECK(gap(whole.vectors(), kernel_plus_bias.value()) == 0);
 }
 
-models::Config sherlock_slice(const std::string& name, const Json& fixture, const Scratch& scratch) {
+models::Config sherlock_slice(const std::string& name, const Json& fixture,
+                              const Scratch& scratch) {
   const auto text = scratch.write("tokens.txt", nn::join(fixture["tokens"], " "));
-  return shipped(name, {"corpus.path=" + text.string(), "corpus.skip_characters=0", "vocabulary.min_count=" + fixture["min_count"].dump(),
-                        "model.dimensions=8", "model.dropout=0", "training.batch_size=" + fixture["batch_size"].dump(),
+  return shipped(name, {"corpus.path=" + text.string(), "corpus.skip_characters=0",
+                        "vocabulary.min_count=" + fixture["min_count"].dump(), "model.dimensions=8",
+                        "model.dropout=0", "training.batch_size=" + fixture["batch_size"].dump(),
                         "training.epochs=50", "training.shuffle=false"});
 }
 
 void check_sherlock(Training& training, const nn::History& history, const Json& fixture) {
-  for (const auto& [name, values] : history.series) CHECK(gap(values, fixture["expected"][name]) <= fixture["tolerance"][name]);
+  for (const auto& [name, values] : history.series)
+    CHECK(gap(values, fixture["expected"][name]) <= fixture["tolerance"][name]);
   CHECK(history.series.size() == 4);
   check_weights(training, fixture, "weights");
   const nn::Tensor vectors = training.vectors();
@@ -71,7 +80,8 @@ void check_sherlock(Training& training, const nn::History& history, const Json& 
 
 float cosine(Training& training, const std::string& a, const std::string& b) {
   const auto& vocabulary = training.corpus().vocabulary();
-  return models::cosine(training.vectors().row(*vocabulary.find(a)), training.vectors().row(*vocabulary.find(b)));
+  return models::cosine(training.vectors().row(*vocabulary.find(a)),
+                        training.vectors().row(*vocabulary.find(b)));
 }
 
 }  // namespace
@@ -85,7 +95,9 @@ TEST_CASE("cats and dogs") {
   check_trajectory("cats_dogs_vector_bias", shipped("cats_dogs", {"model.bias=vector"}));
 }
 
-TEST_CASE("football", "[data]") { check_trajectory("football", shipped("football", {corpus("football.csv")})); }
+TEST_CASE("football", "[data]") {
+  check_trajectory("football", shipped("football", {corpus("football.csv")}));
+}
 
 TEST_CASE("Sherlock, predicting the next word", "[data]") {
   const Json fixture = testing::fixture("sherlock_next_word");
@@ -100,7 +112,9 @@ TEST_CASE("Sherlock, predicting the next word", "[data]") {
 TEST_CASE("Sherlock's network on the tutorial's own faulty rows", "[data]") {
   const Json fixture = testing::fixture("sherlock_bigram");
   const auto column = [&](int index) {
-    return nn::one_hot_of(nn::reshape(nn::slice(tensor_of(fixture["rows"]), 1, index, 1), {-1}).value(), std::ssize(fixture["vocabulary"]));
+    return nn::one_hot_of(
+        nn::reshape(nn::slice(tensor_of(fixture["rows"]), 1, index, 1), {-1}).value(),
+        std::ssize(fixture["vocabulary"]));
   };
   const nn::Batch rows{{column(0), column(1)}, column(2)};
   models::ModelType type = models::model_type("bigram");
@@ -108,9 +122,14 @@ TEST_CASE("Sherlock's network on the tutorial's own faulty rows", "[data]") {
   models::register_model_type("faulty_rows", type);
 
   const Scratch scratch;
-  Training training(changed(sherlock_slice("sherlock_bigram", fixture, scratch), {"model.type=faulty_rows", "training.validation_split=0"}));
+  Training training(changed(sherlock_slice("sherlock_bigram", fixture, scratch),
+                            {"model.type=faulty_rows", "training.validation_split=0"}));
   start_from_fixture(training, fixture);
-  const auto history = training.model().fit(rows.inputs, rows.targets, {.epochs = 50, .batch_size = fixture["batch_size"], .shuffle = false, .validation_split = 0.15});
+  const auto history = training.model().fit(rows.inputs, rows.targets,
+                                            {.epochs = 50,
+                                             .batch_size = fixture["batch_size"],
+                                             .shuffle = false,
+                                             .validation_split = 0.15});
   check_sherlock(training, history, fixture);
 }
 
@@ -154,10 +173,13 @@ TEST_CASE("in common_texts the graph words come together for most seeds") {
   for (int seed = 1; seed <= 10; ++seed) {
     Training training(shipped("common_texts", {"training.seed=" + std::to_string(seed)}));
     training.run();
-    const float within = (cosine(training, "graph", "trees") + cosine(training, "graph", "minors") + cosine(training, "trees", "minors")) / 3;
+    const float within = (cosine(training, "graph", "trees") + cosine(training, "graph", "minors") +
+                          cosine(training, "trees", "minors")) /
+                         3;
     float between = 0;
     for (const char* a : {"graph", "trees", "minors"}) {
-      for (const char* b : {"computer", "human", "interface", "system"}) between += cosine(training, a, b) / 12;
+      for (const char* b : {"computer", "human", "interface", "system"})
+        between += cosine(training, a, b) / 12;
     }
     together += within > between ? 1 : 0;
   }
@@ -165,15 +187,19 @@ TEST_CASE("in common_texts the graph words come together for most seeds") {
 }
 
 TEST_CASE("Shakespeare's thou has the tutorial's neighbours for most seeds", "[data]") {
-  const std::set<std::string_view> theirs{"art", "thyself", "villain", "dost", "wherefore", "wilt", "traitor", "didst", "kill", "canst"};
+  const std::set<std::string_view> theirs{"art",  "thyself", "villain", "dost", "wherefore",
+                                          "wilt", "traitor", "didst",   "kill", "canst"};
   int good_seeds = 0;
   for (int seed = 1; seed <= 3; ++seed) {
-    Training training(shipped("shakespeare", {corpus("shakespeare.txt"), "training.seed=" + std::to_string(seed)}));
+    Training training(shipped(
+        "shakespeare", {corpus("shakespeare.txt"), "training.seed=" + std::to_string(seed)}));
     training.run();
     const nn::Tensor rows = training.vectors();
     const models::WordVectors vectors(training.corpus().vocabulary(), rows.values(), 100);
     CHECK(vectors.size() == 11'543);
-    const auto found = std::ranges::count_if(models::nearest(vectors, *vectors.find("thou"), 10), [&](auto near) { return theirs.contains(vectors.word(near.row)); });
+    const auto found =
+        std::ranges::count_if(models::nearest(vectors, *vectors.find("thou"), 10),
+                              [&](auto near) { return theirs.contains(vectors.word(near.row)); });
     good_seeds += found >= 7 ? 1 : 0;
   }
   CHECK(good_seeds >= 2);
