@@ -58,10 +58,10 @@ void check_model(const Model& model, const Random& random) {
     shape[0] = batch;
     // Evenly spaced and none near zero, so that no nudge crosses the kink of a relu or a maximum.
     Tensor values = Tensor::uninitialized(shape);
+    const Index middle = values.size() / 2;
     const auto order = random.fork(inputs.size()).permutation(values.size());
-    std::ranges::transform(order, values.edit().begin(), [&](Index i) {
-      return (static_cast<float>(i - values.size() / 2) + 0.5F) / 32;
-    });
+    std::ranges::transform(order, values.edit().begin(),
+                           [&](Index i) { return (static_cast<float>(i - middle) + 0.5F) / 32; });
     inputs.push_back(values);
     one_hots.push_back(one_hot(argmax(values), values.columns()).reshaped(shape));
     dense_one_hots.emplace_back(shape, one_hots.back().values());

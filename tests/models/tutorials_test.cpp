@@ -118,7 +118,7 @@ TEST_CASE("Sherlock's network on the tutorial's own faulty rows", "[data]") {
   };
   const nn::Batch rows{{column(0), column(1)}, column(2)};
   models::ModelType type = models::model_type("bigram");
-  type.examples = [rows](auto&, auto) { return rows; };
+  type.examples = [data = nn::Dataset(rows)](auto&, auto) { return nn::Dataset(data); };
   models::register_model_type("faulty_rows", type);
 
   const Scratch scratch;
