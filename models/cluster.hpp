@@ -13,14 +13,16 @@ struct Cluster {
   int rank = 0;
   int size = 1;
 
-  /// Sends `to[r]` to each rank r, and returns what each rank sent to this one. All ranks call it
-  /// together.
-  std::function<std::vector<std::string>(const std::vector<std::string_view>& to)> exchange =
-      [](const auto& to) { return std::vector<std::string>(to.begin(), to.end()); };
+  /// Sends `to[r]` to each rank r, and sets `from[r]` to what that rank sent to this one. All
+  /// ranks call it together.
+  std::function<void(const std::vector<std::string_view>& to, std::vector<std::string>& from)>
+      exchange = [](const auto& to, auto& from) { from.assign(to.begin(), to.end()); };
 
   /// Every rank's message, by rank.
   std::vector<std::string> share(std::string_view message) const {
-    return exchange(std::vector(size, message));
+    std::vector<std::string> all;
+    exchange(std::vector(size, message), all);
+    return all;
   }
 };
 

@@ -28,13 +28,13 @@ bool is_under_mpirun() { return launched_processes() > 0; }
 
 namespace {
 
-std::vector<std::string> exchange(const std::vector<std::string_view>& to) {
+void exchange(const std::vector<std::string_view>& to, std::vector<std::string>& from) {
   std::vector<std::uint64_t> sizes(to.size());
   std::ranges::transform(to, sizes.begin(), &std::string_view::size);
   MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
 
   constexpr std::size_t longest = 1 << 30;  // MPI counts in ints.
-  std::vector<std::string> from(to.size());
+  from.resize(to.size());
   std::vector<MPI_Request> requests;
   for (int rank = 0; rank < std::ssize(to); ++rank) {
     from[rank].resize(sizes[rank]);
@@ -48,7 +48,6 @@ std::vector<std::string> exchange(const std::vector<std::string_view>& to) {
     }
   }
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
-  return from;
 }
 
 }  // namespace

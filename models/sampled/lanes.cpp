@@ -151,13 +151,15 @@ Losses Lanes::round(const Tables& tables, const MakePlan& make_plan, const RunPl
 
 // Each copy goes to the rank that owns its row, and the merged row from there to everyone.
 void Lanes::merge_across_ranks(float* table, Index stride, const std::vector<Rows>& mine) {
-  const auto send = [&](std::vector<std::string_view> messages) {
+  const auto send = [&](const std::vector<std::string_view>& messages) {
     for (int rank = 0; rank < cluster_.size; ++rank)
       bytes_sent_ += rank == cluster_.rank ? 0 : static_cast<double>(messages[rank].size());
-    return cluster_.exchange(messages);
+    cluster_.exchange(messages, incoming_);
+    return lists_in(incoming_, stride);
   };
-  std::vector<std::string> to_owners(cluster_.size);
+  outgoing_.resize(cluster_.size);
   nn::parallel_for(cluster_.size, [&](Index owner) {
+    outgoing_[owner].clear();
     for (const Rows& lane : mine) {
       std::vector<Id> ids;
       std::vector<Index> places;
@@ -166,20 +168,21 @@ void Lanes::merge_across_ranks(float* table, Index stride, const std::vector<Row
         ids.push_back(lane.ids[i]);
         places.push_back(i);
       }
-      append(to_owners[owner], ids, stride,
+      append(outgoing_[owner], ids, stride,
              [&](Index i) { return lane.values + places[i] * stride; });
     }
   });
-  const auto copies = send({to_owners.begin(), to_owners.end()});
+  const auto copies = send({outgoing_.begin(), outgoing_.end()});
 
-  std::string merged;
-  for (const auto& ids : merge(table, words_, stride, lists_in(copies, stride))) {
+  std::string& merged = outgoing_[0];
+  merged.clear();
+  for (const auto& ids : merge(table, words_, stride, copies)) {
     if (!ids.empty()) append(merged, ids, stride, [&](Index i) { return table + ids[i] * stride; });
   }
   std::vector<std::string_view> to_others(cluster_.size, merged);
   to_others[cluster_.rank] = {};
-  const auto results = send(to_others);
-  for (const auto& [ids, values] : lists_in(results, stride)) {
+
+  for (const auto& [ids, values] : send(to_others)) {
     for (Index i = 0; i < std::ssize(ids); ++i)
       std::copy_n(values + i * stride, stride, table + ids[i] * stride);
   }

@@ -56,6 +56,9 @@ class Lanes {
   Cluster cluster_;
   int first_lane_;
   std::vector<Lane> lanes_;  // Those of this process.
+  // Kept from round to round, because fresh memory costs more than the exchange.
+  std::vector<std::string> outgoing_;
+  std::vector<std::string> incoming_;
   double lane_seconds_ = 0;
   double merge_seconds_ = 0;
   double bytes_sent_ = 0;
