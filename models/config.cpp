@@ -80,7 +80,8 @@ void TrainingConfig::fields(nn::Fields& fields) {
           "deterministic.",
           1e-12, 1e6});
   fields("final_learning_rate", final_learning_rate,
-         {"The rate falls to this in a straight line. Unset: no fall with an optimizer, else to "
+         {"The rate falls to this in a straight line. Unset: 0 for glove, no fall with any other "
+          "optimizer, else to "
           "0.0001.",
           0, 1e6});
   fields("subsample", subsample,

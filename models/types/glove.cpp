@@ -17,6 +17,7 @@ void settings(Settings& settings) {
   settings.take(&ModelConfig::window, 10);
   settings.take(&ModelConfig::vectors, VectorSource::sum);
   settings.take_optimizer(OptimizerKind::lazy_adam, 4096, 0.01);
+  settings.take(&TrainingConfig::final_learning_rate, 0);  // A level rate leaves too much noise.
 }
 
 Network network(const Task& task) {
