@@ -1,26 +1,45 @@
-// One run, from a config to trained word vectors.
+// From a config to trained word vectors, in memory. run/run.hpp adds the output folder.
 #pragma once
 
 #include <memory>
 
-#include "models/cluster.hpp"
-#include "models/engine.hpp"
-#include "models/training/graph_engine.hpp"
-#include "models/training/snapshots.hpp"
-#include "models/vectors/evaluation_sets.hpp"
-#include "nn/safetensors.hpp"
+#include "models/engines/engine.hpp"
+#include "models/run/resolve.hpp"
+#include "models/trace/snapshots.hpp"
+#include "nn/cpu/parallel.hpp"
 
 namespace models {
+
+struct Preparation;
+struct Study;
+
+using AddRecord = std::function<void(const std::vector<std::string>& tokens)>;
+
+struct TrainingOptions {
+  /// Gives the corpus, in place of `corpus.path`: `[](auto add) { add({"a", "sentence"}); }`
+  std::function<void(const AddRecord&)> records{};
+
+  /// Asked now and then during reading and set-up, with the tokens so far. False cancels.
+  std::function<bool(Index tokens)> on_setup{};
+
+  bool takes_snapshots = false;  ///< Of the frequent words' vectors, as the report shows them.
+  Cluster cluster{};
+};
+
+/// Thrown by a set-up that `on_setup` cancelled.
+struct Cancelled : nn::Error {
+  using Error::Error;
+};
 
 /// The resolved config in a checkpoint or a model file.
 Config stored_config(const nn::Safetensors& file);
 
+/// It shares nothing with other trainings, threads included, so several may go on at once.
 class Training {
  public:
-  /// Reads the corpus, resolves the config and builds the model. `reading` is told the tokens so
-  /// far.
-  explicit Training(Config config, Cluster cluster = {},
-                    const std::function<void(Index)>& reading = {});
+  /// Prepares the corpus, and builds the model and its engine.
+  explicit Training(const Config& config, TrainingOptions options = {});
+  ~Training();
   Training(const Training&) = delete;
   Training& operator=(const Training&) = delete;
 
@@ -28,25 +47,25 @@ class Training {
   /// after every step, and may take a checkpoint.
   bool run(const std::function<bool()>& keep_going = [] { return true; });
 
-  const Config& config() const { return config_; }
-  const Corpus& corpus() const { return *corpus_; }
-  Task task() const { return {config_, *corpus_}; }
+  const Config& config() const { return task_.config; }
+  const Corpus& corpus() const { return task_.corpus; }
+  const Task& task() const { return task_; }
+  const Network& network() const { return network_; }
+  const Engine& engine() const { return *engine_; }
   const nn::Progress& progress() const { return *progress_; }
   const Snapshots& snapshots() const { return snapshots_; }
 
   /// How much of the run is done, from 0 to 1.
   double share_done() const;
 
-  const Engine& engine() const { return *engine_; }
-
-  /// Null on the fused trainer.
-  const GraphEngine* graph() const { return dynamic_cast<const GraphEngine*>(engine_.get()); }
-
-  /// The network with its present weights. The fused trainer has one too.
+  /// The network with its present weights.
   nn::Model& model();
 
   /// One row for each word.
   nn::Tensor vectors();
+
+  /// What trace/ needs to look into the model.
+  Study study();
 
   /// What run.json says, apart from the config and the time.
   nn::Json summary() const;
@@ -64,17 +83,16 @@ class Training {
   void resume(const nn::Safetensors& checkpoint);
 
  private:
+  void check_ranks_agree() const;
   void end_epoch(nn::Progress& progress);
-  std::string identity() const;
 
-  Config config_;
-  Cluster cluster_;
-  std::optional<Analogies> analogies_;
-  std::optional<WordPairs> pairs_;
-  std::optional<Corpus> corpus_;
+  TrainingOptions options_;
+  std::unique_ptr<Preparation> prepared_;
+  Task task_;
+  Network network_;
+  Snapshots snapshots_;
   std::optional<nn::Model> model_;
   std::unique_ptr<Engine> engine_;
-  Snapshots snapshots_;
   nn::Progress resting_;
   nn::Progress* progress_ = &resting_;  // The engine's own while it runs.
   nn::Tensor final_vectors_;

@@ -3,7 +3,7 @@
 
 #include <Eigen/Core>
 
-#include "nn/tensor.hpp"
+#include "nn/core/tensor.hpp"
 
 namespace nn {
 

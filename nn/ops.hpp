@@ -2,7 +2,7 @@
 // counts from the end. Each is one function under ops/, with its value and its gradient together.
 #pragma once
 
-#include "nn/autodiff.hpp"
+#include "nn/core/autodiff.hpp"
 
 namespace nn {
 

@@ -28,10 +28,10 @@ compile() {
 export -f compile
 export folder
 {
-  for source in nn/*.cpp nn/*/*.cpp models/sampled/{kernel,merge}.cpp; do
+  for source in nn/*/*.cpp models/engines/fused/{kernel,merge}.cpp; do
     if grep -q foreach_target "$source"; then echo "-O3 $source"; else echo "-O0 $source"; fi
   done
-  printf -- '-O0 %s\n' tests/support/*.cpp tests/nn/{ops,keras}_test.cpp tests/models/sampled/kernel_test.cpp
+  printf -- '-O0 %s\n' tests/support/*.cpp tests/nn/{ops,keras}_test.cpp tests/models/engines/kernel_test.cpp
 } | xargs -P "$(nproc)" -L 1 bash -c 'compile "$@"' compile
 
 aarch64-linux-gnu-g++ "$folder"/*.o "$libraries/libhwy.so.1" -o "$folder/tests"

@@ -80,21 +80,11 @@ void examples(Page& page, const models::Training& training, const nn::Batch& bat
   page.heading("3. Examples");
   const models::ModelConfig& model = training.config().model;
   if (model.window || model.whole_line == true) windows(page, training);
-  static const std::map<std::string, std::string> rules{
-      {"skip_gram",
-       "Skip-gram pairs the centre with each word of its context: the centre is the input, and the "
-       "other word the target to predict."},
-      {"cbow",
-       "CBOW takes the whole context as its input, and the centre as the target to predict."},
-      {"bigram", "The bigram model takes two words in a row as its input, and predicts a word."},
-      {"glove",
-       "GloVe counts how often two words share a window, as 1/d at a distance of d. The two words "
-       "are the input, and the logarithm of their count is the target."}};
-  page.say(fmt::format("{} {}", rules.contains(model.type) ? rules.at(model.type) : "",
-                       training.graph()
-                           ? fmt::format("An epoch has {} examples, starting with these:",
-                                         with_commas(training.graph()->training_examples()))
-                           : "The first examples are these:"));
+  const std::optional<Index> count = training.engine().facts().examples;
+  page.say(fmt::format(
+      "{} {}", models::model_type(model.type).task,
+      count ? fmt::format("An epoch has {} examples, starting with these:", with_commas(*count))
+            : "The first examples are these:"));
   Table table{{"input", "", "target"}};
   for (Index i = 0; i < words.size; ++i) {
     Cells& line = table.emplace_back(Cells{page.words(words.input_words(i)), "->"});

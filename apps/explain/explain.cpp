@@ -14,7 +14,7 @@ using models::Objective;
 struct Subject {
   Subject(models::Training& training, const nn::Batch& examples)
       : example(examples.slice(0, 1)),
-        trace(training, example),
+        trace(training.study(), example),
         words(example, trace.objective, training.task().words()),
         target(words.targets.empty() ? -1 : words.targets[0]) {}
 
@@ -48,39 +48,18 @@ void network(Page& page, const nn::Model& model, Objective objective) {
 
 // How the real steps differ from the one that is shown.
 std::string real_rule(const models::Training& training) {
-  const models::Config& config = training.config();
-  const std::string frozen =
-      config.training.freeze == true ? " It leaves the frozen words' input rows still." : "";
-  if (training.graph()) {
-    constexpr const char* rules[] = {"Adam, which gives each weight a step size of its own",
-                                     "lazy Adam, which gives each weight a step size of its own",
-                                     "gradient descent",
-                                     "Adagrad, which gives each weight a step size of its own"};
-    return fmt::format(
-        "The real training averages the gradients of up to {} examples for each step, and uses {}, "
-        "with a learning rate of {}.{}",
-        nn::with_commas(*config.training.batch_size),
-        rules[static_cast<int>(*config.training.optimizer)], *config.training.learning_rate,
-        frozen);
-  }
-  return fmt::format(
-      "The fused trainer takes such steps window by window, as the rate falls to {}. {}{}",
-      *config.training.final_learning_rate,
-      config.model.type == "cbow"
-          ? "Like word2vec, it gives each of the C context rows the whole gradient of the hidden "
-            "values, which is C times the share shown here."
-          : "It reads each pair the other way round: every context word predicts the centre, and "
-            "one window's pairs share their questions.",
-      frozen);
+  const bool is_frozen = training.config().training.freeze == true;
+  return training.engine().facts().step_rule +
+         (is_frozen ? " It leaves the frozen words' input rows still." : "");
 }
 
 void update(Page& page, models::Training& training, const Subject& subject) {
-  const double rate = training.graph() ? 0.1 : *training.config().training.learning_rate;
+  const double rate = training.engine().facts().shown_rate;
   page.say(fmt::format(
       "One step of plain gradient descent moves every weight against its gradient: after = before "
       "- {} x gradient. This step is only for show, and is undone.",
       rate));
-  explain_update(page, subject.trace, models::Descent(training, subject.example, rate),
+  explain_update(page, subject.trace, models::Descent(training.study(), subject.example, rate),
                  subject.target);
 }
 
@@ -88,7 +67,7 @@ void update(Page& page, models::Training& training, const Subject& subject) {
 
 std::string explain_start(models::Training& training) {
   Page page(training.corpus().vocabulary());
-  const nn::Batch examples = models::first_examples(training, 12);
+  const nn::Batch examples = training.study().first_examples(12);
   if (examples.size() == 0) {
     page.say(
         "The first epoch has no example to explain: raise training.subsample, or set it to 0.");
@@ -105,8 +84,7 @@ std::string explain_start(models::Training& training) {
       subject.trace.hidden.size() > 3 ? " An ellipsis stands for numbers that count but do not fit."
                                       : ""));
   explain_forward(page, subject.trace, subject.example, subject.target);
-  if (training.config().model.type == "glove")
-    page.say("That is the weight times the squared difference. A rarer pair has a lower weight.");
+  if (const std::string& more = training.network().loss.explanation; !more.empty()) page.say(more);
   page.heading("7. Backward");
   explain_backward(page, subject.trace, subject.target);
   page.heading("8. One update");
@@ -118,7 +96,7 @@ std::string explain_start(models::Training& training) {
 }
 
 std::string explain_end(models::Training& training) {
-  const nn::Batch examples = models::first_examples(training, 1);
+  const nn::Batch examples = training.study().first_examples(1);
   if (examples.size() == 0) return "";
   Page page(training.corpus().vocabulary());
   const Subject subject(training, examples);

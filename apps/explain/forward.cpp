@@ -12,9 +12,8 @@ using models::Trace;
 using nn::Id;
 using nn::Index;
 
-// A row of a table that the words index, or of any other.
-std::string row_name(const Page& page, Index row, Index rows) {
-  return rows % page.vocabulary_size() == 0 ? page.word(row) : std::to_string(row);
+std::string row_name(const Page& page, Index row, bool is_word) {
+  return is_word ? page.word(row) : std::to_string(row);
 }
 
 void picked_rows(Page& page, const Trace::Step& step) {
@@ -29,7 +28,7 @@ void picked_rows(Page& page, const Trace::Step& step) {
   for (Index i = 0; i < std::min(std::ssize(entries.columns), most_rows); ++i) {
     const Id row = entries.columns[i];
     table.push_back(labelled(
-        fmt::format("{:.4g} x row {}", entries.weights[i], row_name(page, row, step.kernel.rows())),
+        fmt::format("{:.4g} x row {}", entries.weights[i], row_name(page, row, step.has_word_rows)),
         step.kernel.row(row)));
   }
   if (std::ssize(entries.columns) > most_rows) table.push_back({"…"});
@@ -51,7 +50,7 @@ void any_step(Page& page, const Trace::Step& step) {
     Cells terms;
     for (Index i = 0; i < std::min(std::ssize(entries->columns), most_rows); ++i) {
       terms.push_back(fmt::format("{:.4g} at {}", entries->weights[i],
-                                  row_name(page, entries->columns[i], step.value.columns())));
+                                  row_name(page, entries->columns[i], step.has_word_columns)));
     }
     if (std::ssize(entries->columns) > most_rows) terms.emplace_back("…");
     return page.say(fmt::format("{} makes {} numbers of the one-hots, all zeros but for {}.{}",

@@ -1,8 +1,9 @@
 // Laying out the explanation within 100 columns.
 #pragma once
 
-#include "apps/terminal.hpp"
+#include "apps/common/terminal.hpp"
 #include "models/trace/trace.hpp"
+#include "models/training.hpp"
 
 namespace cli {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "apps/common/terminal.hpp"
 #include "apps/pictures/labels.hpp"
 #include "apps/pictures/pictures.hpp"
-#include "apps/terminal.hpp"
 #include "models/vectors/pca.hpp"
 
 namespace cli {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "apps/common/terminal.hpp"
 #include "apps/pictures/pictures.hpp"
 #include "apps/pictures/svg.hpp"
-#include "apps/terminal.hpp"
 
 namespace cli {
 namespace {

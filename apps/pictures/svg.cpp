@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "apps/terminal.hpp"
+#include "apps/common/terminal.hpp"
 
 namespace cli::svg {
 namespace {

@@ -9,6 +9,8 @@
  * @property {string} command
  * @property {string} corpus
  * @property {Record<string, any>} run What run.json says.
+ * @property {{title: string, task: string}} type What the model type says of itself.
+ * @property {string} engine
  * @property {Record<string, string>} settings As JSON text, by dotted key.
  * @property {[name: string, type: string, shape: string][]} layers
  * @property {{epochs: number[], series: Record<string, (number | null)[]>}} history

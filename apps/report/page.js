@@ -8,13 +8,9 @@ function setting(key) {
 }
 
 function showHeading() {
-  /** @type {Map<string, string>} */
-  const names = new Map(
-    Object.entries({ skip_gram: "Skip-gram", cbow: "CBOW", bigram: "Bigram", glove: "GloVe" }),
-  );
   const output = setting("model.output").replace("_", " ");
-  const model =
-    (names.get(setting("model.type")) ?? setting("model.type")) + (output && ` with ${output}`);
+  const model = data.type.title + (output && ` with ${output}`);
+  element("task").textContent = data.type.task;
   document.title = element("title").textContent = `${model} on ${data.corpus}`;
   const figures = d3
     .select("#figures")
@@ -64,7 +60,7 @@ function showFacts() {
   );
   const sizes = ["sentences", "examples", "validation_examples"].filter((key) => run[key]);
   add(0, "Trained", [
-    ["on", run.engine === "fused" ? "the fused trainer" : "the layer graph"],
+    ["on", data.engine],
     ...sizes.map((key) => [key.replace("_", " "), commas(run[key])]),
   ]);
   add(

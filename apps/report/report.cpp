@@ -10,10 +10,10 @@
 #include <unordered_map>
 #include <utility>
 
-#include "apps/terminal.hpp"
-#include "models/trace/neighbour_lists.hpp"
+#include "apps/common/terminal.hpp"
+#include "models/vectors/neighbours.hpp"
 #include "models/vectors/pca.hpp"
-#include "nn/registry.hpp"
+#include "nn/graph/registry.hpp"
 
 namespace cli {
 namespace {
@@ -94,7 +94,9 @@ Json map_data(const models::Training& training, Index count) {
 Json neighbours_data(const models::WordVectors& vectors, std::span<const Index> words,
                      Names& name) {
   Json all = Json::array();
-  for (const auto& list : models::neighbour_lists(vectors, words, 10)) {
+  std::vector<models::Query> queries;
+  for (const Index word : words) queries.push_back({{word}});
+  for (const auto& list : models::nearest_to_each(vectors, queries, 10)) {
     Json& pairs = all.emplace_back(Json::array());
     for (const auto [row, similarity] : list)
       pairs.push_back({name(row), rounded(similarity, 1e5)});
@@ -189,7 +191,7 @@ void write_script_safe(nn::OutputFile& file, const Json& json) {
 Report::Report(models::Training& training)
     : training_(training),
       words_(words_that_fit(training.snapshots())),
-      survey_(training, words_) {}
+      survey_(training.study(), words_) {}
 
 std::vector<Reference> Report::loss_references() const {
   std::vector<Reference> lines;
@@ -215,6 +217,9 @@ void Report::write(nn::OutputFile& file, const std::string& command) const {
   add("command", printable(command));
   add("corpus", corpus_name(training_.config().corpus));
   add("run", training_.summary());
+  const models::ModelType& type = models::model_type(training_.config().model.type);
+  add("type", {{"title", type.title}, {"task", type.task}});
+  add("engine", training_.engine().facts().title);
   Json settings = Json::object();
   for (const auto& [key, value] : training_.config().flattened())
     settings[key] = shortened(printable(value), 600);

@@ -3,6 +3,7 @@
 
 #include "apps/pictures/pictures.hpp"
 #include "models/trace/survey.hpp"
+#include "models/training.hpp"
 
 namespace cli {
 

@@ -2,9 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "apps/terminal.hpp"
+#include "apps/common/terminal.hpp"
 #include "apps/train/progress_bar.hpp"
-#include "models/training/word_tables.hpp"
 #include "models/vectors/neighbours.hpp"
 
 namespace cli {
@@ -75,29 +74,27 @@ std::vector<Index> sample_words(const models::Vocabulary& vocabulary) {
 
 std::string describe_run(models::Training& training) {
   const models::Config& config = training.config();
-  const models::GraphEngine* graph = training.graph();
+  const models::Engine::Facts& engine = training.engine().facts();
   const nn::Json model = config.to_json()["model"];
   std::vector<std::string> about{
       printable(config.model.type) +
           (model.contains("output") ? " with " + model["output"].get<std::string>() : ""),
       with_commas(training.model().count_params()) + " parameters"};
-  if (graph)
-    about.push_back(with_commas(graph->training_examples()) +
-                    (config.model.type == "skip_gram" ? " pairs" : " examples"));
-  if (graph && graph->validation_examples() > 0)
-    about.push_back(with_commas(graph->validation_examples()) + " more held out");
-  about.emplace_back(graph ? "on the layer graph" : "on the fused trainer");
+  if (engine.examples)
+    about.push_back(with_commas(*engine.examples) + " " +
+                    models::model_type(config.model.type).example_name);
+  if (engine.validation_examples > 0)
+    about.push_back(with_commas(*engine.validation_examples) + " more held out");
+  about.push_back("on " + engine.title);
 
   std::string text = paragraph("Corpus", corpus_phrases(training.corpus(), config.corpus)) +
                      paragraph("Model", about) + paragraph("Settings", setting_phrases(config));
-  if (config.model.target == models::BigramTarget::second_word) {
-    text +=
-        paragraph("Note", {"the target is the second input word, so accuracy measures copying"});
-  }
-  if (config.model.output == models::Output::softmax && graph->estimated_seconds() > 3600) {
+  if (const std::string& caveat = training.network().caveat; !caveat.empty())
+    text += paragraph("Note", {caveat});
+  if (engine.estimated_seconds > 3600) {
     text += paragraph("Note", {fmt::format("a softmax over {} words may take {}",
                                            with_commas(training.task().words()),
-                                           duration_text(graph->estimated_seconds())),
+                                           duration_text(*engine.estimated_seconds)),
                                "and model.output set to negative_sampling a small part of that"});
   }
   return text;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 #ifdef WORDLOOM_MPI
 #include <mpi.h>
@@ -21,8 +21,6 @@ int launched_processes() {
 }
 
 }  // namespace
-
-bool is_under_mpirun() { return launched_processes() > 0; }
 
 #ifdef WORDLOOM_MPI
 
@@ -53,10 +51,10 @@ void exchange(const std::vector<std::string_view>& to, std::vector<std::string>&
 }  // namespace
 
 models::Cluster join_cluster() {
-  if (launched_processes() <= 1) return {};
+  if (launched_processes() <= 1) return {.is_launched = launched_processes() == 1};
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-  models::Cluster cluster{.exchange = exchange};
+  models::Cluster cluster{.is_launched = true, .exchange = exchange};
   MPI_Comm_rank(MPI_COMM_WORLD, &cluster.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &cluster.size);
   if (cluster.size != launched_processes())
@@ -71,7 +69,7 @@ void leave_cluster(const models::Cluster& cluster) {
 #else
 
 models::Cluster join_cluster() {
-  if (launched_processes() <= 1) return {};
+  if (launched_processes() <= 1) return {.is_launched = launched_processes() == 1};
   throw nn::Error(
       "this build has no MPI, so it cannot share a run among {} processes: install libopenmpi-dev "
       "and build again",

@@ -1,12 +1,9 @@
 // The other processes that mpirun started, if it did.
 #pragma once
 
-#include "models/cluster.hpp"
+#include "models/engines/cluster.hpp"
 
 namespace cli {
-
-/// Whether mpirun started this process, even as the only one.
-bool is_under_mpirun();
 
 /// This process alone, unless a launcher started several; only then is MPI started. In a build
 /// without MPI that is an error.

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "apps/terminal.hpp"
+#include "apps/common/terminal.hpp"
 
 namespace cli {
 namespace {
@@ -44,17 +44,16 @@ void ProgressBar::training(const models::Training& training) {
   const double share = training.share_done();
   const double shares_per_second = (share - share_at_start_) / since_start_.seconds();
   const nn::Index epochs = *training.config().training.epochs;
-  const nn::Index per_epoch =
-      training.graph() ? training.graph()->training_examples() : training.corpus().tokens().kept;
+  const models::Engine::Facts& engine = training.engine().facts();
 
   std::string bar;
   constexpr int cells = 12;
   for (int cell = 0; redraws_ && cell < cells; ++cell) bar += cell < share * cells ? "█" : "░";
-  show(fmt::format("{}{:4.0f}%  epoch {}/{}  loss {:.4f}  {} {}/s  {} left", bar, 100 * share,
-                   training.progress().epoch + 1, epochs, training.progress().loss(),
-                   rounded(shares_per_second * static_cast<double>(epochs * per_epoch)),
-                   training.graph() ? "examples" : "words",
-                   duration_text(std::ceil((1 - share) / shares_per_second))));
+  show(
+      fmt::format("{}{:4.0f}%  epoch {}/{}  loss {:.4f}  {} {}/s  {} left", bar, 100 * share,
+                  training.progress().epoch + 1, epochs, training.progress().loss(),
+                  rounded(shares_per_second * static_cast<double>(epochs * engine.units_per_epoch)),
+                  engine.unit, duration_text(std::ceil((1 - share) / shares_per_second))));
 }
 
 bool ProgressBar::is_due() { return !quiet_ && since_shown_.seconds() >= (redraws_ ? 0.1 : 5); }

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "apps/train/stopwatch.hpp"
+#include "models/run/stopwatch.hpp"
 #include "models/training.hpp"
 
 namespace cli {
@@ -30,8 +30,8 @@ class ProgressBar {
   bool quiet_;
   bool redraws_;
   bool is_drawn_ = false;
-  Stopwatch since_shown_;
-  Stopwatch since_start_;
+  models::Stopwatch since_shown_;
+  models::Stopwatch since_start_;
   double share_at_start_ = -1;
 };
 

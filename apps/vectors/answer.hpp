@@ -3,9 +3,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "apps/program.hpp"
-#include "nn/error.hpp"
-#include "nn/fields.hpp"
+#include "apps/common/program.hpp"
+#include "nn/base/error.hpp"
+#include "nn/io/fields.hpp"
 
 namespace cli {
 

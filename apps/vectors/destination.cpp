@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "apps/program.hpp"
-#include "apps/train/output_folder.hpp"
+#include "apps/common/program.hpp"
+#include "models/run/output_folder.hpp"
+#include "models/text/bytes.hpp"
 #include "models/vectors/model_file.hpp"
 #include "models/vectors/writers.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace cli {
 namespace {
@@ -29,7 +30,7 @@ void refuse_to_replace(const nn::Path& output, const std::vector<std::string>& i
   for (const auto& input : inputs) {
     std::error_code missing;
     const bool is_result = equivalent(absolute(output).parent_path(), input, missing) &&
-                           std::ranges::count(result_names, output.filename().string()) > 0;
+                           std::ranges::count(models::result_names, output.filename().string()) > 0;
     if (!is_result && !equivalent(output, models::model_path(input), missing)) continue;
     throw nn::Error("{} is an input; write to another file", output.string());
   }
@@ -42,10 +43,8 @@ std::vector<std::string> Destination::formats() {
 Destination::Destination(const nn::Path& path, const std::string& format,
                          const std::vector<std::string>& inputs)
     : format_(format.empty() ? format_of(path) : format), files_{path} {
-  for (const char* packing : {".gz", ".bz2", ".xz", ".zst", ".zip"}) {
-    if (path.extension() == packing)
-      throw UsageError("vectors writes no compressed files; compress the result afterwards");
-  }
+  if (models::unpacked_name(path) != path)
+    throw UsageError("vectors writes no compressed files; compress the result afterwards");
   if (format_ == "projector" && (format.empty() || path.extension() == ".tsv")) {
     const auto prefix = path.stem() == "vectors" ? "" : path.stem().string() + "_";
     files_.push_back(path.parent_path() / (prefix + "metadata.tsv"));

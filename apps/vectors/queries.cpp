@@ -4,14 +4,16 @@
 #include <limits>
 #include <sstream>
 
-#include "apps/terminal.hpp"
+#include "apps/common/terminal.hpp"
 #include "apps/vectors/answer.hpp"
 #include "apps/vectors/commands.hpp"
-#include "apps/vectors/lexicon.hpp"
+#include "apps/vectors/notices.hpp"
+#include "models/vectors/lexicon.hpp"
 #include "models/vectors/text_rows.hpp"
 
 namespace cli::commands {
 namespace {
+using models::Lexicon;
 using nn::Index;
 using Words = std::vector<std::string>;
 
@@ -144,7 +146,7 @@ Answer answer_odd_one_out(const Lexicon& lexicon, const Words& words, const Vect
 void similar(const VectorsOptions& options) {
   std::vector<Words> given;
   for (const auto& word : options.words) given.push_back({word});
-  if (std::ranges::any_of(options.words, is_sign)) given = {{nn::join(options.words, " ")}};
+  if (std::ranges::any_of(options.words, models::is_sign)) given = {{nn::join(options.words, " ")}};
   ask({1, 1, "a word or a sum of words", answer_similar}, given, options);
 }
 

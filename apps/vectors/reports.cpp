@@ -1,16 +1,18 @@
 #include <numeric>
 
+#include "apps/common/terminal.hpp"
 #include "apps/pictures/pictures.hpp"
-#include "apps/terminal.hpp"
 #include "apps/vectors/answer.hpp"
 #include "apps/vectors/commands.hpp"
 #include "apps/vectors/destination.hpp"
-#include "apps/vectors/lexicon.hpp"
+#include "apps/vectors/notices.hpp"
 #include "models/vectors/align.hpp"
+#include "models/vectors/lexicon.hpp"
 #include "models/vectors/pca.hpp"
 
 namespace cli::commands {
 namespace {
+using models::Lexicon;
 using nn::Index;
 using nn::Json;
 using nn::with_commas;

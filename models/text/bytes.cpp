@@ -12,7 +12,7 @@
 #include <cstring>
 #include <utility>
 
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {
@@ -125,6 +125,12 @@ bool is_office_part(std::string_view member) {
 }
 
 }  // namespace
+
+nn::Path unpacked_name(nn::Path name) {
+  constexpr std::array suffixes{".gz", ".bz2", ".xz", ".zst", ".zstd", ".zip"};
+  while (std::ranges::count(suffixes, name.extension()) > 0) name.replace_extension();
+  return name;
+}
 
 struct ByteReader::State {
   explicit State(const nn::Path& path)

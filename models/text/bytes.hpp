@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "nn/files.hpp"
-#include "nn/index.hpp"
+#include "nn/base/index.hpp"
+#include "nn/io/files.hpp"
 
 namespace models {
 
@@ -30,6 +30,9 @@ class ByteReader {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// `name` without the suffixes of compression, such as .gz.
+nn::Path unpacked_name(nn::Path name);
 
 /// Streams a ByteReader's present file as valid UTF-8 with LF line ends. A byte-order mark decides
 /// the encoding and is dropped. Invalid bytes are an error with their line, and so is a file that

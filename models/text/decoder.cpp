@@ -7,7 +7,7 @@
 
 #include "models/text/bytes.hpp"
 #include "models/text/unicode.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "models/text/records.hpp"
 #include "models/text/unicode.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {
@@ -52,16 +52,15 @@ void read_json_field(TextReader& reader, const std::optional<std::string>& field
       }
       const auto entry = chosen ? record.find(*field) : record.begin();
       if (entry == record.end() && !other_fields) other_fields = field_names(record);
-      if (entry == record.end()) continue;
-      value = &*entry;
+      value = entry == record.end() ? nullptr : &*entry;
     }
-    found = true;
-    if (value->is_null()) continue;
-    if (!is_text(*value)) {
+    found = found || value != nullptr;
+    const bool is_empty = value == nullptr || value->is_null();
+    if (!is_empty && !is_text(*value)) {
       throw nn::Error("{} line {} holds neither text nor a list of words{}", reader.name(), number,
                       chosen ? fmt::format(" in the field \"{}\"", *field) : "");
     }
-    std::string text = text_of(*value);
+    std::string text = is_empty ? "" : text_of(*value);
     sink(text);
   }
   if (chosen && !found && other_fields) {

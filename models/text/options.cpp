@@ -1,19 +1,18 @@
 #include "models/text/options.hpp"
 
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 
 void TokenizerOptions::fields(nn::Fields& fields) {
   fields("tokenizer", kind,
          {.help = "What a token is: a word of any language, whatever lies between white space, "
-                  "or a run of the letters a to z",
+                  "or a run of the letters a to z.",
           .choices = {"unicode", "whitespace", "letters"}});
-  fields("lowercase", lowercase,
-         {.help = "Lower-case the text; unset, every tokenizer but whitespace does"});
+  fields("lowercase", lowercase, {.help = "Lower-case the text."});
   fields("delete_characters", delete_characters,
-         {.help = "Characters to delete before the text is split"});
-  fields("drop_digits", drop_digits, {.help = "Drop every token that holds a digit"});
+         {.help = "Characters to delete before the text is split."});
+  fields("drop_digits", drop_digits, {.help = "Drop every token that holds a digit."});
 }
 
 PhraseOptions PhraseOptions::resolved() const {
@@ -30,38 +29,37 @@ PhraseOptions PhraseOptions::resolved() const {
 
 void PhraseOptions::fields(nn::Fields& fields) {
   fields("passes", passes,
-         {.help = "Rounds of joining pairs: 1 finds new_york, 2 also new_york_times; unset, 1 if "
-                  "another key here is set, else 0",
+         {.help = "Rounds of joining pairs: 1 finds new_york, 2 also new_york_times. Unset: 1 if "
+                  "another key here is set, else 0.",
           .min = 0,
           .max = 4});
   fields("score", score,
-         {.help = "How a pair is scored; unset, mikolov, which is gensim's default",
+         {.help = "How a pair is scored; mikolov is gensim's default.",
           .choices = {"mikolov", "npmi"}});
-  fields("min_count", min_count, {.help = "Never join a pair seen less often; unset, 5", .min = 1});
-  fields("threshold", threshold,
-         {.help = "Join a pair that scores more; unset, 10 for mikolov and 0.5 for npmi"});
+  fields("min_count", min_count, {.help = "Never join a pair seen less often.", .min = 1});
+  fields("threshold", threshold, {.help = "Join a pair that scores more."});
 }
 
 void CorpusOptions::fields(nn::Fields& fields) {
   fields("path", path,
          {.help = "A file, a folder, \"-\" for standard input, or a list of them; files may be "
-                  "compressed"});
+                  "compressed."});
   fields("format", format,
-         {.help = "How the files hold their text; unset, each file's name decides",
+         {.help = "How the files hold their text. Unset: each file's name decides.",
           .choices = {"text", "csv", "tsv", "jsonl"}});
-  fields("column", column, {.help = "The CSV or TSV column, or JSON Lines field, with the text"});
+  fields("column", column, {.help = "The CSV or TSV column, or JSON Lines field, with the text."});
   fields("encoding", encoding,
-         {.help = "The encoding of files without a byte-order mark, such as windows-1252"});
+         {.help = "The encoding of files without a byte-order mark, such as windows-1252."});
   fields("unit", unit,
          {.help = "What a window stays within: a line or record, a sentence found in wrapped "
-                  "prose, or the whole text",
+                  "prose, or the whole text.",
           .choices = {"line", "sentence", "stream"}});
   fields("skip_characters", skip_characters,
-         {.help = "Characters to skip at the start of each file", .min = 0});
+         {.help = "Characters to skip at the start of each file.", .min = 0});
   fields("stop_words", stop_words,
-         {.help = "Words to leave out: a list, \"english\", or the path of a file of them"});
+         {.help = "Words to leave out: a list, \"english\", or the path of a file of them."});
   tokenizer.fields(fields);
-  fields.section("phrases", "Join words that belong together, as in new_york; any key turns it on",
+  fields.section("phrases", "Join words that belong together, as in new_york; any key turns it on.",
                  [this](nn::Fields& inner) { phrases.fields(inner); });
 }
 
@@ -92,13 +90,13 @@ std::optional<nn::Path> CorpusOptions::stop_file() const {
 void VocabularyOptions::fields(nn::Fields& fields) {
   fields(
       "min_count", min_count,
-      {.help = "Leave out words seen less often; unset, it follows the corpus's size", .min = 1});
+      {.help = "Leave out words seen less often. Unset: from the size of the corpus.", .min = 1});
   fields("max_size", max_size,
-         {.help = "Keep at most this many words, the most frequent",
+         {.help = "Keep at most this many words, the most frequent.",
           .min = 1,
           .max = std::numeric_limits<nn::Id>::max()});
   fields("order", order,
-         {.help = "The order of the words; equal counts are in alphabetical order",
+         {.help = "The order of the words; equal counts are in alphabetical order.",
           .choices = {"frequency", "alphabetical"}});
 }
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "models/text/tokenizer.hpp"
-#include "nn/fields.hpp"
-#include "nn/files.hpp"
+#include "nn/io/fields.hpp"
+#include "nn/io/files.hpp"
 
 namespace models {
 

@@ -6,7 +6,7 @@
 #include "models/text/bytes.hpp"
 #include "models/text/records.hpp"
 #include "models/text/unicode.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {
@@ -16,47 +16,28 @@ bool is_one_of(const fs::path& name, std::initializer_list<std::string_view> nam
   return std::ranges::count(names, name.native()) > 0;
 }
 
-bool is_output_folder(const std::vector<fs::path>& entries) {
-  int results = 0;
-  for (const auto& entry : entries) {
-    const fs::path name = entry.filename();
-    // A corpus in $TMPDIR may briefly hold a spool, which marks nothing.
-    if (name.native().starts_with(".wordloom") && !name.native().starts_with(".wordloom-tokens")) {
-      return true;
-    }
-    results += is_one_of(name, {"run.json", "model.safetensors"}) ? 1 : 0;
-  }
-  return results == 2;
-}
-
-bool is_output_file(const fs::path& name) {
-  return is_one_of(name.extension(), {".safetensors", ".svg"}) ||
-         is_one_of(name, {"run.json", "vectors.txt", "vectors.bin", "history.csv", "report.html"});
-}
-
-// `visited` keeps links from leading in circles. Where the results were written into the corpus
-// folder itself, only they are skipped; below it, their whole folder is.
-void add_folder(const fs::path& folder, std::set<fs::path>& visited, std::vector<fs::path>& files) {
+// `visited` keeps links from leading in circles.
+void add_folder(const fs::path& folder, const FolderFilter& filter, std::set<fs::path>& visited,
+                std::vector<fs::path>& files) {
   if (!visited.insert(fs::canonical(folder)).second) return;
   std::vector<fs::path> entries{fs::directory_iterator(folder), {}};
   std::ranges::sort(entries);
-  const bool has_results = is_output_folder(entries);
-  if (has_results && visited.size() > 1) return;
+  if (filter) filter(entries, visited.size() == 1);
   for (const auto& entry : entries) {
     const fs::path name = entry.filename();
-    if (name.native().starts_with('.') || (has_results && is_output_file(name)) ||
+    if (name.native().starts_with('.') ||
         is_one_of(name, {"__MACOSX", "Thumbs.db", "desktop.ini"})) {
       continue;
     }
     if (fs::is_directory(entry)) {
-      add_folder(entry, visited, files);
+      add_folder(entry, filter, visited, files);
     } else if (!fs::is_other(entry)) {
       files.push_back(entry);
     }
   }
 }
 
-void add_path(const fs::path& path, std::vector<fs::path>& files) {
+void add_path(const fs::path& path, const FolderFilter& filter, std::vector<fs::path>& files) {
   if (path != "-" && !fs::exists(path)) {
     const bool downloaded = std::ranges::count(path.parent_path(), fs::path("data")) > 0;
     throw nn::Error("the corpus {} does not exist; {}name your own with --corpus",
@@ -66,14 +47,13 @@ void add_path(const fs::path& path, std::vector<fs::path>& files) {
   if (path == "-" || !fs::is_directory(path)) return files.push_back(path);
   const std::size_t before = files.size();
   std::set<fs::path> visited;
-  add_folder(path, visited, files);
+  add_folder(path, filter, visited, files);
   if (files.size() == before) throw nn::Error("the corpus folder {} has no files", path.string());
 }
 
 CorpusFormat format_of(const std::string& file, const CorpusOptions& options) {
   if (options.format) return *options.format;
-  fs::path name = normalize(file, true);
-  while (is_one_of(name.extension(), {".gz", ".bz2", ".xz", ".zst", ".zstd"})) name = name.stem();
+  const fs::path name = unpacked_name(normalize(file, true));
   if (is_one_of(name.extension(), {".jsonl", ".ndjson", ".json"})) return CorpusFormat::jsonl;
   if (is_one_of(name.extension(), {".tsv", ".tab"})) return CorpusFormat::tsv;
   // A column asks for a table, whatever the name: Excel saves "Unicode text" tables as .txt.
@@ -82,10 +62,10 @@ CorpusFormat format_of(const std::string& file, const CorpusOptions& options) {
 
 }  // namespace
 
-std::vector<nn::Path> corpus_files(const CorpusOptions& options) {
+std::vector<nn::Path> corpus_files(const CorpusOptions& options, const FolderFilter& filter) {
   std::vector<nn::Path> files;
   try {
-    for (const auto& path : options.paths()) add_path(path, files);
+    for (const auto& path : options.paths()) add_path(path, filter, files);
   } catch (const fs::filesystem_error& error) {
     throw nn::Error("cannot read {}: {}", error.path1().string(), error.code().message());
   }
@@ -93,10 +73,11 @@ std::vector<nn::Path> corpus_files(const CorpusOptions& options) {
   return files;
 }
 
-void read_source(const nn::Path& file, const CorpusOptions& options, const TextSink& sink) {
+void read_source(const nn::Path& file, const CorpusOptions& options, UnitSplitter& units) {
   const RecordSink on_record = [&](std::string& text) {
     std::ranges::replace(text, '\n', ' ');
-    sink(text.append("\n\n"));
+    units.write(text);
+    units.end_record();
   };
   ByteReader bytes(file);
   do {
@@ -104,8 +85,8 @@ void read_source(const nn::Path& file, const CorpusOptions& options, const TextS
     reader.skip(options.skip_characters);
     const CorpusFormat format = format_of(bytes.name(), options);
     if (format == CorpusFormat::text) {
-      for (std::string_view block; !(block = reader.read()).empty();) sink(block);
-      sink("\n\n");
+      for (std::string_view block; !(block = reader.read()).empty();) units.write(block);
+      units.end_file();
     } else if (format == CorpusFormat::jsonl) {
       read_json_field(reader, options.column, on_record);
     } else {

@@ -2,22 +2,21 @@
 #pragma once
 
 #include <functional>
-#include <string_view>
 #include <vector>
 
 #include "models/text/options.hpp"
+#include "models/text/units.hpp"
 
 namespace models {
 
-/// Takes text in parts of whole characters, cut anywhere.
-using TextSink = std::function<void(std::string_view)>;
+/// May remove some of a folder's entries before they are read. `is_named` says that the user gave
+/// this folder, and not one above it.
+using FolderFilter = std::function<void(std::vector<nn::Path>& entries, bool is_named)>;
 
-/// The corpus's files, in order. A folder gives all files below it by name, except hidden ones and
-/// Wordloom's own results.
-std::vector<nn::Path> corpus_files(const CorpusOptions& options);
+/// The corpus's files, in order. A folder gives all files below it by name, except hidden ones.
+std::vector<nn::Path> corpus_files(const CorpusOptions& options, const FolderFilter& filter);
 
-/// Streams the text of one file or archive. Each record of a table comes as one line. A blank line
-/// follows each record and each file, so that no sentence runs on into the next.
-void read_source(const nn::Path& file, const CorpusOptions& options, const TextSink& sink);
+/// Streams the text of one file or archive into `units`.
+void read_source(const nn::Path& file, const CorpusOptions& options, UnitSplitter& units);
 
 }  // namespace models

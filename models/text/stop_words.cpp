@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "models/text/bytes.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {

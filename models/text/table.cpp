@@ -8,7 +8,7 @@
 
 #include "models/text/records.hpp"
 #include "models/text/unicode.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {
@@ -31,7 +31,7 @@ struct Row {
 
 bool is_filled(const std::string& cell) { return !cell.empty(); }
 
-// libcsv, giving the rows that have any text.
+// libcsv, giving every row but blank lines.
 class RowParser {
  public:
   RowParser(unsigned char separator, bool strict, bool quotes = true, Index first_line = 1)
@@ -71,7 +71,7 @@ class RowParser {
 
   static void on_row(int /*unused*/, void* self) {
     auto& parser = *static_cast<RowParser*>(self);
-    if (std::ranges::any_of(parser.cells_, is_filled)) {
+    if (!parser.cells_.empty()) {
       parser.rows.push_back({std::move(parser.cells_), parser.line_, parser.bytes_});
     }
     parser.cells_.clear();
@@ -92,6 +92,7 @@ struct Reading {
     parser.parse(preview, preview_rows);
     parser.finish();
     rows = std::move(parser.rows);
+    std::erase_if(rows, [](const Row& row) { return std::ranges::none_of(row.cells, is_filled); });
     std::map<std::size_t, std::size_t> widths;
     for (const Row& row : rows) ++widths[row.cells.size()];
     for (const auto& [cells, count] : widths) {
@@ -225,7 +226,8 @@ void read_column(TextReader& reader, const std::optional<std::string>& column, b
             "holds the separator",
             reader.name(), row.line);
       }
-      if (layout.column < row.cells.size()) sink(row.cells[layout.column]);
+      row.cells.resize(width);
+      sink(row.cells[layout.column]);
     }
     if (well_formed) return;
     throw nn::Error(

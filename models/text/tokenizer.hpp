@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "nn/fields.hpp"
+#include "nn/io/fields.hpp"
 
 namespace models {
 

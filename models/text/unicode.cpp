@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {

@@ -1,4 +1,4 @@
-// Where sentences end.
+// Where sentences and records end.
 #pragma once
 
 #include <functional>
@@ -10,26 +10,33 @@
 
 namespace models {
 
-/// Cuts a stream of text into units, with bounded memory. Each unit is passed on in parts, the last
-/// of them with `ends` set. A unit may be empty.
+/// What ends after a part of the text. A record holds whole sentences, and may be empty.
+enum class Ending { nothing, sentence, record };
+
+/// Cuts a stream of text into units, with bounded memory, and passes each on in parts.
 class UnitSplitter {
  public:
-  using Sink = std::function<void(std::string_view part, bool ends)>;
+  using Sink = std::function<void(std::string_view part, Ending)>;
 
   UnitSplitter(TextUnit unit, Sink sink) : unit_(unit), sink_(std::move(sink)) {}
 
+  /// Takes whole characters, cut anywhere.
   void write(std::string_view text);
+
+  /// Ends a row of a table, a file of plain text, or everything.
+  void end_record();
+  void end_file();
   void finish();
 
  private:
   void add_prose(std::string_view part, bool ends_line);
-  void end_paragraph();
 
   TextUnit unit_;
   Sink sink_;
   Breaker breaker_;
   std::string paragraph_;
   bool line_is_blank_ = true;
+  bool record_is_open_ = false;
 };
 
 }  // namespace models

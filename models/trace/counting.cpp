@@ -11,16 +11,16 @@ namespace {
 constexpr Index most_targets_kept = 4'000'000;  // Shared evenly among the words; few use theirs up.
 constexpr std::size_t most_distinct_examples = 1'500'000;
 
-using Key = std::uint64_t;
+using Hash = std::uint64_t;
 
-// Equal for inputs that the model cannot tell apart. An average forgets the order of its words.
+// Equal for inputs that the model cannot tell apart.
 class InputKeys {
  public:
-  explicit InputKeys(const ModelConfig& model) : ordered_(model.type != "cbow" || model.layers) {}
+  explicit InputKeys(const Network& network) : ordered_(!network.ignores_order) {}
 
-  Key operator()(const WordExamples& examples, Index example) const {
-    Key key = 0;
-    Key place = 0;
+  Hash operator()(const WordExamples& examples, Index example) const {
+    Hash key = 0;
+    Hash place = 0;
     for (std::size_t which = 0; which < examples.inputs.size(); ++which) {
       for (const Id id : examples.input(which, example))
         key += hash_.at((ordered_ ? place++ << 32 : 0) + static_cast<std::uint32_t>(id));
@@ -33,19 +33,19 @@ class InputKeys {
   nn::Random hash_;
 };
 
-std::optional<double> least_loss(const Training& training) {
-  if (WindowGenerator(training.corpus(), training.config()).varies()) return {};
-  const InputKeys key_of(training.config().model);
-  const nn::Dataset data = training_examples(training);
-  absl::flat_hash_map<Key, Index> inputs;
-  absl::flat_hash_map<Key, Index> pairs;
+std::optional<double> least_loss(const Study& study) {
+  if (WindowGenerator(study.task.corpus, study.task.config).varies()) return {};
+  const InputKeys key_of(study.network);
+  const nn::Dataset& data = study.examples;
+  absl::flat_hash_map<Hash, Index> inputs;
+  absl::flat_hash_map<Hash, Index> pairs;
   double total = 0;
   for (Index part = 0; part < data.parts; ++part) {
     const nn::Batch batch = data.load(part, 0);
-    const WordExamples examples(batch, Objective::softmax, training.task().words());
+    const WordExamples examples(batch, Objective::softmax, study.task.words());
     if (examples.size > 0 && (examples.inputs.empty() || batch.weights)) return {};
     for (Index i = 0; i < examples.size; ++i) {
-      const Key key = key_of(examples, i);
+      const Hash key = key_of(examples, i);
       ++inputs[key];
       ++pairs[key + examples.targets[i]];
       if (pairs.size() > most_distinct_examples) return {};
@@ -66,24 +66,24 @@ std::optional<double> least_loss(const Training& training) {
 
 }  // namespace
 
-LossBounds loss_bounds(const Training& training, Objective objective) {
+LossBounds loss_bounds(const Study& study, Objective objective) {
   if (objective != Objective::softmax) return {};
-  return {std::log(training.task().words()), least_loss(training)};
+  return {std::log(study.task.words()), least_loss(study)};
 }
 
-Cases find_cases(const Training& training, Objective objective, std::span<const Index> words) {
+Cases find_cases(const Study& study, Objective objective, std::span<const Index> words) {
   constexpr Index wanted = -2;
-  const Index vocabulary = training.task().words();
+  const Index vocabulary = study.task.words();
   Cases cases{{}, std::vector<Index>(vocabulary, -1), std::vector<double>(vocabulary)};
   for (const Index word : words) cases.of_word[word] = wanted;
   const Index room = most_targets_kept / std::ssize(words);
-  const InputKeys key_of(training.config().model);
-  const nn::Dataset data = training_examples(training);
-  absl::flat_hash_map<Key, Index> places;
+  const InputKeys key_of(study.network);
+  const nn::Dataset& data = study.examples;
+  absl::flat_hash_map<Hash, Index> places;
   nn::Random random;
   // A small share of the work that the training did.
-  const Index most_ids = std::clamp<Index>(training.corpus().size() * training.progress().epoch / 8,
-                                           300'000, 1'500'000);
+  const Index most_ids = std::clamp<Index>(
+      study.task.corpus.size() * *study.task.config.training.epochs / 8, 300'000, 1'500'000);
   Index seen = 0;
   Index ids_seen = 0;
   for (const Index part : random.permutation(data.parts)) {
@@ -97,7 +97,7 @@ Cases find_cases(const Training& training, Objective objective, std::span<const 
     seen += examples.size;
     ids_seen += std::ssize(examples.inputs[0]);
     for (Index i = 0; i < examples.size; ++i) {
-      const Key key = key_of(examples, i);
+      const Hash key = key_of(examples, i);
       for (const Id id : examples.input(0, i)) {
         if (id < 0 || cases.of_word[id] != wanted) continue;
         const auto [place, is_new] = places.try_emplace(key, std::ssize(cases.list));

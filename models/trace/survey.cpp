@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/training/word_tables.hpp"
 #include "nn/layers/sampled.hpp"
 
 namespace models {
@@ -23,12 +22,12 @@ std::vector<Id> best(std::vector<Id> ids, Index count, const Score& score) {
 // Runs the cases through the model, some at a time.
 class Passer {
  public:
-  Passer(Training& training, Objective objective, const Cases& cases)
-      : model_(training.model()),
-        words_(training.task().words()),
+  Passer(const Study& study, Objective objective, const Cases& cases)
+      : model_(study.model),
+        words_(study.task.words()),
         objective_(objective),
         cases_(cases),
-        table_(model_, words_),
+        table_(study.network.input_table),
         shares_(words_) {
     for (std::size_t i = model_.steps().size(); i-- > 0;) {
       const auto& layer = model_.steps()[i].symbol->layer;
@@ -158,7 +157,7 @@ class Passer {
   Index words_;
   Objective objective_;
   const Cases& cases_;
-  InputTable table_;
+  Table table_;
   std::optional<std::size_t> table_step_;
   std::vector<float> shares_;  // Of the case in hand, by id.
   nn::Random random_;
@@ -166,18 +165,18 @@ class Passer {
 
 }  // namespace
 
-Survey::Survey(Training& training, std::span<const Index> words) {
-  const nn::Batch first = first_examples(training, 1);
+Survey::Survey(const Study& study, std::span<const Index> words) {
+  const nn::Batch first = study.first_examples(1);
   if (first.size() == 0) return;
-  objective = Trace(training, first).objective;
-  const Index vocabulary = training.task().words();
-  bounds = loss_bounds(training, objective);
+  objective = Trace(study, first).objective;
+  const Index vocabulary = study.task.words();
+  bounds = loss_bounds(study, objective);
 
-  const Cases cases = find_cases(training, objective, words);
+  const Cases cases = find_cases(study, objective, words);
   if (cases.list.empty()) return;
 
   const nn::NoGradients pause;
-  Passer passer(training, objective, cases);
+  Passer passer(study, objective, cases);
   table = passer.table();
   std::vector<Pass> of_case;
   const auto at_once = static_cast<std::size_t>(std::clamp<Index>(1'000'000 / vocabulary, 1, 64));

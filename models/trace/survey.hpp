@@ -28,7 +28,7 @@ struct Pass {
 };
 
 struct Survey {
-  Survey(Training& training, std::span<const Index> words);
+  Survey(const Study& study, std::span<const Index> words);
 
   Objective objective = Objective::other;
   LossBounds bounds;

@@ -1,39 +1,26 @@
 // One example's way through the real model, with every number kept for showing.
 #pragma once
 
-#include "models/training.hpp"
+#include "models/types/word_examples.hpp"
+#include "nn/train/model.hpp"
 
 namespace models {
 
-/// What a network's loss asks of it. A model type of a user's may have any `other`.
-enum class Objective { softmax, negative_sampling, hierarchical_softmax, other };
+/// A model to look at, with its present weights.
+struct Study {
+  Task task;
+  const Network& network;
+  const nn::Model& model;  ///< Compiled with the network's loss.
+  nn::Dataset examples;    ///< Those that it trains on.
 
-/// The examples that the run trains on. The fused trainer takes its own from the same windows.
-nn::Dataset training_examples(const Training& training);
-
-/// Up to `count` examples from the start of the first epoch. There may be none.
-nn::Batch first_examples(const Training& training, Index count);
-
-/// A batch, as words.
-struct WordExamples {
-  WordExamples(const nn::Batch& batch, Objective objective, Index words);
-
-  /// For each input, an id for each of its rows, with -1 for padding. Empty unless all are
-  /// one-hots.
-  std::vector<std::vector<Id>> inputs;
-  std::vector<Id> targets;  ///< Empty if the objective is `other`.
-  Index size;
-
-  std::span<const Id> input(std::size_t which, Index example) const;
-
-  /// The words of all of an example's inputs.
-  std::vector<Id> input_words(Index example) const;
+  /// Up to `count` examples from the start of the first epoch. There may be none.
+  nn::Batch first_examples(Index count) const;
 };
 
 /// It shares the weights' memory, so drop it before training goes on.
 struct Trace {
   /// Runs a batch of one forward and backward, without dropout. The model does not change.
-  Trace(Training& training, const nn::Batch& example);
+  Trace(const Study& study, const nn::Batch& example);
 
   struct Step {
     std::string name;
@@ -47,6 +34,9 @@ struct Trace {
     nn::Tensor bias{};
     nn::Tensor sum{};
     std::string activation = "linear";
+
+    bool has_word_rows = false;     ///< The kernel's rows stand for words.
+    bool has_word_columns = false;  ///< The value is made of one-hots of words.
   };
 
   /// One yes-or-no question of a sampled objective.
@@ -82,7 +72,7 @@ struct Trace {
 /// Where one step of plain gradient descent on a traced example would lead.
 struct Descent {
   /// Takes the step with an optimizer of its own, and puts the model's weights back.
-  Descent(Training& training, const nn::Batch& example, double rate);
+  Descent(const Study& study, const nn::Batch& example, double rate);
 
   std::map<std::string, nn::Tensor> weights;
   float loss;

@@ -6,20 +6,31 @@
 namespace models {
 namespace {
 
+enum class Target { next_word, second_word };
+
+const Key<Target> target(
+    "target",
+    {.help =
+         "What a bigram predicts: the word after its two, or the second of them, which is copying.",
+     .choices = {"next_word", "second_word"}});
+
 void settings(Settings& settings) {
   settings.take_word_predictor(Output::softmax);
-  settings.take(&ModelConfig::target, BigramTarget::next_word);
+  settings.take(target, Target::next_word);
   settings.take(&ModelConfig::vectors, VectorSource::running_average);
 }
 
 Network network(const Task& task) {
   const nn::Symbols pair{nn::Input(task.words()), nn::Input(task.words())};
-  return predict_word(task, pair, hidden_layers(task, nn::Concatenate()(pair)));
+  Network network = predict_word(task, pair, hidden_layers(task, nn::Concatenate()(pair)));
+  if (task[target] == Target::second_word)
+    network.caveat = "the target is the second input word, so accuracy measures copying";
+  return network;
 }
 
 nn::Dataset examples(const Task& task, Range range) {
   // How far before the target the first word stands.
-  const int lead = task.config.model.target == BigramTarget::next_word ? 2 : 1;
+  const int lead = task[target] == Target::next_word ? 2 : 1;
   return window_dataset(task, range, [task, lead](const Windows& windows) {
     std::vector<Id> firsts;
     std::vector<Id> seconds;
@@ -35,7 +46,13 @@ nn::Dataset examples(const Task& task, Range range) {
   });
 }
 
-const bool registered = register_model_type("bigram", {settings, network, examples});
+const bool registered = register_model_type(
+    "bigram",
+    {.settings = settings,
+     .network = network,
+     .examples = examples,
+     .title = "Bigram",
+     .task = "The bigram model takes two words in a row as its input, and predicts a word."});
 
 }  // namespace
 }  // namespace models

@@ -17,7 +17,10 @@ Index slots(const Task& task) { return 2 * WindowGenerator(task.corpus, task.con
 Network network(const Task& task) {
   const auto context = nn::Input({slots(task), task.words()});
   if (!task.config.model.layers) {
-    return predict_word(task, context, hidden_layers(task, nn::RaggedAverage()(context)));
+    Network network =
+        predict_word(task, context, hidden_layers(task, nn::RaggedAverage()(context)));
+    network.ignores_order = true;
+    return network;
   }
   // The config's own layers see each word of the context, and may pool them their own way.
   auto hidden = hidden_layers(task, context);
@@ -39,7 +42,14 @@ nn::Dataset examples(const Task& task, Range range) {
   });
 }
 
-const bool registered = register_model_type("cbow", {settings, network, examples});
+const bool registered = register_model_type(
+    "cbow",
+    {.settings = settings,
+     .network = network,
+     .examples = examples,
+     .title = "CBOW",
+     .task = "CBOW takes the whole context as its input, and the centre as the target to predict."},
+    FusedRecipe{.averages_context = true});
 
 }  // namespace
 }  // namespace models

@@ -21,15 +21,25 @@ void settings(Settings& settings) {
 }
 
 Network network(const Task& task) {
-  const auto table = [](const char* name, Index width) { return nn::Embedding(width).named(name); };
-  const Index dimensions = *task.config.model.dimensions;
   const auto word = nn::Input(task.words());
   const auto context = nn::Input(task.words());
-  const auto product =
-      nn::Dot()({table("hidden", dimensions)(word), table("output", dimensions)(context)});
-  const auto guess =
-      nn::Add()({product, table("word_bias", 1)(word), table("context_bias", 1)(context)});
-  return {{word, context}, guess, nn::MeanSquaredError()};
+  const auto rows = [](const char* name, Index width, const nn::Symbol& one_hot) {
+    return nn::Embedding(width).named(name)(one_hot);
+  };
+  const auto word_row = rows("hidden", *task.config.model.dimensions, word);
+  const auto context_row = rows("output", *task.config.model.dimensions, context);
+  const auto word_bias = rows("word_bias", 1, word);
+  const auto context_bias = rows("context_bias", 1, context);
+
+  const auto table = [](const nn::Symbol& row) { return Table{row->layer->weights()[0].variable}; };
+  return {
+      .inputs = {word, context},
+      .output = nn::Add()({nn::Dot()({word_row, context_row}), word_bias, context_bias}),
+      .loss = {nn::MeanSquaredError(),
+               "That is the weight times the squared difference. A rarer pair has a lower weight."},
+      .input_table = table(word_row),
+      .output_table = table(context_row),
+      .other_tables = {table(word_bias), table(context_bias)}};
 }
 
 // Each pair once, with the lower id first. Words at a distance d count as 1 / d.
@@ -38,6 +48,7 @@ std::vector<Count> count_pairs(const Task& task, Range range) {
   const WindowGenerator generator(task.corpus, task.config);
   absl::flat_hash_map<Pair, double> counts;
   for (Index piece = 0; piece * length < range.size(); ++piece) {
+    task.poll();
     const auto [tokens, windows] = generator.windows(range.piece(piece, length), 0);
     for (const auto [first, centre, last] : windows) {
       for (int i = first; i < centre; ++i)
@@ -74,7 +85,14 @@ nn::Dataset examples(const Task& task, Range range) {
           }};
 }
 
-const bool registered = register_model_type("glove", {settings, network, examples});
+const bool registered = register_model_type(
+    "glove",
+    {.settings = settings,
+     .network = network,
+     .examples = examples,
+     .title = "GloVe",
+     .task = "GloVe counts how often two words share a window, as 1/d at a distance of d. The two "
+             "words are the input, and the logarithm of their count is the target."});
 
 }  // namespace
 }  // namespace models

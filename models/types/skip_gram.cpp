@@ -35,7 +35,16 @@ nn::Dataset examples(const Task& task, Range range) {
   });
 }
 
-const bool registered = register_model_type("skip_gram", {settings, network, examples});
+const bool registered = register_model_type(
+    "skip_gram",
+    {.settings = settings,
+     .network = network,
+     .examples = examples,
+     .title = "Skip-gram",
+     .task = "Skip-gram pairs the centre with each word of its context: the centre is the input, "
+             "and the other word the target to predict.",
+     .example_name = "pairs"},
+    FusedRecipe{.averages_context = false});
 
 }  // namespace
 }  // namespace models

@@ -8,7 +8,7 @@
 
 #include "models/text/bytes.hpp"
 #include "models/vectors/text_rows.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {

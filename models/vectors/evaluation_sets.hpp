@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "nn/files.hpp"
+#include "nn/io/files.hpp"
 
 namespace models {
 

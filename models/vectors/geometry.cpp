@@ -6,7 +6,7 @@
 #include "models/vectors/align.hpp"
 #include "models/vectors/neighbours.hpp"
 #include "models/vectors/pca.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {

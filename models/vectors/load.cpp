@@ -8,7 +8,7 @@
 #include "models/text/bytes.hpp"
 #include "models/vectors/model_file.hpp"
 #include "models/vectors/text_rows.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {
@@ -266,7 +266,7 @@ VectorFile from_model(const nn::Safetensors& file) {
 
 }  // namespace
 
-VectorFile load_vector_file(const nn::Path& path) {
+VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& poll) {
   const auto file = model_path(path);
   std::error_code ignored;
   const bool regular = is_regular_file(file, ignored);
@@ -275,7 +275,11 @@ VectorFile load_vector_file(const nn::Path& path) {
   }
 
   ByteReader bytes(file);
-  Input input([&] { return bytes.read(); }, bytes.name());
+  const auto read = [&] {
+    poll();
+    return bytes.read();
+  };
+  Input input(read, bytes.name());
   auto result = [&] {
     const auto start = input.peek(9);
     if (is_safetensors(start)) {

@@ -1,11 +1,12 @@
 // Reading anyone's word vectors. docs/formats.md has the formats and their irregular forms.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
 #include "models/vectors/word_vectors.hpp"
-#include "nn/files.hpp"
+#include "nn/io/files.hpp"
 
 namespace models {
 
@@ -22,8 +23,8 @@ struct VectorFile {
 };
 
 /// Reads an output folder, a model file, word2vec text or binary, GloVe text or fastText .vec,
-/// compressed or not. The content tells which.
-VectorFile load_vector_file(const nn::Path& path);
+/// compressed or not. The content tells which. `poll` is called now and then, and may throw.
+VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& poll = [] {});
 
 inline WordVectors load_vectors(const nn::Path& path) { return load_vector_file(path).vectors; }
 

@@ -4,8 +4,8 @@
 #include <atomic>
 
 #include "models/vectors/load.hpp"
-#include "nn/error.hpp"
-#include "nn/parallel.hpp"
+#include "nn/base/error.hpp"
+#include "nn/cpu/parallel.hpp"
 
 namespace models {
 namespace {

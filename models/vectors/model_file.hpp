@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/vectors/word_vectors.hpp"
-#include "nn/safetensors.hpp"
+#include "nn/io/safetensors.hpp"
 
 namespace models {
 

@@ -5,8 +5,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "nn/parallel.hpp"
-
 namespace models {
 namespace {
 using nn::Index;
@@ -27,22 +25,6 @@ std::vector<float> mean(std::span<const float> rows, Index dimensions) {
   const Index count = std::ssize(rows) / dimensions;
   for (Index i = 0; i < std::ssize(rows); ++i) result[i % dimensions] += rows[i] / count;
   return result;
-}
-
-// `score` is given each row. NaN, from vectors that diverged, ranks nowhere.
-template <class Score>
-std::vector<Neighbour> best_rows(const WordVectors& vectors, std::span<const Term> left_out,
-                                 Index count, const Score& score) {
-  std::vector<Neighbour> all(vectors.size());
-  nn::parallel_ranges(vectors.size(), vectors.dimensions(), [&](Index first, Index last) {
-    for (Index i = first; i < last; ++i) all[i] = {i, static_cast<float>(score(vectors.row(i)))};
-  });
-  for (const auto& term : left_out) all[term.row].similarity = NAN;
-  std::erase_if(all, [](const Neighbour& one) { return std::isnan(one.similarity); });
-  const auto end = all.begin() + std::clamp<Index>(count, 0, std::ssize(all));
-  std::ranges::partial_sort(all, end, {},
-                            [](auto& one) { return std::pair(-one.similarity, one.row); });
-  return {all.begin(), end};
 }
 
 }  // namespace
@@ -72,26 +54,8 @@ std::vector<Neighbour> nearest(const WordVectors& vectors, Index row, Index coun
 
 std::vector<Neighbour> nearest(const WordVectors& vectors, std::span<const Term> terms, Index count,
                                Combination combination) {
-  std::vector<std::vector<float>> units;
-  std::vector<float> sum(vectors.dimensions());
-  for (const auto& [row, subtracted] : terms) {
-    const auto& unit = units.emplace_back(unit_rows(vectors, {&row, 1}));
-    for (std::size_t k = 0; k < sum.size(); ++k) sum[k] += subtracted ? -unit[k] : unit[k];
-  }
-  if (combination == Combination::add) {
-    const double scale = unit_scale(sum);
-    return best_rows(vectors, terms, count,
-                     [&](auto row) { return dot(sum, row) * scale * unit_scale(row); });
-  }
-  return best_rows(vectors, terms, count, [&](auto row) {
-    const double scale = unit_scale(row);
-    double above = 1;
-    double below = 1;
-    for (std::size_t i = 0; i < terms.size(); ++i) {
-      (terms[i].subtracted ? below : above) *= (1 + dot(units[i], row) * scale) / 2;
-    }
-    return above / (below + 1e-6);
-  });
+  return nearest_to_each(vectors, std::array{Query(terms.begin(), terms.end())}, count,
+                         combination)[0];
 }
 
 float similarity(const WordVectors& vectors, std::span<const Index> a, std::span<const Index> b) {

@@ -35,6 +35,15 @@ std::vector<Neighbour> nearest(const WordVectors& vectors, nn::Index row, nn::In
 std::vector<Neighbour> nearest(const WordVectors& vectors, std::span<const Term> terms,
                                nn::Index count, Combination combination = Combination::add);
 
+using Query = std::vector<Term>;
+
+/// The same for many queries, at the speed of a matrix product. `same_as`, if given, has for each
+/// row the first row that counts as the same word; a query leaves all of those out.
+std::vector<std::vector<Neighbour>> nearest_to_each(const WordVectors& vectors,
+                                                    std::span<const Query> queries, nn::Index count,
+                                                    Combination combination = Combination::add,
+                                                    std::span<const nn::Index> same_as = {});
+
 /// The cosine between the mean vectors of two lists of words.
 float similarity(const WordVectors& vectors, std::span<const nn::Index> a,
                  std::span<const nn::Index> b);

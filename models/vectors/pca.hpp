@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "nn/index.hpp"
+#include "nn/base/index.hpp"
 
 namespace models {
 

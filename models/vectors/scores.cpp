@@ -7,8 +7,7 @@
 #include <numeric>
 
 #include "models/vectors/neighbours.hpp"
-#include "nn/error.hpp"
-#include "nn/parallel.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {
@@ -38,63 +37,16 @@ class Caseless {
 
   std::optional<Index> find(std::string_view word) const { return folded_.find(folded(word)); }
 
-  // The row that `find` gives for this row's word.
-  Index earliest(Index row) const { return *folded_.find(folded_.word(row)); }
+  // For each row, the one that `find` gives for its word.
+  std::vector<Index> earliest() const {
+    std::vector<Index> rows;
+    for (const std::string& word : folded_.words()) rows.push_back(*folded_.find(word));
+    return rows;
+  }
 
  private:
   Vocabulary folded_;
 };
-
-struct Question {
-  std::array<Index, 4> rows{};
-  std::size_t section = 0;
-  Index answer = -1;
-  float best = -INFINITY;
-};
-
-// A candidate's score, cos b - cos a + cos c, is linear in the three words, and questions share
-// their words. So the product is taken once for each word, not for each question.
-void answer(std::span<Question> questions, const WordVectors& vectors, const Caseless& words,
-            std::span<const float> scales) {
-  std::vector<Index> asked;
-  for (const auto& one : questions) asked.insert(asked.end(), &one.rows[0], &one.rows[3]);
-  std::ranges::sort(asked);
-  asked.erase(std::ranges::unique(asked).begin(), asked.end());
-  const auto units = unit_rows(vectors, asked);
-  std::vector<std::array<Index, 3>> slots(questions.size());
-  for (std::size_t q = 0; q < questions.size(); ++q) {
-    for (std::size_t k = 0; k < 3; ++k) {
-      slots[q][k] = std::ranges::lower_bound(asked, questions[q].rows[k]) - asked.begin();
-    }
-  }
-
-  constexpr Index block = 256;
-  std::vector<float> cosines(asked.size() * block);
-  for (Index first = 0; first < vectors.size(); first += block) {
-    const Index count = std::min(block, vectors.size() - first);
-    const nn::MatrixView candidates{vectors.row(first).data(), count, vectors.dimensions()};
-    nn::multiply({units.data(), std::ssize(asked), vectors.dimensions()}, candidates.transposed(),
-                 cosines.data());
-    for (Index i = 0; i < std::ssize(asked); ++i) {
-      for (Index j = 0; j < count; ++j) cosines[i * count + j] *= scales[first + j];
-    }
-    for (std::size_t q = 0; q < questions.size(); ++q) {
-      auto& [rows, section, answer, best] = questions[q];
-      const float* a = &cosines[slots[q][0] * count];
-      const float* b = &cosines[slots[q][1] * count];
-      const float* c = &cosines[slots[q][2] * count];
-      int better = 0;  // Few blocks hold a better answer, and this loop vectorises.
-      for (Index j = 0; j < count; ++j) better |= static_cast<int>(b[j] - a[j] + c[j] > best);
-      for (Index j = 0; j < count && better != 0; ++j) {
-        if (!(b[j] - a[j] + c[j] > best)) continue;
-        const Index word = words.earliest(first + j);
-        if (word == rows[0] || word == rows[1] || word == rows[2]) continue;
-        best = b[j] - a[j] + c[j];
-        answer = word;
-      }
-    }
-  }
-}
 
 double correlation(std::span<const double> x, std::span<const double> y) {
   const auto varies = [](auto values) {
@@ -131,29 +83,27 @@ AnalogyScore score(const WordVectors& vectors, const Analogies& analogies, Index
   const auto candidates = vectors.first(restrict);
   const Caseless words(candidates);
   AnalogyScore result;
-  std::vector<Question> questions;
+  std::vector<Query> queries;
+  std::vector<std::pair<std::size_t, Index>> sections_and_answers;
   for (const auto& section : analogies.sections) {
     for (const auto& spelled : section.questions) {
-      Question question{.section = result.sections.size()};
-      for (std::size_t k = 0; k < 4; ++k) question.rows[k] = words.find(spelled[k]).value_or(-1);
-      if (std::ranges::min(question.rows) >= 0) questions.push_back(question);
+      std::array<Index, 4> rows{};
+      for (std::size_t k = 0; k < 4; ++k) rows[k] = words.find(spelled[k]).value_or(-1);
+      if (std::ranges::min(rows) < 0) continue;
+      queries.push_back({{rows[1]}, {rows[0], true}, {rows[2]}});
+      sections_and_answers.emplace_back(result.sections.size(), rows[3]);
     }
     result.sections.push_back({.name = section.name, .questions = std::ssize(section.questions)});
     result.total.questions += std::ssize(section.questions);
   }
 
-  std::vector<float> scales(candidates.size());
-  for (Index i = 0; i < candidates.size(); ++i) scales[i] = unit_scale(candidates.row(i));
-  constexpr Index batch = 1024;
-  nn::parallel_for(nn::divide_up(std::ssize(questions), batch), [&](Index i) {
-    const auto rest = std::span(questions).subspan(i * batch);
-    answer(rest.first(std::min(batch, std::ssize(rest))), candidates, words, scales);
-  });
-
-  for (const auto& question : questions) {
-    for (auto* counts : {&result.sections[question.section], &result.total}) {
+  const std::vector<Index> earliest = words.earliest();
+  const auto found = nearest_to_each(candidates, queries, 1, Combination::add, earliest);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const auto [section, answer] = sections_and_answers[i];
+    for (auto* counts : {&result.sections[section], &result.total}) {
       ++counts->answered;
-      if (question.answer == question.rows[3]) ++counts->correct;
+      if (!found[i].empty() && earliest[found[i][0].row] == answer) ++counts->correct;
     }
   }
   return result;

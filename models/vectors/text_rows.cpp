@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "models/vectors/word_vectors.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {

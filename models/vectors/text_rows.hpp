@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "nn/index.hpp"
+#include "nn/base/index.hpp"
 
 namespace models {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 using nn::Index;

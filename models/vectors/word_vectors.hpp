@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "models/text/vocabulary.hpp"
-#include "nn/index.hpp"
-#include "nn/product.hpp"
+#include "models/corpus/vocabulary.hpp"
+#include "nn/base/index.hpp"
+#include "nn/cpu/product.hpp"
 
 namespace models {
 

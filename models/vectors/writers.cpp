@@ -5,8 +5,8 @@
 
 #include "models/text/unicode.hpp"
 #include "models/vectors/load.hpp"
-#include "nn/error.hpp"
-#include "nn/parallel.hpp"
+#include "nn/base/error.hpp"
+#include "nn/cpu/parallel.hpp"
 
 namespace models {
 namespace {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "models/vectors/word_vectors.hpp"
-#include "nn/files.hpp"
+#include "nn/io/files.hpp"
 
 namespace models {
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "nn/error.hpp"
-#include "nn/registry.hpp"
+#include "nn/base/error.hpp"
+#include "nn/graph/registry.hpp"
 
 namespace nn {
 namespace {

@@ -1,7 +1,7 @@
 // Activation functions by name.
 #pragma once
 
-#include "nn/graph.hpp"
+#include "nn/graph/symbol.hpp"
 
 namespace nn {
 

@@ -1,7 +1,7 @@
 #include "nn/layers/dense.hpp"
 
+#include "nn/graph/registry.hpp"
 #include "nn/layers/activation.hpp"
-#include "nn/registry.hpp"
 
 namespace nn {
 namespace {

@@ -1,7 +1,7 @@
 // The fully connected layer.
 #pragma once
 
-#include "nn/graph.hpp"
+#include "nn/graph/symbol.hpp"
 
 namespace nn {
 

@@ -1,7 +1,7 @@
 // Random zeros, against overfitting.
 #pragma once
 
-#include "nn/graph.hpp"
+#include "nn/graph/symbol.hpp"
 
 namespace nn {
 

@@ -1,6 +1,6 @@
 #include "nn/layers/embedding.hpp"
 
-#include "nn/registry.hpp"
+#include "nn/graph/registry.hpp"
 
 namespace nn {
 namespace {

@@ -1,7 +1,7 @@
 // A learned vector for each id.
 #pragma once
 
-#include "nn/graph.hpp"
+#include "nn/graph/symbol.hpp"
 
 namespace nn {
 

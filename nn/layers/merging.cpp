@@ -1,7 +1,7 @@
 #include "nn/layers/merging.hpp"
 
-#include "nn/error.hpp"
-#include "nn/registry.hpp"
+#include "nn/base/error.hpp"
+#include "nn/graph/registry.hpp"
 
 namespace nn {
 namespace {

@@ -2,7 +2,7 @@
 // Concatenate and in both averages.
 #pragma once
 
-#include "nn/graph.hpp"
+#include "nn/graph/symbol.hpp"
 
 namespace nn {
 

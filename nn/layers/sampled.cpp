@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "nn/error.hpp"
-#include "nn/registry.hpp"
-#include "nn/sampling.hpp"
+#include "nn/base/error.hpp"
+#include "nn/core/sampling.hpp"
+#include "nn/graph/registry.hpp"
 
 namespace nn {
 namespace {

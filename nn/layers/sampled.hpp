@@ -2,7 +2,7 @@
 // target} and gives each example's loss, so compile the model with `OutputAsLoss()`.
 #pragma once
 
-#include "nn/graph.hpp"
+#include "nn/graph/symbol.hpp"
 
 namespace nn {
 

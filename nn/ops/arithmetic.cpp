@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
+#include "nn/cpu/parallel.hpp"
 #include "nn/ops.hpp"
-#include "nn/parallel.hpp"
 
 namespace nn {
 namespace {
@@ -86,27 +86,6 @@ Variable binary(Tensor value, const Variable& a, const Variable& b, ToA to_a, To
                                {b, [=](const Variable& g) { return sum_to(to_b(g), b.shape()); }}});
 }
 
-// A table that is used twice keeps a sparse gradient.
-Tensor add_sparse_rows(const Tensor& a, const Tensor& b) {
-  SparseRows total;
-  std::ranges::set_union(a.sparse_rows()->ids, b.sparse_rows()->ids, std::back_inserter(total.ids));
-  total.values = Tensor::zeros({std::ssize(total.ids), a.columns()});
-  const auto sums = total.values.edit();
-  for (const SparseRows* part : {a.sparse_rows(), b.sparse_rows()}) {
-    for (Index i = 0, slot = 0; i < std::ssize(part->ids); ++i) {
-      while (total.ids[slot] != part->ids[i]) ++slot;
-      float* to = sums.data() + slot * a.columns();
-      for (const float value : part->values.row(i)) *to++ += value;
-    }
-  }
-  return {a.shape(), std::move(total)};
-}
-
-Tensor add(const Tensor& a, const Tensor& b) {
-  if (a.sparse_rows() && b.sparse_rows() && a.shape() == b.shape()) return add_sparse_rows(a, b);
-  return combine(a, b, "add", std::plus<>());
-}
-
 // One-hots stay sparse when whole rows are scaled, as in an average.
 Tensor times(const Tensor& a, const Tensor& b) {
   if (!a.entries() || b.columns() != 1 ||
@@ -126,7 +105,7 @@ const auto unchanged = [](const Variable& g) { return g; };
 }  // namespace
 
 Variable operator+(const Variable& a, const Variable& b) {
-  return binary(add(a.value(), b.value()), a, b, unchanged, unchanged);
+  return binary(combine(a.value(), b.value(), "add", std::plus<>()), a, b, unchanged, unchanged);
 }
 
 Variable operator-(const Variable& a, const Variable& b) {

@@ -1,8 +1,8 @@
 // A tensor seen from one of its axes, as (outer, extent, inner).
 #pragma once
 
-#include "nn/error.hpp"
-#include "nn/tensor.hpp"
+#include "nn/base/error.hpp"
+#include "nn/core/tensor.hpp"
 
 namespace nn {
 

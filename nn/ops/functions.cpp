@@ -1,7 +1,7 @@
 #include <Eigen/Core>
 
+#include "nn/cpu/parallel.hpp"
 #include "nn/ops.hpp"
-#include "nn/parallel.hpp"
 
 namespace nn {
 namespace {

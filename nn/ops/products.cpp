@@ -1,11 +1,6 @@
-#include <algorithm>
-#include <array>
-#include <numeric>
-
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
+#include "nn/cpu/product.hpp"
 #include "nn/ops.hpp"
-#include "nn/parallel.hpp"
-#include "nn/product.hpp"
 
 namespace nn {
 namespace {
@@ -21,68 +16,17 @@ Tensor product(Shape shape, const MatrixView& a, const MatrixView& b, const floa
 }
 
 // A one-hot times a matrix is one of its rows, so that row is all that is read.
-Tensor pick_rows(Shape shape, const Entries& x, const MatrixView& w, const float* bias) {
+Tensor picked_rows(Shape shape, const Entries& x, const MatrixView& w, const float* bias) {
   Tensor result = Tensor::uninitialized(std::move(shape));
-  float* out = result.edit().data();
-  const bool is_large = w.rows * w.columns > (1 << 18);
-  parallel_ranges(result.rows(), w.columns, [&](Index first, Index last) {
-    for (Index r = first; r < last; ++r) {
-      float* to = out + r * w.columns;
-      for (Index j = 0; j < w.columns; ++j) to[j] = bias ? bias[j] : 0;
-      for (Index i = x.starts[r]; i < x.starts[r + 1]; ++i) {
-        const float* from = w.data + x.columns[i] * w.columns;
-        const float weight = x.weights[i];
-        // A large table is not in the cache, so a later pick is sent for now.
-        const float* soon = w.data + x.columns[std::min(i + 8, x.starts.back() - 1)] * w.columns;
-        for (Index j = 0; j < w.columns && is_large; j += 16) __builtin_prefetch(soon + j);
-        for (Index j = 0; j < w.columns; ++j) to[j] += weight * from[j];
-      }
-    }
-  });
+  pick_rows(x, w, result.edit().data(), bias);
   return result;
 }
 
-// The gradient of the matrix in pick_rows: each picked row gets the sum over those who picked it.
+// Each picked row gets the sum of the gradients of those who picked it. The others get none.
 Tensor picked_rows_gradient(const Shape& shape, const Entries& x, const MatrixView& g) {
-  struct Pick {
-    Id column;
-    float weight;
-    Index row;
-  };
-  std::vector<Pick> picks;
-  picks.reserve(x.columns.size());
-  for (Index r = 0; r < g.rows; ++r) {
-    for (Index i = x.starts[r]; i < x.starts[r + 1]; ++i)
-      picks.push_back({x.columns[i], x.weights[i], r});
-  }
-  // A radix sort, a byte at a time: stable, and several times faster than comparing.
-  std::vector<Pick> sorted(picks.size());
-  for (int shift = 0; (shape[0] - 1) >> shift > 0; shift += 8) {
-    std::array<Index, 257> next{};
-    for (const Pick& pick : picks) ++next[(pick.column >> shift & 255) + 1];
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    for (const Pick& pick : picks) sorted[next[pick.column >> shift & 255]++] = pick;
-    picks.swap(sorted);
-  }
-
-  SparseRows rows;
-  std::vector<Index> starts;
-  rows.ids.reserve(picks.size());
-  starts.reserve(picks.size() + 1);
-  for (Index i = 0; i < std::ssize(picks); ++i) {
-    if (i > 0 && picks[i].column == picks[i - 1].column) continue;
-    rows.ids.push_back(picks[i].column);
-    starts.push_back(i);
-  }
-  starts.push_back(std::ssize(picks));
-
-  // The sums are themselves picks, of the rows of g.
-  Entries pickers{.starts = std::move(starts)};
-  pickers.columns.reserve(picks.size());
-  pickers.weights.reserve(picks.size());
-  for (const Pick& pick : picks) pickers.add(static_cast<Id>(pick.row), pick.weight);
-  rows.values = pick_rows({std::ssize(rows.ids), g.columns}, pickers, g, nullptr);
-  return {shape, std::move(rows)};
+  auto [ids, pickers] = transpose_entries(x, shape[0]);
+  const Tensor sums = picked_rows({std::ssize(ids), g.columns}, pickers, g, nullptr);
+  return {shape, SparseRows{std::move(ids), sums}};
 }
 
 }  // namespace
@@ -110,7 +54,7 @@ Variable matmul(const Variable& x, const Variable& w, const Variable& bias) {
   const auto to_bias = [](const Variable& g) {
     return sum(g.value().reshaped({g.value().rows(), g.value().columns()}), 0);
   };
-  return op(one_hots ? pick_rows(shape, *one_hots, view(w.value()), start)
+  return op(one_hots ? picked_rows(shape, *one_hots, view(w.value()), start)
                      : product(shape, view(x.value()), view(w.value()), start),
             {{x, to_x}, {w, to_w}, {b, to_bias}});
 }

@@ -1,10 +1,10 @@
 #include <numeric>
 
+#include "nn/cpu/kernels.hpp"
+#include "nn/cpu/parallel.hpp"
 #include "nn/eigen.hpp"
-#include "nn/kernels.hpp"
 #include "nn/ops.hpp"
 #include "nn/ops/axes.hpp"
-#include "nn/parallel.hpp"
 
 namespace nn {
 namespace {

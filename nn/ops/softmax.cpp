@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "nn/error.hpp"
-#include "nn/kernels.hpp"
+#include "nn/base/error.hpp"
+#include "nn/cpu/kernels.hpp"
+#include "nn/cpu/parallel.hpp"
 #include "nn/ops.hpp"
-#include "nn/parallel.hpp"
 
 namespace nn {
 namespace {

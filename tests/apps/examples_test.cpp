@@ -1,9 +1,9 @@
 // This file names none of nn's layers, so it also shows that such a program can load a model.
 #include <nlohmann/json.hpp>
 
-#include "nn/checks.hpp"
-#include "nn/files.hpp"
-#include "nn/model.hpp"
+#include "nn/graph/checks.hpp"
+#include "nn/io/files.hpp"
+#include "nn/train/model.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 
@@ -105,6 +105,12 @@ TEST_CASE("a layer of one's own conforms, trains from a config, and is saved and
 TEST_CASE("a model type of one's own trains from a config") {
   const Scratch scratch;
   run(scratch, "my_train", R"(--config "$examples/my_train/next_word.json" --out out)");
+  const auto explained = run(
+      scratch, "my_train",
+      R"(--config "$examples/my_train/next_word.json" --out far --set model.distance=2 --explain)");
+  CHECK_THAT(explained,
+             contains("Each word predicts one that follows it.") && contains("chop    ->  onions"));
+  CHECK_THAT(scratch.read("far/report.html"), contains("Each word predicts one that follows it."));
   const double words = run_json(scratch)["vocabulary_size"];
   CHECK(run_json(scratch)["final_loss"] < std::log(words) / 2);
 }

@@ -6,8 +6,9 @@
 #include <numeric>
 #include <sstream>
 
-#include "apps/terminal.hpp"
-#include "models/trace/neighbour_lists.hpp"
+#include "apps/common/terminal.hpp"
+#include "models/model_type.hpp"
+#include "models/run/request.hpp"
 #include "models/trace/survey.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
@@ -54,12 +55,10 @@ double dot(const Numbers& hidden, const Numbers& row) {
   return std::inner_product(hidden.begin(), hidden.end(), row.begin(), 0.0);
 }
 
-models::Config config_of(const std::string& name, const std::vector<std::string>& settings = {}) {
-  auto config = models::Config::load(testing::source_file("configs/" + name + ".json"));
-  config.set("training.epochs", "30");
-  for (const std::string& setting : settings)
-    config.set(setting.substr(0, setting.find('=')), setting.substr(setting.find('=') + 1));
-  return config;
+models::Config config_of(const std::string& name, std::vector<std::string> settings = {}) {
+  settings.insert(settings.begin(), "training.epochs=30");
+  const std::string file = testing::source_file("configs/" + name + ".json");
+  return models::RunRequest{.config = file, .settings = settings}.read_config();
 }
 
 std::string explained(models::Training& training) {
@@ -192,7 +191,7 @@ TEST_CASE("a calculator confirms every number of a sampled model") {
   const std::string section = "10. The same";
   const Numbers hidden = check_hidden(text, section, "1 x row");
   const Rows questions = table(text, section, "question ");
-  const auto asked = models::Trace(training, models::first_examples(training, 1)).questions;
+  const auto asked = models::Trace(training.study(), training.study().first_examples(1)).questions;
   REQUIRE(questions.size() == asked.size());
   REQUIRE(questions.size() > 1);
   std::map<std::string, Numbers> rows;
@@ -241,7 +240,7 @@ TEST_CASE("every kind of model is explained in 100 columns, and trains as it wou
   for (const auto& [key, array] : expected.arrays)
     CHECK((state.arrays.at(key).bytes == array.bytes));
 
-  const models::Survey survey(training, training.snapshots().words);
+  const models::Survey survey(training.study(), training.snapshots().words);
   CHECK(survey.passes.size() == training.snapshots().words.size());
   if (training.config().model.type == "mine") {
     CHECK(text.find("-ln(") == std::string::npos);
@@ -265,7 +264,8 @@ TEST_CASE("control characters from a piped corpus reach neither the terminal nor
 
 TEST_CASE("the least possible loss is the entropy of the target given the input") {
   const auto bounds = [](const std::string& name, const std::vector<std::string>& settings) {
-    return loss_bounds(models::Training(config_of(name, settings)), models::Objective::softmax);
+    return loss_bounds(models::Training(config_of(name, settings)).study(),
+                       models::Objective::softmax);
   };
   check_near(*bounds("royal_family", {}).uniform, 3.0445);
   check_near(*bounds("royal_family", {}).least, 1.5248);
@@ -275,21 +275,4 @@ TEST_CASE("the least possible loss is the entropy of the target given the input"
   const testing::Scratch folder;
   const std::string path = folder.write("in.txt", "x p y\ny q x\n");
   check_near(*bounds("royal_cbow", {"corpus.path=" + path}).least, 2 * std::log(2) / 6);
-}
-
-TEST_CASE("the lists of neighbours equal those found one at a time, ties included") {
-  const Index dimensions = GENERATE(1, 2, 50);
-  nn::Random random(dimensions);
-  std::vector<std::string> words(600);
-  std::vector<float> values(words.size() * dimensions);
-  std::generate(values.begin() + dimensions, values.end(), [&] { return random.normal(); });
-  const models::WordVectors vectors(models::Vocabulary(words), values, dimensions);
-  std::vector<Index> rows(270);
-  std::iota(rows.begin(), rows.end(), 0);
-  const auto lists = models::neighbour_lists(vectors, rows, 10);
-  for (const Index row : rows) {
-    REQUIRE(std::ranges::equal(lists[row], models::nearest(vectors, row, 10), [](auto a, auto b) {
-      return a.row == b.row && a.similarity == b.similarity;
-    }));
-  }
 }

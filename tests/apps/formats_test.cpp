@@ -1,7 +1,7 @@
 // Files that releases wrote must open in every later one. tests/formats/ has a folder for each
 // format version; its models were trained on the royal family's sentences, from standard input.
 #include "models/vectors/load.hpp"
-#include "nn/safetensors.hpp"
+#include "nn/io/safetensors.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/reference.hpp"

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "apps/common/terminal.hpp"
 #include "apps/pictures/labels.hpp"
-#include "apps/terminal.hpp"
 #include "tests/models/vectors/sample.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,9 +1,9 @@
 // The parts of a training step, one at a time. The sizes are those of the Sherlock model.
 #include <benchmark/benchmark.h>
 
-#include "models/sampled/kernel.hpp"
+#include "models/engines/fused/kernel.hpp"
+#include "nn/cpu/product.hpp"
 #include "nn/nn.hpp"
-#include "nn/product.hpp"
 
 namespace {
 

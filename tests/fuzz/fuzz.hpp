@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "nn/error.hpp"
-#include "nn/files.hpp"
+#include "nn/base/error.hpp"
+#include "nn/io/files.hpp"
 
 namespace fuzz {
 

@@ -1,6 +1,6 @@
 // The input is a model file's graph, given the weights that the royal family's models have.
+#include "nn/io/safetensors.hpp"
 #include "nn/nn.hpp"
-#include "nn/safetensors.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -17,8 +17,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       nn::store_tensor(file, "weights/" + name, nn::Tensor::full(shape, 1));
     }
     file.metadata["graph"].assign(data, data + size);
-    const nn::Model model = nn::Model::restore(file);
+    const nn::Graph model = nn::Graph::restore(file);
     model.store(file);
-    fuzz::require(nn::Model::restore(file).count_params() == model.count_params());
+    fuzz::require(nn::Graph::restore(file).count_params() == model.count_params());
   });
 }

@@ -1,6 +1,7 @@
 // Setting up and judging runs of the real trainer.
 #pragma once
 
+#include "models/model_type.hpp"
 #include "models/training.hpp"
 #include "models/vectors/neighbours.hpp"
 #include "tests/support/catch.hpp"

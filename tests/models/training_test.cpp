@@ -60,9 +60,21 @@ TEST_CASE("a resolved config resolves to itself, at any corpus size") {
   }
 }
 
+TEST_CASE("the engine follows the values of the settings, not whether they are spelled out") {
+  const auto resolved = [](const Changes& changes) {
+    return models::resolve(changed({}, changes), 1000);
+  };
+  for (const char* neutral : {"model.dropout=0", "model.bias=none", "model.activation=linear",
+                              "training.clip_norm=0", "training.weight_decay=0"})
+    CHECK(resolved({neutral}).to_json() == resolved({}).to_json());
+  for (const char* other : {"model.dropout=0.1", "model.bias=vector", "model.activation=tanh",
+                            "training.batch_size=256"})
+    CHECK(resolved({other}).training.optimizer == models::OptimizerKind::lazy_adam);
+}
+
 TEST_CASE("the published schema is the reader's own") {
   CHECK(nn::Json::parse(std::ifstream(source_file("configs/schema.json"))) ==
-        models::Config::schema());
+        models::config_schema());
 }
 
 TEST_CASE("layers from a config, and GloVe, learn") {
@@ -115,10 +127,10 @@ TEST_CASE("a run that goes through a checkpoint every few steps ends as one left
                        "training.final_learning_rate=0", "training.subsample=0.01"});
   const auto config = changed(
       on_file(scratch.write("text", topic_text(150)), {"training.validation_split=0.2"}), engine);
-  Training alone(config);
+  Training alone(config, {.takes_snapshots = true});
   alone.run();
   for (int leg = 0;; ++leg) {
-    Training training(config);
+    Training training(config, {.takes_snapshots = true});
     if (leg > 0) training.resume(nn::Safetensors::open(scratch / "checkpoint"));
     int steps = 0;
     if (!training.run([&] { return ++steps < 1 + leg % 7; })) {

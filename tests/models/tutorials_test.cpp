@@ -1,4 +1,5 @@
 // The shipped configs against the tutorials' numbers.
+#include <fstream>
 #include <set>
 
 #include "tests/models/runs.hpp"
@@ -38,7 +39,7 @@ void check_trajectory(const std::string& name, models::Config config) {
     start_from_fixture(*training, fixture);
     training->run();
   }
-  CHECK(whole.graph()->training_examples() ==
+  CHECK(whole.engine().facts().examples.value() ==
         std::ssize(fixture.value("pairs", fixture.value("targets", Json()))));
   CHECK(gap(early.progress().history["loss"], expected["loss"]) <= fixture["tolerance"]["loss"]);
   check_weights(early, fixture, "weights");
@@ -103,7 +104,7 @@ TEST_CASE("Sherlock, predicting the next word", "[data]") {
   const Json fixture = testing::fixture("sherlock_next_word");
   const Scratch scratch;
   Training training(sherlock_slice("sherlock_next_word", fixture, scratch));
-  CHECK(training.graph()->training_examples() == fixture["training_rows"]);
+  CHECK(training.engine().facts().examples.value() == fixture["training_rows"]);
   start_from_fixture(training, fixture);
   training.run();
   check_sherlock(training, training.progress().history, fixture);
@@ -140,11 +141,30 @@ TEST_CASE("Sherlock at full size has the tutorial's counts, without its rare tok
   CHECK(tokens.kept == 250'260);
   CHECK(training.task().words() == 8'756);
   CHECK(training.model().count_params() == 7'889'456);
-  CHECK(training.graph()->training_examples() == 212'720);
-  CHECK(training.graph()->validation_examples() == 37'539);
+  CHECK(training.engine().facts().examples.value() == 212'720);
+  CHECK(training.engine().facts().validation_examples.value() == 37'539);
 
-  const nn::Batch first = training.graph()->training_data().load(0, 0);
+  const nn::Batch first = training.engine().examples().load(0, 0);
   CHECK(nn::argmax(first.targets[0]) == nn::argmax(first.inputs[1]));
+}
+
+TEST_CASE("a tutorial's config leaves nothing that it relies on to a default") {
+  const std::string name =
+      GENERATE("royal_family", "royal_cbow", "royal_bigram", "royal_glove", "cats_dogs", "football",
+               "common_texts", "shakespeare", "sherlock_bigram", "sherlock_next_word");
+  // Extras that do nothing unless they are asked for, and the speed.
+  const std::set<std::string> free{"encoding",          "skip_characters", "stop_words",
+                                   "delete_characters", "drop_digits",     "whole_line",
+                                   "clip_norm",         "weight_decay",    "validation_split",
+                                   "threads",           "deterministic",   "phrases"};
+  const Json file = Json::parse(std::ifstream(source_file("configs/" + name + ".json")));
+  const Json resolved = models::resolve(shipped(name), 1000).to_json();
+  for (const auto& [section, settings] : resolved.items()) {
+    for (const auto& [key, value] : settings.items()) {
+      INFO(name << ": " << section << "." << key);
+      CHECK((free.contains(key) || file[section].contains(key)));
+    }
+  }
 }
 
 TEST_CASE("our own seeds end within Keras's range") {

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "nn/sampling.hpp"
+#include "nn/core/sampling.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/reference.hpp"
@@ -41,7 +41,7 @@ TEST_CASE("every registered layer conforms") {
 
 TEST_CASE("a seed gives the same weights at any thread count, and another seed does not") {
   const auto trained = [](Index seed, int thread_count) {
-    set_threads(thread_count);
+    const Threads threads(thread_count);
     Model model = classifier(seed, 330);
     model.fit(classes(500, 330), classes(500, 330), {.batch_size = 256});
     return model;

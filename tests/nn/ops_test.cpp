@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include "nn/product.hpp"
+#include "nn/cpu/product.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/simd.hpp"
 

@@ -1,7 +1,7 @@
 // Running a test once for each instruction set.
 #pragma once
 
-#include "nn/simd.hpp"
+#include "nn/cpu/simd.hpp"
 //
 #include <hwy/targets.h>
 

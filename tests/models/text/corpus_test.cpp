@@ -4,7 +4,7 @@
 
 #include "models/text/bytes.hpp"
 #include "models/text/unicode.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 #include "tests/models/text/read.hpp"
 
 using namespace models;

@@ -3,7 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/text/corpus.hpp"
+#include "models/corpus/builder.hpp"
+#include "models/run/output_folder.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 
@@ -17,7 +18,9 @@ inline models::Corpus read_corpus(const nn::Path& path, const std::string& keys 
   nn::read_fields(nn::parse_json("{" + keys + "}", "test"),
                   [&](nn::Fields& fields) { options.fields(fields); });
   options.resolve_paths(path.parent_path());
-  return models::Corpus(models::Scan(options), vocabulary, base);
+  models::CorpusBuilder builder(options);
+  builder.read_files(models::skip_results);
+  return {std::move(builder).finish(), vocabulary, base};
 }
 
 /// One line for each sentence. It checks on the way that the corpus's figures agree with it.

@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "models/text/bytes.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 #include "tests/models/text/read.hpp"
 
 using namespace models;
@@ -115,7 +115,7 @@ TEST_CASE("a folder gives its files in order, without hidden files and results")
   scratch.write("c/b/2.csv", "text\nis open");
   scratch.write("c/a.txt", "le café");
   for (const auto* name : {".hidden", ".git/config", "out/run.json", "out/model.safetensors",
-                           "out/other.txt", "busy/.wordloom-lock", "busy/vectors.txt"}) {
+                           "out/other.txt", "busy/.wordloom-files", "busy/vectors.txt"}) {
     scratch.write("c/"s + name, "wrong");
   }
   std::filesystem::create_directory_symlink(scratch / "c", scratch / "c/b/loop");
@@ -130,6 +130,35 @@ TEST_CASE("a folder gives its files in order, without hidden files and results")
         "is open\nle café\n");
 }
 
+TEST_CASE("a record keeps its number, even when cleaning empties it") {
+  const auto records = [](const std::string& name, const std::string& bytes,
+                          const std::string& keys = "") {
+    const Scratch scratch;
+    const Corpus corpus = read_corpus(scratch.write(name, bytes), R"("stop_words": ["the"])" + keys,
+                                      {.min_count = 2});
+    std::vector<nn::Index> entries;
+    for (nn::Index i = 0; i < corpus.records(); ++i) entries.push_back(corpus.record(i).size());
+    CHECK(corpus.record(corpus.records() - 1).last == corpus.size());
+    return entries;
+  };
+  const std::vector<nn::Index> expected{0, 3, 0, 0, 0, 2, 0};
+  CHECK(records("a.txt", "the\na a\n\nrare\n!\na\nthe") == expected);
+  CHECK(records("a.txt", "the\na a\n\nrare\n!\na\nthe\n") == expected);
+  CHECK(records("a.csv", "id,t\n1,the\n2,\"a\na\"\n3,\n4,rare\n5\n6,a\n,\n",
+                R"(, "column": "t")") == expected);
+  CHECK(records("a.jsonl", R"({"t": "the"}
+{"t": "a a"}
+{"t": null}
+{"u": "a"}
+{"t": []}
+{"t": "a"}
+{"t": ""})",
+                R"(, "column": "t")") == expected);
+  CHECK(records("a.txt", "\nA a. A\na.\n\n\nThe.\n\nA.", R"(, "unit": "sentence")") ==
+        std::vector<nn::Index>{6, 0, 2});
+  CHECK(records("a.txt", "a\na\n", R"(, "unit": "stream")") == std::vector<nn::Index>{3});
+}
+
 TEST_CASE("a missing corpus says how to get one") {
   CHECK_THROWS_WITH(read_corpus("/no/a.txt"), contains("--corpus") && !contains("./run data"));
   CHECK_THROWS_WITH(read_corpus("/no/data/tutorials/a.txt"), contains("./run data"));
@@ -142,7 +171,7 @@ TEST_CASE("standard input is a corpus") {
   close(ends[1]);
   dup2(ends[0], STDIN_FILENO);
   close(ends[0]);
-  CHECK(text_of(Corpus(Scan({.path = "-"}), {})) == clean);
+  CHECK(text_of(read_corpus("-")) == clean);
 }
 
 TEST_CASE("a spool that cannot be written is an error") {

@@ -7,7 +7,7 @@
 #include "models/vectors/load.hpp"
 #include "models/vectors/model_file.hpp"
 #include "models/vectors/writers.hpp"
-#include "nn/error.hpp"
+#include "nn/base/error.hpp"
 #include "tests/models/vectors/sample.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"

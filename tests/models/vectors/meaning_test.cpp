@@ -5,7 +5,7 @@
 #include "models/vectors/neighbours.hpp"
 #include "models/vectors/pca.hpp"
 #include "models/vectors/scores.hpp"
-#include "nn/parallel.hpp"
+#include "nn/cpu/parallel.hpp"
 #include "tests/models/vectors/sample.hpp"
 #include "tests/support/catch.hpp"
 
@@ -55,6 +55,24 @@ TEST_CASE("neighbours are ranked by cosine, without the word, ties by row") {
   CHECK(nearest(vectors_of({"a", "b"}, {3e38F, 3e38F, 1e-44F, 1e-44F}), 0, 1)[0].similarity == 1);
 }
 
+TEST_CASE("a batch of queries finds what sorting every cosine finds") {
+  const auto vectors = random_vectors(600, GENERATE(5, 50));
+  std::vector<Query> queries;
+  for (Index row = 0; row < 270; ++row) queries.push_back({{row}});
+  const auto lists = nearest_to_each(vectors, queries, 10);
+  for (Index row = 0; row < 270; ++row) {
+    std::vector<std::pair<float, Index>> all;
+    for (Index other = 0; other < vectors.size(); ++other) {
+      if (other != row) all.emplace_back(-cosine(vectors.row(row), vectors.row(other)), other);
+    }
+    std::ranges::sort(all);
+    for (int i = 0; i < 10; ++i) {
+      REQUIRE(lists[row][i].row == all[i].second);
+      REQUIRE(lists[row][i].similarity == Approx(-all[i].first));
+    }
+  }
+}
+
 TEST_CASE("3CosMul divides by the subtracted words") {
   const std::vector<Term> terms{{2}, {0, true}, {1}};
   const auto best = nearest(royals.first(4), terms, 1, Combination::multiply);
@@ -84,7 +102,7 @@ TEST_CASE("the batched analogy scorer gives the answers of single queries") {
     set.sections[0].questions.push_back({word(terms[0].row), word(terms[1].row), word(terms[2].row),
                                          word(nearest(vectors, terms, 2)[i % 2].row)});
   }
-  nn::set_threads(GENERATE(1, 3));
+  const nn::Threads threads(GENERATE(1, 3));
   CHECK(score(vectors, set).total.correct == 550);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/vectors/word_vectors.hpp"
-#include "nn/random.hpp"
+#include "nn/core/random.hpp"
 
 namespace testing {
 

@@ -1,0 +1,135 @@
+#include <CLI/CLI.hpp>
+
+#include "apps/common/program.hpp"
+#include "apps/pictures/pictures.hpp"
+#include "apps/vectors/commands.hpp"
+#include "apps/vectors/destination.hpp"
+#include "models/vectors/load.hpp"
+#include "nn/base/error.hpp"
+
+namespace cli {
+namespace {
+
+constexpr auto overview =
+    R"(FILE is an output folder of train, a model.safetensors, word2vec text or binary, GloVe text or
+fastText .vec, compressed or not. Without words, the four queries read standard input.
+
+Examples:
+  vectors similar out/books "king - man + woman"
+  vectors evaluate out/books --analogies questions-words.txt
+  vectors convert glove.6B.100d.txt.gz glove.safetensors
+  vectors plot --help)";
+
+// CLI11 alone would read 010 as eight.
+CLI::Validator count(nn::Index least, nn::Index most = models::most_vector_words) {
+  const auto check = [=](std::string& text) {
+    const bool digits = text.find_first_not_of("0123456789") == std::string::npos;
+    const auto value = std::strtoll(text.c_str(), nullptr, 10);
+    if (text.empty() || !digits || value < least || value > most) {
+      return fmt::format("\"{}\" is not a whole number from {} to {}", text, least, most);
+    }
+    text = std::to_string(value);
+    return std::string();
+  };
+  return {check, ""};
+}
+
+}  // namespace
+
+int vectors_main(int argc, const char* const* argv) {
+  CLI::App app("Use, score, compare and convert word vectors.", "vectors");
+  app.footer(overview)->require_subcommand(0, 1);
+  VectorsOptions options;
+  std::map<std::string, void (*)(const VectorsOptions&)> bodies;
+  CLI::App* command = nullptr;
+
+  const auto add = [&](const char* name, auto body, const char* purpose,
+                       const std::vector<std::string>& examples) {
+    bodies[name] = body;
+    const auto start = fmt::format("\n  vectors {} ", name);
+    command = app.add_subcommand(name, purpose);
+    command->footer("Examples:" + start + nn::join(examples, start));
+    command->add_option("FILE", options.file, "The vectors")->required();
+    command->add_flag("--json", options.json, "Print JSON");
+  };
+  const auto add_words = [&](const char* help) {
+    command->add_option("WORD", options.words, help);
+  };
+  const auto add_count = [&](const char* name, nn::Index& value, const char* help, int least = 1) {
+    command->add_option(name, value, help)->transform(count(least))->capture_default_str();
+  };
+  const auto add_limit = [&](const char* help, nn::Index most = models::most_vector_words) {
+    command->add_option("--limit", options.limit, help)->transform(count(1, most));
+  };
+  const auto add_ranking = [&] {
+    add_count("-n,--top", options.top, "How many words to list");
+    command->add_flag("--cosmul", options.multiply, "Rank by 3CosMul instead of 3CosAdd");
+  };
+  const auto add_format = [&] {
+    command->add_option("--to", options.format, "The format, if the extension does not tell")
+        ->check(CLI::IsMember(Destination::formats()));
+  };
+
+  add("info", commands::info, "Show the format, the size and how a model was trained",
+      {"out/books", "cc.en.300.vec.gz --json"});
+
+  add("similar", commands::similar, "List the words nearest to a word or a sum of words",
+      {"out/books king queen", "out/books \"king - man + woman\" --top 3",
+       "out/books < words.txt"});
+  add_words("Words or sums, each answered by itself");
+  add_ranking();
+
+  add("analogy", commands::analogy, "A is to B as C is to what?",
+      {"out/books man king woman", "out/books france paris italy --cosmul"});
+  add_words("A, B and C");
+  add_ranking();
+
+  add("similarity", commands::similarity, "Give the cosine between two words or sentences",
+      {"out/books cat dog", R"(out/books "the king rules" "a queen reigns")"});
+  add_words("Two words or quoted sentences");
+
+  add("odd-one-out", commands::odd_one_out, "Find the word that fits the others least",
+      {"out/books breakfast cereal dinner lunch"});
+  add_words("Three or more words");
+
+  add("evaluate", commands::evaluate, "Score the vectors on analogies and rated word pairs",
+      {"out/books --analogies questions-words.txt --pairs wordsim353.tsv --restrict 30000"});
+  command->add_option("--analogies", options.analogies, "Files of four words a line");
+  command->add_option("--pairs", options.pairs, "Files of two words and a rating a line");
+  add_count("--restrict", options.restrict, "Use only this many of the first words");
+
+  add("convert", commands::convert, "Write the vectors in another format",
+      {"out/books books.vec", "big.bin small.csv --limit 5000", "out/books tsv --to projector"});
+  command->add_option("OUT", options.out, "A .txt, .vec, .bin, .glove, .safetensors, .csv or .tsv")
+      ->required();
+  add_format();
+  add_limit("Write only this many of the first words");
+
+  add("plot", commands::plot, "Draw words as a labelled SVG picture",
+      {"out/books --out words.svg", "out/books king paris red --neighbours 8 --out three.svg"});
+  add_words("The words to draw; without them, the most frequent");
+  command->add_option("-o,--out", options.out, "The picture")->required();
+  add_limit("How many of the most frequent words; 100 by default", most_plotted_words);
+  add_count("--neighbours", options.neighbours, "Add this many neighbours of each word", 0);
+
+  add("align", commands::align, "Rotate FILE onto TARGET, and list the words that moved most",
+      {"out/1890 out/2020 --out 1890.bin", "en.vec it.vec --dictionary en-it.txt --out en-it.vec"});
+  command->add_option("TARGET", options.target, "The vectors that stay as they are")->required();
+  command->add_option("-o,--out", options.out, "Where to write the rotated vectors");
+  add_format();
+  command->add_option("--dictionary", options.dictionary,
+                      "A word of FILE and one of TARGET a line; by default, the shared words");
+  add_limit("Align on only this many of the first shared words or pairs");
+  add_count("-n,--top", options.top, "How many words to list");
+
+  return run_program(app, argc, argv, [&] {
+    if (app.get_subcommands().empty()) {
+      std::vector<std::string> names;
+      for (const auto* one : app.get_subcommands({})) names.push_back(one->get_name());
+      throw UsageError("name a command: " + nn::join(names));
+    }
+    bodies.at(app.get_subcommands().front()->get_name())(options);
+  });
+}
+
+}  // namespace cli

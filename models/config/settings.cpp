@@ -1,0 +1,115 @@
+#include "models/config/settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "nn/base/error.hpp"
+#include "nn/cpu/parallel.hpp"
+
+namespace models {
+namespace {
+
+using Model = ModelConfig;
+using Training = TrainingConfig;
+
+// The rule by which defaults follow the size of the corpus. docs/word2vec.md explains it.
+Index default_min_count(Index tokens) {
+  return std::clamp<Index>(std::llround(std::cbrt(tokens) / 25), 1, 5);
+}
+
+Index default_epochs(Index tokens) {
+  return std::clamp<Index>(std::llround(1000 / std::pow(tokens, 0.25)), 3, 1000);
+}
+
+double default_subsample(Index tokens) {
+  return std::stod(fmt::format("{:.0e}", 0.2 / std::sqrt(tokens)));
+}
+
+}  // namespace
+
+Settings::Settings(const Config& config, Index corpus_tokens)
+    : given(config),
+      tokens(corpus_tokens),
+      used{.corpus = config.corpus,
+           .vocabulary = config.vocabulary,
+           .model = {.type = config.model.type},
+           .training = {.shuffle = config.training.shuffle,
+                        .seed = config.training.seed,
+                        .checkpoint_seconds = config.training.checkpoint_seconds,
+                        .start_from = config.training.start_from},
+           .evaluation = {config.evaluation.analogies, config.evaluation.pairs}} {}
+
+void Settings::take_word_predictor(Output output) {
+  output = take(&Model::output, output);
+  const bool full = output == Output::softmax;
+  if (output == Output::negative_sampling) {
+    take(&Model::negatives, 5);
+    take(&Model::noise_exponent, 0.5);
+  }
+  take(&Training::validation_split, 0);
+  used.model.layers = given.model.layers;
+  if (!given.model.layers) take(&Model::dimensions, 100);
+  const bool has_dense = full || !given.model.layers;
+  if (has_dense) take(&Model::initializer, full ? "glorot_uniform" : "word2vec");
+  if (!given.model.layers) {
+    take(&Model::activation, "linear");
+    take(&Model::dropout, 0);
+  }
+  if (has_dense && take(&Model::bias, full ? Bias::vector : Bias::none) != Bias::none)
+    take(&Model::bias_initializer, "zeros");
+}
+
+void Settings::take_windows(Index window) {
+  const bool sampled = used.model.output.value_or(Output::softmax) != Output::softmax;
+  if (!take(&Model::whole_line, false)) {
+    take(&Model::window, window);
+    take(&Model::shrink_windows, sampled);
+  }
+  take(&Training::subsample, sampled ? default_subsample(tokens) : 0);
+}
+
+void Settings::take_optimizer(OptimizerKind kind, Index batch_size, std::optional<double> rate) {
+  const bool sgd = take(&Training::optimizer, kind) == OptimizerKind::sgd;
+  take(&Training::batch_size, batch_size);
+  take(&Training::learning_rate, rate.value_or(sgd ? 0.01 : 0.001));
+  if (given.training.final_learning_rate) take(&Training::final_learning_rate, 0);
+  if (sgd) take(&Training::momentum, 0);
+  take(&Training::clip_norm, 0);
+  take(&Training::weight_decay, 0);
+  take(&Training::deterministic, true);
+}
+
+void Settings::finish() {
+  used.vocabulary.min_count = given.vocabulary.min_count.value_or(default_min_count(tokens));
+  used.corpus.tokenizer.lowercase = given.corpus.tokenizer.lowercases();
+  used.corpus.phrases = given.corpus.phrases.resolved();
+  if (!used.training.epochs) take(&Training::epochs, default_epochs(tokens));
+  if (!used.model.vectors) take(&Model::vectors, VectorSource::input);
+  if (!used.training.threads)
+    take(&Training::threads, std::min(nn::available_cores(), most_threads));
+  if (given.evaluation.analogies)
+    used.evaluation.restrict = given.evaluation.restrict.value_or(30'000);
+
+  if (given.training.start_from && take(&Training::freeze, false)) {
+    if (take(&Model::vectors, VectorSource::input) != VectorSource::input) {
+      throw nn::Error(
+          "training.freeze holds the input rows still, so model.vectors must be \"input\"");
+    }
+  }
+  const bool reads_output =
+      used.model.vectors == VectorSource::output || used.model.vectors == VectorSource::sum;
+  if (reads_output && used.model.output == Output::hierarchical_softmax) {
+    throw nn::Error(
+        "hierarchical softmax has output rows for nodes, not words, so model.vectors must be "
+        "\"input\"");
+  }
+}
+
+std::vector<std::string> Settings::unused() const {
+  const auto taken = nn::names_in(used.flattened());
+  auto keys = nn::names_in(given.flattened());
+  std::erase_if(keys, [&](const std::string& key) { return std::ranges::count(taken, key) > 0; });
+  return keys;
+}
+
+}  // namespace models

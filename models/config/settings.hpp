@@ -1,0 +1,49 @@
+// Choosing the settings that a config leaves unset.
+#pragma once
+
+#include "models/config/config.hpp"
+
+namespace models {
+
+/// Builds the resolved config. A model type takes each setting that it uses, with its default; one
+/// that the user gave and nobody took is then an error, so that nothing is silently ignored.
+class Settings {
+ public:
+  Settings(const Config& config, Index corpus_tokens);
+
+  template <class T>
+  T take(std::optional<T> ModelConfig::* key, std::type_identity_t<T> fallback) {
+    return *(used.model.*key = (given.model.*key).value_or(fallback));
+  }
+
+  template <class T>
+  T take(std::optional<T> TrainingConfig::* key, std::type_identity_t<T> fallback) {
+    return *(used.training.*key = (given.training.*key).value_or(fallback));
+  }
+
+  template <class T>
+  T take(const Key<T>& key, std::type_identity_t<T> fallback) {
+    return *(key.in(used.model) = key.of(given.model).value_or(fallback));
+  }
+
+  /// Takes the output and the hidden layers of a network that predicts a word.
+  void take_word_predictor(Output output);
+
+  /// Takes the window and the subsampling.
+  void take_windows(Index window = 5);
+
+  /// Takes an optimizer and its settings. A type that does not gets the engine's choice.
+  void take_optimizer(OptimizerKind kind, Index batch_size, std::optional<double> rate = {});
+
+  /// Takes the settings that every model has, and checks the result.
+  void finish();
+
+  /// The keys that the user gave and nobody took.
+  std::vector<std::string> unused() const;
+
+  Config given;
+  const Index tokens;  ///< In the corpus, before rare words go.
+  Config used;
+};
+
+}  // namespace models

@@ -1,0 +1,55 @@
+// From records of tokens, whoever supplies them, to ids and counts.
+#pragma once
+
+#include "models/corpus/corpus.hpp"
+#include "models/corpus/tally.hpp"
+
+namespace models {
+
+/// A corpus before its vocabulary is chosen.
+struct Scan {
+  /// Ids of `words`. After each sentence comes -1 - n, if n records end before the next one.
+  Spool spool;
+  nn::Index leading_records = 0;  ///< The empty ones before the first sentence.
+  Tally words;
+  std::vector<nn::Index> counts;  ///< Zero for stop words.
+  TokenCounts tokens;             ///< Rare tokens still count as kept.
+  std::vector<nn::Path> files;
+  std::vector<std::string> sample_texts;
+  std::vector<std::vector<nn::Id>> sample_ids;
+};
+
+/// Counts tokens, drops stop words and joins phrases.
+class CorpusBuilder {
+ public:
+  /// `progress` is told the tokens so far now and then, and may throw to stop the work.
+  explicit CorpusBuilder(CorpusOptions options, std::function<void(nn::Index)> progress = {});
+
+  /// Adds one sentence, as the next record. Its tokens are taken as they are.
+  void add_record(const std::vector<std::string>& tokens);
+
+  /// Adds the records of the files that the options name.
+  void read_files(const FolderFilter& filter = {});
+
+  /// A corpus without tokens is an error that says what removed them.
+  Scan finish() &&;
+
+ private:
+  void add_token(std::string_view token);
+  void end(Ending ending);
+  void count_queued();
+  void write_ending();
+  void poll() const;
+
+  CorpusOptions options_;
+  std::function<void(nn::Index)> progress_;
+  Scan scan_;
+  nn::Index stop_words_ = 0;
+  nn::Index records_added_ = 0;
+  bool sentence_ended_ = false;  // Since the last token, as are these:
+  nn::Id records_ended_ = 0;
+  std::vector<nn::Id> ids_;
+  std::vector<Sample> samples_;
+};
+
+}  // namespace models

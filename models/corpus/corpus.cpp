@@ -1,0 +1,137 @@
+#include "models/corpus/corpus.hpp"
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "models/corpus/builder.hpp"
+#include "nn/base/error.hpp"
+
+namespace models {
+namespace {
+
+using Halves = std::array<Id, 2>;
+
+constexpr Id left_out = -2;
+
+// The scanned words that join the vocabulary, in its order. Those of `base` are in it already.
+std::vector<Id> choose_words(const Tally& words, std::span<const Index> counts,
+                             const VocabularyOptions& options, const Vocabulary& base) {
+  const Index min_count = std::max<Index>(options.min_count.value_or(1), 1);
+  std::vector<Id> chosen;
+  for (Id id = 0; id < words.size(); ++id) {
+    if (counts[id] >= min_count && !base.find(words.word(id))) chosen.push_back(id);
+  }
+  std::ranges::sort(chosen, [&](Id a, Id b) {
+    return counts[a] != counts[b] ? counts[a] > counts[b] : words.word(a) < words.word(b);
+  });
+  if (options.max_size) {
+    chosen.resize(std::clamp<Index>(*options.max_size - base.size(), 0, std::ssize(chosen)));
+  }
+  if (options.order == WordOrder::alphabetical) {
+    std::ranges::sort(chosen, {}, [&](Id id) { return words.word(id); });
+  }
+  return chosen;
+}
+
+[[noreturn]] void refuse_empty(Index highest_count, const VocabularyOptions& options,
+                               const Vocabulary& base) {
+  if (options.min_count > highest_count) {
+    throw nn::Error("vocabulary.min_count {} leaves no word of the corpus; set it to {}",
+                    *options.min_count,
+                    highest_count == 1 ? "1" : fmt::format("{} or less", highest_count));
+  }
+  throw nn::Error("vocabulary.max_size leaves no room for a word of the corpus; set it above {}",
+                  base.size());
+}
+
+}  // namespace
+
+Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* base,
+               const std::function<void()>& poll)
+    : spool_(std::move(scan.spool)), tokens_(scan.tokens), files_(std::move(scan.files)) {
+  std::optional<Scan> scanned = std::move(scan);
+  const Vocabulary old = base != nullptr ? *base : Vocabulary();
+  std::vector<std::string> words(old.words().begin(), old.words().end());
+  std::vector<Id> final_ids(scanned->words.size(), left_out);
+  for (Id id = 0; base != nullptr && id < scanned->words.size(); ++id) {
+    final_ids[id] = old.find(scanned->words.word(id)).value_or(left_out);
+  }
+  for (const Id id : choose_words(scanned->words, scanned->counts, options, old)) {
+    final_ids[id] = std::ssize(words);
+    words.emplace_back(scanned->words.word(id));
+  }
+
+  counts_.resize(words.size());
+  for (Id id = 0; id < scanned->words.size(); ++id) {
+    (final_ids[id] == left_out ? tokens_.rare : counts_[final_ids[id]]) += scanned->counts[id];
+  }
+  tokens_.kept -= tokens_.rare;
+  if (tokens_.kept == 0) refuse_empty(std::ranges::max(scanned->counts), options, old);
+
+  for (std::size_t i = 0; i < scanned->sample_texts.size(); ++i) {
+    Sample& sample = samples_.emplace_back(Sample{.text = scanned->sample_texts[i]});
+    for (const Id id : scanned->sample_ids[i]) {
+      if (id >= 0 && final_ids[id] != left_out) sample.tokens.push_back(words[final_ids[id]]);
+    }
+  }
+  end_records(scanned->leading_records, 0);
+  scanned.reset();
+
+  for (const auto& word : words) fingerprint_ = nn::checksum(word, fingerprint_);
+  std::vector<Index> merged = counts_;
+  for (Index id = 0; id < old.size(); ++id) merged[id] += old.count(id);
+  vocabulary_ = Vocabulary(std::move(words), std::move(merged));
+  renumber(final_ids, poll);
+#ifdef __GLIBC__
+  malloc_trim(0);  // Or the memory of the rare words would stay with the process.
+#endif
+}
+
+void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>& poll) {
+  Index length = 0;
+  Index written = 0;
+  spool_.rewrite([&](std::vector<Id>& ids) {
+    std::size_t kept = 0;
+    for (const Id id : ids) {
+      if (id >= 0) {
+        ids[kept] = final_ids[id];
+        const int step = final_ids[id] == left_out ? 0 : 1;
+        kept += step;
+        length += step;
+      } else if (length > 0) {
+        ids[kept++] = sentence_end;
+        longest_sentence_ = std::max(longest_sentence_, length);
+        length = 0;
+        ++sentences_;
+      }
+      if (id < 0) end_records(-1 - Index{id}, written + static_cast<Index>(kept));
+    }
+    ids.resize(kept);
+    written += std::ssize(ids);
+    if (poll) poll();
+    fingerprint_ = nn::checksum(nn::bytes_of(std::span(ids)), fingerprint_);
+  });
+  record_ends_.flush();
+}
+
+void Corpus::end_records(Index count, Index position) {
+  for (Index i = 0; i < count; ++i) {
+    for (const Id half : std::bit_cast<Halves>(position)) record_ends_.push(half);
+  }
+}
+
+Range Corpus::record(Index number) const {
+  if (number < 0 || number >= records())
+    throw nn::Error("there is no record {} in a corpus of {}", number, records());
+  const auto end_of = [&](Index record) {
+    Halves halves{};
+    if (record >= 0) record_ends_.read(2 * record, halves);
+    return std::bit_cast<Index>(halves);
+  };
+  return {end_of(number - 1), end_of(number)};
+}
+
+}  // namespace models

@@ -1,0 +1,101 @@
+// The text as token ids, which is all that a model sees of it. builder.hpp makes one.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "models/corpus/spool.hpp"
+#include "models/corpus/vocabulary.hpp"
+#include "models/text/reader.hpp"
+
+namespace models {
+
+using nn::Id;
+using nn::Index;
+
+/// What became of every token: `read` is the sum of the rest.
+struct TokenCounts {
+  Index read = 0;
+  Index stopped = 0;
+  Index filtered = 0;  ///< By `drop_digits`.
+  Index too_long = 0;
+  Index joined = 0;  ///< Absorbed into the token before, as a phrase.
+  Index rare = 0;    ///< Left out by `min_count` or `max_size`.
+  Index kept = 0;
+};
+
+/// A run of the corpus's entries, from `first` up to `last`.
+struct Range {
+  Index first = 0;
+  Index last = 0;
+
+  Index size() const { return last - first; }
+
+  /// The piece numbered `index` when this one is cut into lengths of `length`.
+  Range piece(Index index, Index length) const {
+    return {std::min(first + index * length, last), std::min(first + (index + 1) * length, last)};
+  }
+};
+
+struct Scan;
+
+/// A vocabulary, and the text as a list of its ids with `sentence_end` after each sentence.
+class Corpus {
+ public:
+  static constexpr Id sentence_end = -1;
+
+  /// The words of `base` keep their ids however rare they are here, new words follow them, and the
+  /// vocabulary's counts are the sums of both. `poll` is called now and then, and may throw.
+  Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* base = nullptr,
+         const std::function<void()>& poll = {});
+
+  const Vocabulary& vocabulary() const { return vocabulary_; }
+
+  /// Each word's occurrences in this corpus alone.
+  std::span<const Index> counts() const { return counts_; }
+
+  /// The entries in the list: kept tokens plus sentences. No sentence is empty.
+  Index size() const { return spool_.size(); }
+
+  /// Fills `out` with the entries from `first` on. Threads may read at the same time.
+  void read(Index first, std::span<Id> out) const { spool_.read(first, out); }
+
+  /// The lines, rows of a table or other records that were given. They keep their numbers, from 0,
+  /// even if cleaning left nothing of one; its entries are then an empty range.
+  Index records() const { return record_ends_.size() / 2; }
+  Range record(Index number) const;
+
+  Index sentences() const { return sentences_; }
+  Index longest_sentence() const { return longest_sentence_; }
+
+  /// A hash of the words and the entries.
+  std::uint64_t fingerprint() const { return fingerprint_; }
+
+  const TokenCounts& tokens() const { return tokens_; }
+
+  /// The first few sentences, with the tokens of them that the model sees.
+  const std::vector<Sample>& samples() const { return samples_; }
+
+  /// The files that were read, the stop list's too.
+  const std::vector<nn::Path>& files() const { return files_; }
+
+ private:
+  void end_records(Index count, Index position);
+  void renumber(std::span<const Id> final_ids, const std::function<void()>& poll);
+
+  Spool spool_;
+  Spool record_ends_;  // Each is an Index, and so takes the room of two ids.
+  TokenCounts tokens_;
+  std::vector<nn::Path> files_;
+  Vocabulary vocabulary_;
+  std::vector<Index> counts_;
+  std::vector<Sample> samples_;
+  Index sentences_ = 0;
+  Index longest_sentence_ = 0;
+  std::uint64_t fingerprint_ = 0;
+};
+
+}  // namespace models

@@ -1,0 +1,59 @@
+// The one window generator, for both engines.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "models/corpus/corpus.hpp"
+#include "nn/core/random.hpp"
+
+namespace models {
+
+constexpr Index widest_window = 10'000;
+
+struct WindowOptions {
+  Index radius = 2;
+  bool shrinks = false;     ///< Each window's radius is drawn from 1 to `radius`.
+  bool whole_line = false;  ///< In place of `radius`.
+  double subsample = 0;
+  Index seed = 1;
+};
+
+/// A centre and its context, as positions in a list of tokens: `first` <= `centre` < `last`.
+struct Window {
+  int first;
+  int centre;
+  int last;
+};
+
+struct Windows {
+  std::vector<Id> tokens;
+  std::vector<Window> list;  ///< Only those with some context.
+};
+
+class WindowGenerator {
+ public:
+  WindowGenerator(const Corpus& corpus, const WindowOptions& options);
+
+  /// The windows whose centres lie in `range`. Contexts reach past its ends, though never past a
+  /// sentence's, and what is random depends on the position alone. So however the corpus is cut
+  /// up, each token is a centre once an epoch, with the same context.
+  Windows windows(Range range, Index epoch) const;
+
+  Index radius() const { return radius_; }
+
+  /// Whether one epoch's windows differ from another's.
+  bool varies() const { return shrinks_ || !keep_below_.empty(); }
+
+ private:
+  bool keeps(Id id, std::uint64_t bits) const;
+  std::vector<Id> beyond(Index position, int direction, const nn::Random& random) const;
+
+  const Corpus* corpus_;
+  Index radius_;
+  bool shrinks_;
+  std::vector<std::uint32_t> keep_below_;
+  nn::Random random_;
+};
+
+}  // namespace models

@@ -1,0 +1,40 @@
+#include "models/engines/fused/chunks.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/engines/fused/kernel.hpp"
+
+namespace models {
+
+// A chunk is at most some milliseconds of work, and an epoch has a hundred rounds or more, so that
+// the rate falls smoothly and lanes never stray far from each other.
+Chunks::Chunks(const Task& task, Range training)
+    : config_(task.config.training), training_(training) {
+  const Index lanes = config_.lanes.value_or(1);
+  const Index samples = 1 + task.config.model.negatives.value_or(5);
+  const Index work = WindowGenerator(task.corpus, task.config).radius() * samples *
+                     padded(*task.config.model.dimensions);
+  const Index longest = config_.lanes ? 120'000 / std::max<Index>(lanes, 8) : 10'000;
+  length_ = std::max<Index>(
+      std::min({training.size() / (100 * lanes), longest, 500'000'000 / work, 200'000 / samples}),
+      8);
+  count_ = std::max<Index>(nn::divide_up(training.size(), length_), 1);
+}
+
+std::vector<Range> Chunks::of_epoch(Index epoch) const {
+  std::vector<Range> chunks(count_);
+  const auto order =
+      nn::Random(config_.seed).fork(nn::checksum("chunks")).fork(epoch).permutation(count_);
+  for (Index i = 0; i < count_; ++i)
+    chunks[i] = training_.piece(config_.shuffle ? order[i] : i, length_);
+  return chunks;
+}
+
+float Chunks::rate(Index epoch, Index position) const {
+  const double done = static_cast<double>(epoch * count_ + position) /
+                      static_cast<double>(*config_.epochs * count_);
+  return static_cast<float>(std::lerp(*config_.learning_rate, *config_.final_learning_rate, done));
+}
+
+}  // namespace models

@@ -1,0 +1,258 @@
+#include "models/engines/fused/fused_engine.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "models/engines/fused/chunks.hpp"
+#include "models/engines/fused/lanes.hpp"
+#include "models/engines/fused/planner.hpp"
+#include "nn/cpu/parallel.hpp"
+
+namespace models {
+namespace {
+
+// An untrained model scores ln 2 on each question.
+constexpr double hopeless_loss = 4;
+
+constexpr double usual_rate = 0.04;
+
+// Below this, a second thread saves a fraction of a second and costs reproducibility.
+constexpr Index fewest_tokens_to_share = 1'000'000;
+
+nn::Tensor with_width(const nn::Tensor& table, Index width) {
+  if (table.columns() == width) return table;
+  nn::Tensor result = nn::Tensor::uninitialized({table.rows(), width});
+  const Index kept = std::min(width, table.columns());
+  const float* from = table.values().data();
+  float* to = result.edit().data();
+  nn::parallel_ranges(table.rows(), width, [&](Index first, Index last) {
+    for (Index r = first; r < last; ++r) {
+      std::fill_n(std::copy_n(from + r * table.columns(), kept, to + r * width), width - kept,
+                  0.0F);
+    }
+  });
+  return result;
+}
+
+// A weight's values move here, padded, while it is trained, so that there is only ever one copy.
+class PaddedTable {
+ public:
+  explicit PaddedTable(nn::Variable weight) : weight_(std::move(weight)) {}
+
+  float* take() {
+    if (!padded_) {
+      padded_ = with_width(weight_.value(), padded(weight_.value().columns()));
+      weight_.assign(nn::Tensor::zeros(weight_.shape()));
+    }
+    return padded_.edit().data();
+  }
+
+  void give_back() {
+    if (padded_) weight_.assign(with_width(std::exchange(padded_, {}), weight_.value().columns()));
+  }
+
+ private:
+  nn::Variable weight_;
+  nn::Tensor padded_;
+};
+
+Split split_entries(const Task& task) {
+  if (task.corpus.longest_sentence() < 2) {
+    throw nn::Error(
+        "no sentence has two words, so no word has a context: put spaces between the words, or "
+        "for one token a line, set corpus.unit to \"stream\"");
+  }
+  const Split split =
+      split_corpus(task, [](Range range) { return range.size(); }, task.corpus.size());
+  // A side needs two words and a sentence's end, or it has no window.
+  if (split.held_out_count > 0 && std::min(split.training_count, split.held_out_count) < 3) {
+    throw nn::Error("a training.validation_split of {} leaves one side of the corpus empty",
+                    *task.config.training.validation_split);
+  }
+  return split;
+}
+
+std::string step_rule(const TrainingConfig& config, FusedRecipe recipe) {
+  return fmt::format(
+      "The fused trainer takes such steps window by window, as the rate falls to {}. {}",
+      *config.final_learning_rate,
+      recipe.averages_context
+          ? "Like word2vec, it gives each of the C context rows the whole gradient of the hidden "
+            "values, which is C times the share shown here."
+          : "It reads each pair the other way round: every context word predicts the centre, and "
+            "one window's pairs share their questions.");
+}
+
+class FusedEngine : public Engine {
+ public:
+  explicit FusedEngine(const Assignment& assignment)
+      : task_(assignment.task),
+        config_(task_.config.training),
+        recipe_(*fused_recipe(task_.config.model.type)),
+        stride_(padded(*task_.config.model.dimensions)),
+        frozen_(static_cast<Id>(assignment.frozen_words)),
+        input_(assignment.network.input_table.weight),
+        output_(assignment.network.output_table.weight),
+        planner_(task_, recipe_),
+        split_(split_entries(task_)),
+        chunks_(task_, split_.training) {
+    if (config_.lanes) lanes_.emplace(*config_.lanes, task_.words(), assignment.cluster);
+    assignment.model.compile(nullptr, assignment.network.loss.function);
+    facts_ = {.name = "fused",
+              .title = fused_engine.title,
+              .step_rule = step_rule(config_, recipe_),
+              .arithmetic = instruction_set(),
+              .reproducible = *config_.deterministic || *config_.threads == 1,
+              .shown_rate = *config_.learning_rate,
+              .safe_rate = usual_rate,
+              .checkpoint_bytes = 4 * static_cast<double>(assignment.model.count_params()),
+              .unit = "words",
+              .units_per_epoch = task_.corpus.tokens().kept};
+  }
+
+  nn::Progress train(nn::Progress progress, const Hooks& hooks) override {
+    progress.stop = false;
+    while (progress.epoch < *config_.epochs) {
+      const std::vector<Range> order = chunks_.of_epoch(progress.epoch);
+      while (progress.batch < chunks_.count()) {
+        train_round(order, progress);
+        hooks.after_step(progress);
+        if (progress.stop) return progress;
+      }
+      // Subsampling may leave a tiny corpus without any example in some epoch.
+      progress.history.add("loss", progress.loss());
+      if (split_.held_out.size() > 0) progress.history.add("val_loss", held_out_loss());
+      progress = {.epoch = progress.epoch + 1, .history = std::move(progress.history)};
+      hooks.after_epoch(progress);
+    }
+    if (std::ranges::all_of(progress.history["loss"],
+                            [](double loss) { return std::isnan(loss); })) {
+      throw nn::Error(
+          "no word ever had a context to learn from: raise training.subsample, or set it to 0");
+    }
+    return progress;
+  }
+
+  void settle() override {
+    input_.give_back();
+    output_.give_back();
+  }
+
+  // The same windows as the kernel's. In small parts, because no memory is set aside for examples.
+  nn::Dataset examples() const override {
+    const Index radius = WindowGenerator(task_.corpus, task_.config).radius();
+    const Index length = std::max<Index>((1 << 16) / radius, 16);
+    return {nn::divide_up(split_.training.size(), length),
+            [task = task_, range = split_.training, length](Index part, Index epoch) {
+              return task_examples(task, range.piece(part, length)).load(0, epoch);
+            }};
+  }
+
+  double share_of_epoch(const nn::Progress& progress) const override {
+    return static_cast<double>(progress.batch) / static_cast<double>(chunks_.count());
+  }
+
+  std::map<std::string, double> statistics() const override {
+    return lanes_ ? lanes_->statistics() : Engine::statistics();
+  }
+
+ private:
+  Tables tables() { return {input_.take(), output_.take(), stride_, frozen_}; }
+
+  // `progress.batch` counts chunks, so a run may resume with another number of threads.
+  void train_round(const std::vector<Range>& order, nn::Progress& progress) {
+    const Index count = std::min<Index>(config_.lanes.value_or(16 * nn::threads()),
+                                        chunks_.count() - progress.batch);
+    const auto make_plan = [&](Index i) {
+      return i < count ? planner_.plan(order[progress.batch + i], progress.epoch) : Plan{};
+    };
+    const auto run = [&](Index i, const Plan& plan, const Tables& rows) {
+      return run_plan(plan, rows, recipe_.averages_context,
+                      chunks_.rate(progress.epoch, progress.batch + i));
+    };
+    const Tables shared = tables();
+    const std::vector<Losses> parts =
+        lanes_ ? std::vector{lanes_->round(shared, make_plan, run)}
+               : side_by_side(count, [&](Index i) { return run(i, make_plan(i), shared); });
+    Losses round;
+    for (const Losses& losses : parts) {
+      round += losses;
+      progress.loss_sum += losses.loss;
+    }
+    progress.examples += round.examples;
+    progress.batch += count;
+    const bool is_sane = round.loss <= hopeless_loss * static_cast<double>(round.questions);
+    if (!is_sane)
+      throw nn::Diverged("the loss reached {:.3g} in epoch {}",
+                         round.loss / static_cast<double>(round.examples), progress.epoch + 1);
+  }
+
+  // With the same windows and noise in every epoch, so that epochs can be compared.
+  double held_out_loss() {
+    const Tables shared = tables();
+    Losses total;
+    for (const Losses& losses :
+         side_by_side(nn::divide_up(split_.held_out.size(), chunks_.length()), [&](Index i) {
+           return run_plan(planner_.plan(split_.held_out.piece(i, chunks_.length()), 0), shared,
+                           recipe_.averages_context, 0);
+         })) {
+      total += losses;
+    }
+    return total.loss / static_cast<double>(total.examples);
+  }
+
+  static std::vector<Losses> side_by_side(Index count, const std::function<Losses(Index)>& task) {
+    std::vector<Losses> parts(count);
+    nn::parallel_for(count, [&](Index i) { parts[i] = task(i); });
+    return parts;
+  }
+
+  Task task_;
+  const TrainingConfig& config_;
+  FusedRecipe recipe_;
+  Index stride_;
+  Id frozen_;
+  PaddedTable input_;
+  PaddedTable output_;
+  Planner planner_;
+  Split split_;
+  Chunks chunks_;
+  std::optional<Lanes> lanes_;
+};
+
+void take_settings(Settings& settings) {
+  using Training = TrainingConfig;
+  // These can only be spelling out what the kernel does anyway.
+  for (Config* config : {&settings.given, &settings.used}) {
+    config->model.activation.reset();
+    config->model.dropout.reset();
+    config->model.bias.reset();
+    if (config->training.clip_norm == 0) config->training.clip_norm.reset();
+    if (config->training.weight_decay == 0) config->training.weight_decay.reset();
+  }
+  const bool merges = settings.take(&Training::deterministic, false);
+  if (merges) settings.take(&Training::lanes, 8);
+  // Merging lanes damps their steps.
+  const double rate = settings.take(&Training::learning_rate, merges ? 0.05 : usual_rate);
+  settings.take(&Training::final_learning_rate, std::min(rate, 0.0001));
+  if (settings.tokens < fewest_tokens_to_share) settings.take(&Training::threads, 1);
+}
+
+// Padded rows are converted one table at a time; computed vectors are a third table.
+MemoryNeed memory(const Task& task, const Network& /*network*/) {
+  const Index width = *task.config.model.dimensions;
+  const bool third_table =
+      padded(width) != width || task.config.model.vectors != VectorSource::input;
+  return {4.0 * static_cast<double>(task.words() * padded(width)) * (third_table ? 3 : 2)};
+}
+
+std::unique_ptr<Engine> make(const Assignment& assignment) {
+  return std::make_unique<FusedEngine>(assignment);
+}
+
+}  // namespace
+
+const EngineKind fused_engine{"the fused trainer", take_settings, memory, make};
+
+}  // namespace models

@@ -1,0 +1,231 @@
+#include "models/engines/graph/graph_engine.hpp"
+
+#include <set>
+
+#include "nn/io/safetensors.hpp"
+#include "nn/train/optimizers.hpp"
+
+namespace models {
+namespace {
+
+std::shared_ptr<nn::Optimizer> make_optimizer(const TrainingConfig& config) {
+  switch (*config.optimizer) {
+    case OptimizerKind::sgd:
+      return nn::SGD({.momentum = *config.momentum});
+    case OptimizerKind::adagrad:
+      return nn::Adagrad();
+    default:
+      return nn::Adam({.lazy = config.optimizer == OptimizerKind::lazy_adam});
+  }
+}
+
+// A loss can run away for a long time before it overflows. It may recover from a spike, but must
+// not end far above where it began.
+nn::Callback runaway_guard(Index epochs) {
+  const auto first = std::make_shared<double>(NAN);
+  const auto check = [first](double loss, double factor) {
+    if (std::isnan(*first)) *first = loss;
+    if (loss > factor * std::max(*first, 1.0))
+      throw nn::Diverged("the loss rose from {:.3g} to {:.3g}", *first, loss);
+  };
+  return {.on_batch_end = [=](nn::Model&, nn::Progress& progress) { check(progress.loss(), 100); },
+          .on_epoch_end =
+              [=](nn::Model&, nn::Progress& progress) {
+                if (progress.epoch == epochs) check(progress.history["loss"].back(), 3);
+              }};
+}
+
+std::string step_rule(const TrainingConfig& config) {
+  constexpr const char* rules[] = {"Adam, which gives each weight a step size of its own",
+                                   "lazy Adam, which gives each weight a step size of its own",
+                                   "gradient descent",
+                                   "Adagrad, which gives each weight a step size of its own"};
+  return fmt::format(
+      "The real training averages the gradients of up to {} examples for each step, and uses {}, "
+      "with a learning rate of {}.",
+      nn::with_commas(*config.batch_size), rules[static_cast<int>(*config.optimizer)],
+      *config.learning_rate);
+}
+
+// A rough guess at the time of a run with a softmax, from the arithmetic in it.
+double softmax_seconds(const Assignment& assignment, Index examples) {
+  constexpr double operations_per_second = 5e10;  // Of one core, in matrix products.
+  const TrainingConfig& config = assignment.task.config.training;
+  const auto parameters = static_cast<double>(assignment.model.count_params());
+  const auto table = static_cast<double>(assignment.network.input_table.weight.value().size());
+  // Six for each weight in the products; the softmax and the optimizer as their equal in time.
+  const double per_example = 6 * (parameters - table) +
+                             100.0 * static_cast<double>(assignment.task.words()) +
+                             100 * parameters / static_cast<double>(*config.batch_size);
+  return per_example * static_cast<double>(examples * *config.epochs) /
+         (operations_per_second * *config.threads);
+}
+
+class GraphEngine : public Engine {
+ public:
+  explicit GraphEngine(const Assignment& assignment)
+      : task_(assignment.task),
+        model_(assignment.model),
+        training_(task_examples(task_, {0, task_.corpus.size()})) {
+    const TrainingConfig& config = task_.config.training;
+    const Index total = count(training_);
+    if (total == 0) {
+      throw nn::Error(
+          "the corpus gives a {} model no examples: its sentences are too short, or "
+          "training.subsample too low",
+          task_.config.model.type);
+    }
+    const Split split =
+        split_corpus(task_, [&](Range range) { return count(task_examples(task_, range)); }, total);
+    if (split.held_out_count > 0) {
+      training_ = task_examples(task_, split.training);
+      validation_ = task_examples(task_, split.held_out);
+    }
+    compile(assignment, *config.epochs * nn::divide_up(split.training_count, *config.batch_size));
+
+    facts_ = {.name = "layer graph",
+              .title = graph_engine.title,
+              .step_rule = step_rule(config),
+              .shown_rate = 0.1,
+              .safe_rate = 0.01,
+              .checkpoint_bytes = 12 * static_cast<double>(model_.count_params()),
+              .unit = "examples",
+              .units_per_epoch = split.training_count,
+              .examples = split.training_count,
+              .validation_examples = split.held_out_count};
+    if (task_.config.model.output == Output::softmax)
+      facts_.estimated_seconds = softmax_seconds(assignment, split.training_count);
+  }
+
+  nn::Progress train(nn::Progress progress, const Hooks& hooks) override {
+    const TrainingConfig& config = task_.config.training;
+    const nn::Callback relay{
+        .on_batch_end = [&](nn::Model&, nn::Progress& now) { hooks.after_step(now); },
+        .on_epoch_end = [&](nn::Model&, nn::Progress& now) { hooks.after_epoch(now); },
+        .on_train_end = [&](nn::Model&, nn::Progress& now) { progress = now; }};
+    model_.fit(training_, {.epochs = *config.epochs,
+                           .batch_size = *config.batch_size,
+                           .shuffle = config.shuffle,
+                           .validation_data = validation_,
+                           .callbacks = {runaway_guard(*config.epochs), relay},
+                           .resume = progress});
+    return progress;
+  }
+
+  nn::Dataset examples() const override { return training_; }
+
+  double share_of_epoch(const nn::Progress& progress) const override {
+    return std::min(static_cast<double>(progress.examples) / static_cast<double>(*facts_.examples),
+                    1.0);
+  }
+
+  Index save(nn::Safetensors& checkpoint) const override {
+    for (const auto& [name, tensor] : optimizer_state())
+      nn::store_tensor(checkpoint, name, *tensor);
+    return model_.optimizer().iterations;
+  }
+
+  void load(const nn::Safetensors& checkpoint, Index steps) override {
+    model_.optimizer().iterations = steps;
+    for (const auto& [name, tensor] : optimizer_state()) {
+      if (checkpoint.array(name, "F32").shape != tensor->shape())
+        throw nn::Error("{} has the wrong shape for {}", checkpoint.source, name);
+      std::ranges::copy(checkpoint.values<float>(name), tensor->edit().begin());
+    }
+  }
+
+ private:
+  Index count(const nn::Dataset& data) const {
+    Index total = 0;
+    for (Index part = 0; part < data.parts; ++part) {
+      task_.poll();
+      total += data.load(part, 0).size();
+    }
+    return total;
+  }
+
+  void compile(const Assignment& assignment, Index steps) {
+    const TrainingConfig& config = task_.config.training;
+    const auto optimizer = make_optimizer(config);
+    optimizer->learning_rate = nn::PolynomialDecay(
+        *config.learning_rate, steps, config.final_learning_rate.value_or(*config.learning_rate));
+    optimizer->clipping.global_norm = *config.clip_norm;
+    optimizer->weight_decay = *config.weight_decay;
+    optimizer->freeze_rows(assignment.network.input_table.weight, assignment.frozen_words);
+    nn::CompileOptions options;
+    if (task_.config.model.output == Output::softmax) options.metrics = {"accuracy"};
+    model_.compile(optimizer, assignment.network.loss.function, options);
+  }
+
+  // By their names in a checkpoint.
+  std::map<std::string, nn::Tensor*> optimizer_state() const {
+    std::map<std::string, nn::Tensor*> all;
+    for (const auto& [name, weight] : model_.weights()) {
+      if (!weight.is_tracked()) continue;
+      auto& state = model_.optimizer().state(weight);
+      for (std::size_t i = 0; i < state.size(); ++i)
+        all[fmt::format("optimizer/{}/{}", name, i)] = &state[i];
+    }
+    return all;
+  }
+
+  Task task_;
+  nn::Model& model_;
+  nn::Dataset training_;
+  std::optional<nn::Dataset> validation_;
+};
+
+void take_settings(Settings& settings) {
+  if (settings.used.training.optimizer) return;
+  const bool is_sampled = settings.used.model.output.value_or(Output::softmax) != Output::softmax;
+  settings.take_optimizer(is_sampled ? OptimizerKind::lazy_adam : OptimizerKind::adam, 256);
+}
+
+std::unique_ptr<Engine> make(const Assignment& assignment) {
+  return std::make_unique<GraphEngine>(assignment);
+}
+
+struct Floats {
+  double weights = 0;
+  double per_example = 0;  // The layers' outputs, apart from those that stay one-hot.
+};
+
+Floats count_floats(const Network& network) {
+  Floats floats;
+  std::set<const void*> seen;
+  const std::function<bool(const nn::Symbol&)> visit = [&](const nn::Symbol& symbol) {
+    if (!symbol->layer || !seen.insert(symbol.get()).second) return symbol->layer != nullptr;
+    bool is_dense = !symbol->layer->weights().empty();
+    for (const nn::Symbol& input : symbol->inputs) is_dense |= visit(input);
+    if (seen.insert(symbol->layer.get()).second) {
+      for (const auto& weight : symbol->layer->weights())
+        floats.weights += static_cast<double>(weight.variable.value().size());
+    }
+    double width = 1;
+    for (const Index extent : std::span(symbol->shape).subspan(1))
+      width *= static_cast<double>(extent);
+    if (is_dense) floats.per_example += width;
+    return is_dense;
+  };
+  visit(network.output);
+  return floats;
+}
+
+MemoryNeed memory(const Task& task, const Network& network) {
+  const Config& config = task.config;
+  const auto [weights, per_example] = count_floats(network);
+  const Index examples =
+      task.corpus.size() * 2 * config.model.window.value_or(task.corpus.longest_sentence());
+  const double samples =
+      config.model.output == Output::hierarchical_softmax ? 24 : config.model.negatives.value_or(0);
+  // With the gradients and the optimizer's state.
+  return {.model = 4 * weights * (config.training.optimizer == OptimizerKind::sgd ? 3 : 4),
+          .batch = 4 * 3 * per_example * (1 + samples) *
+                   static_cast<double>(std::min(*config.training.batch_size, examples))};
+}
+
+}  // namespace
+
+const EngineKind graph_engine{"the layer graph", take_settings, memory, make};
+
+}  // namespace models

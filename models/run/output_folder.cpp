@@ -1,0 +1,142 @@
+#include "models/run/output_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "nn/base/error.hpp"
+
+namespace models {
+namespace {
+namespace fs = std::filesystem;
+
+// A name does not show who wrote a file, so each result's checksums are listed here.
+constexpr const char* manifest_name = ".wordloom-files";
+
+std::string manifest_line(const nn::Path& path, const std::string& name) {
+  std::ifstream file(path, std::ios::binary);
+  std::string block(1 << 16, '\0');
+  std::uint64_t sum = 0;
+  while (file.read(block.data(), std::ssize(block)).gcount() > 0)
+    sum = nn::checksum({block.data(), static_cast<std::size_t>(file.gcount())}, sum);
+  return fmt::format("{:016x} {}", sum, name);
+}
+
+}  // namespace
+
+void skip_results(std::vector<nn::Path>& entries, bool is_named) {
+  const auto has = [&](const char* name) {
+    return std::ranges::count(entries, name, &nn::Path::filename) > 0;
+  };
+  const bool is_output = has(manifest_name) || has(checkpoint_name) ||
+                         (has("run.json") && has("model.safetensors")) ||
+                         std::ranges::any_of(entries, nn::OutputFile::is_unfinished);
+  if (!is_output) return;
+  std::erase_if(entries, [&](const nn::Path& entry) {
+    const std::string name = entry.filename();
+    return !is_named || name == checkpoint_name || std::ranges::count(result_names, name) > 0;
+  });
+}
+
+OutputFolder::OutputFolder(nn::Path path) : path_(std::move(path)) {
+  try {
+    open_and_lock();
+    for (const auto& entry : fs::directory_iterator(path_)) {
+      if (nn::OutputFile::is_unfinished(entry.path())) fs::remove(entry.path());
+    }
+    nn::OutputFile(path_ / manifest_name).write("");
+    std::ifstream manifest(path_ / manifest_name);
+    for (std::string line; std::getline(manifest, line);) ours_.insert(line);
+    check_names();
+  } catch (...) {
+    release();
+    throw;
+  }
+}
+
+OutputFolder::~OutputFolder() { release(); }
+
+void OutputFolder::open_and_lock() {
+  std::error_code error;
+  for (nn::Path missing = path_; !missing.empty() && !fs::exists(missing, error);
+       missing = missing.parent_path()) {
+    made_.push_back(missing);
+  }
+  fs::create_directories(path_, error);
+  if (error) throw nn::Error("cannot make the folder {}: {}", path_.string(), error.message());
+  lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (lock_ < 0)
+    throw nn::Error("cannot open the folder {}: {}", path_.string(), std::strerror(errno));
+  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    made_.clear();
+    throw nn::Error("another run is using {}: wait for it, or choose another --out",
+                    path_.string());
+  }
+}
+
+void OutputFolder::release() {
+  discard();
+  for (const nn::Path& folder : made_) rmdir(folder.c_str());
+  if (lock_ >= 0) close(lock_);
+}
+
+std::set<std::string> OutputFolder::check_names(const std::vector<nn::Path>& inputs) const {
+  std::set<std::string> present;
+  for (const std::string name : result_names) {
+    const nn::Path file = path_ / name;
+    const auto status = fs::symlink_status(file);
+    if (!fs::exists(status)) continue;
+    std::error_code ignored;
+    const bool is_input = std::ranges::any_of(
+        inputs, [&](const nn::Path& input) { return fs::equivalent(input, file, ignored); });
+    if (is_input || !fs::is_regular_file(status) ||
+        !ours_.contains(*present.insert(manifest_line(file, name)).first)) {
+      throw nn::Error("{} {}, and would be lost: move it, or choose another --out", file.string(),
+                      is_input ? "is part of the corpus" : "is not as a run of train left it");
+    }
+  }
+  return present;
+}
+
+void OutputFolder::check_room(double bytes) const {
+  const auto free = static_cast<double>(fs::space(path_).available);
+  if (free < bytes) {
+    throw nn::Error("the results need {:.1f} MB, and the disk of {} has {:.1f} MB of space left",
+                    bytes / 1e6, path_.string(), free / 1e6);
+  }
+}
+
+nn::OutputFile& OutputFolder::add(const std::string& name) {
+  return added_.emplace_back(std::piecewise_construct, std::tuple(name), std::tuple(path_ / name))
+      .second;
+}
+
+std::vector<std::string> OutputFolder::commit() {
+  // A run that is killed during the swap may leave files of either result, so both are listed.
+  std::set<std::string> lines = check_names();
+  for (auto& [name, file] : added_) {
+    file.flush();
+    lines.insert(manifest_line(file.unfinished_path(), name));
+  }
+  nn::OutputFile manifest(path_ / manifest_name);
+  manifest.write(nn::join({lines.begin(), lines.end()}, "\n") + "\n");
+  manifest.close();
+  for (auto& [name, file] : added_) file.close();
+
+  manifest.commit();
+  for (const std::string name : result_names) {
+    const bool is_replaced = std::ranges::count(nn::names_in(added_), name) > 0;
+    if (name == "run.json" || !is_replaced) fs::remove(path_ / name);
+  }
+  for (auto& [name, file] : added_) file.commit();
+  // The result must be on the disk before the checkpoint goes.
+  if (fs::exists(path_ / checkpoint_name)) fsync(lock_);
+  fs::remove(path_ / checkpoint_name);
+  return nn::names_in(added_);
+}
+
+}  // namespace models

@@ -1,0 +1,64 @@
+// The folder that a run writes to. It holds one whole result or none, and others' files are safe.
+#pragma once
+
+#include <array>
+#include <list>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "nn/io/files.hpp"
+
+namespace models {
+
+constexpr const char* checkpoint_name = "checkpoint.safetensors";
+
+inline constexpr std::array result_names{"vectors.txt", "vectors.bin",    "model.safetensors",
+                                         "history.csv", "embeddings.svg", "loss.svg",
+                                         "report.html", "run.json"};
+
+/// A FolderFilter that keeps runs' files out of a corpus. Where they were written into the corpus
+/// folder itself, only they are skipped; below it, their whole folder is.
+void skip_results(std::vector<nn::Path>& entries, bool is_named);
+
+class OutputFolder {
+ public:
+  /// Makes and locks the folder, removes what a killed run left, and checks that it can be written.
+  explicit OutputFolder(nn::Path path);
+
+  /// Removes unfinished files, and the folder too if this made it and it is empty.
+  ~OutputFolder();
+  OutputFolder(const OutputFolder&) = delete;
+  OutputFolder& operator=(const OutputFolder&) = delete;
+
+  const nn::Path& path() const { return path_; }
+
+  /// Throws if a result would replace a file that no run wrote, or one of the run's own `inputs`.
+  /// Returns the manifest's lines for the files that are there.
+  std::set<std::string> check_names(const std::vector<nn::Path>& inputs = {}) const;
+
+  /// Throws if the disk has less room than this.
+  void check_room(double bytes) const;
+
+  /// Starts a file of the new result, under a private name.
+  nn::OutputFile& add(const std::string& name);
+
+  /// Replaces the earlier result with the added files. Add run.json last: it goes first and
+  /// comes back last, so a folder that has it is whole. Returns their names.
+  std::vector<std::string> commit();
+
+  /// Removes the added files.
+  void discard() { added_.clear(); }
+
+ private:
+  void open_and_lock();
+  void release();
+
+  nn::Path path_;
+  std::vector<nn::Path> made_;
+  int lock_ = -1;
+  std::set<std::string> ours_;  // The manifest's lines: a checksum and a name.
+  std::list<std::pair<std::string, nn::OutputFile>> added_;
+};
+
+}  // namespace models

@@ -1,0 +1,58 @@
+#include "models/run/preparation.hpp"
+
+#include "models/corpus/builder.hpp"
+#include "models/run/output_folder.hpp"
+
+namespace models {
+namespace {
+
+void check_cluster(const Config& config, int processes) {
+  if (processes <= config.training.lanes.value_or(1)) return;
+  if (config.training.lanes) {
+    throw nn::Error("{0} processes need training.lanes of {0} or more, not {1}", processes,
+                    *config.training.lanes);
+  }
+  throw nn::Error("{} cannot be spread over {} processes: run it without mpirun",
+                  config.training.deterministic == false
+                      ? "a run without training.deterministic"
+                      : fmt::format("a model on {}", choose_engine(config).title),
+                  processes);
+}
+
+Scan scan_corpus(const CorpusOptions& corpus, const TrainingOptions& options) {
+  if (options.records && !corpus.paths().empty())
+    throw nn::Error("the corpus is given twice: as corpus.path and as records");
+  CorpusBuilder builder(corpus, [&](Index tokens) { poll(options, tokens); });
+  if (options.records) {
+    options.records([&](const std::vector<std::string>& tokens) { builder.add_record(tokens); });
+  } else {
+    builder.read_files(skip_results);
+  }
+  return std::move(builder).finish();
+}
+
+}  // namespace
+
+void poll(const TrainingOptions& options, Index tokens) {
+  if (options.on_setup && !options.on_setup(tokens)) throw Cancelled("the run was cancelled");
+}
+
+Preparation prepare(Config config, const TrainingOptions& options) {
+  // Mistakes in the config or the small files come to light before the corpus is read.
+  Preparation ready{resolve(config, 1)};
+  check_cluster(ready.config, options.cluster.size);
+  const nn::Threads threads(config.training.threads.value_or(nn::available_cores()));
+  if (config.evaluation.analogies) ready.analogies = read_analogies(*config.evaluation.analogies);
+  if (config.evaluation.pairs) ready.pairs = read_word_pairs(*config.evaluation.pairs);
+  if (config.training.start_from) ready.start.emplace(config, [&] { poll(options, 0); });
+
+  Scan scan = scan_corpus(config.corpus, options);
+  const Index tokens = scan.tokens.kept;
+  ready.config = resolve(config, tokens);
+  ready.corpus.emplace(std::move(scan), ready.config.vocabulary,
+                       ready.start ? &ready.start->vocabulary() : nullptr,
+                       [&] { poll(options, tokens); });
+  return ready;
+}
+
+}  // namespace models

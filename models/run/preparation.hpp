@@ -1,0 +1,23 @@
+// All that comes before a model is built: reading the corpus, and resolving the config for it.
+#pragma once
+
+#include "models/run/starting_point.hpp"
+#include "models/training.hpp"
+#include "models/vectors/evaluation_sets.hpp"
+
+namespace models {
+
+struct Preparation {
+  Config config;  ///< Resolved.
+  std::optional<Analogies> analogies{};
+  std::optional<WordPairs> pairs{};
+  std::optional<StartingPoint> start{};
+  std::optional<Corpus> corpus{};
+};
+
+Preparation prepare(Config config, const TrainingOptions& options);
+
+/// Tells the options' `on_setup` the tokens so far, and throws Cancelled if it says so.
+void poll(const TrainingOptions& options, Index tokens);
+
+}  // namespace models

@@ -1,0 +1,24 @@
+// A run as a user asks for it, in any front end.
+#pragma once
+
+#include "models/config/config.hpp"
+
+namespace models {
+
+struct RunRequest {
+  std::string config{};                 ///< A config file.
+  std::vector<std::string> corpus{};    ///< Replaces its corpus.path.
+  std::vector<std::string> settings{};  ///< Changes, each as KEY=VALUE.
+  std::string out{};
+  bool resume = false;
+  std::string command{};  ///< How to repeat the run, for run.json.
+
+  /// The settings to start from, with the changes asked for. They come from the config file, or
+  /// else from the run being resumed or the model being extended. `is_spread` is for a cluster.
+  Config read_config(bool is_spread = false) const;
+
+  /// `out`, or else a folder under out/ that is named after the config or the corpus.
+  nn::Path folder() const;
+};
+
+}  // namespace models

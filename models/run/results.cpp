@@ -1,0 +1,61 @@
+#include "models/run/results.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "models/vectors/writers.hpp"
+
+namespace models {
+namespace {
+
+// Text is three times the size of binary, and far slower to write and to read.
+constexpr Index most_values_as_text = 5'000'000;
+
+std::string history_csv(const nn::History& history) {
+  std::string csv = "epoch," + nn::join(nn::names_in(history.series), ",") + "\n";
+  for (std::size_t epoch = 0; epoch < history["loss"].size(); ++epoch) {
+    csv += fmt::format("{}", epoch + 1);
+    for (const auto& [name, values] : history.series) {
+      csv += ',';
+      if (!std::isnan(values[epoch])) csv += fmt::format("{}", static_cast<float>(values[epoch]));
+    }
+    csv += '\n';
+  }
+  return csv;
+}
+
+}  // namespace
+
+void check_results(Training& training, const OutputFolder& folder) {
+  const Vocabulary& vocabulary = training.corpus().vocabulary();
+  const std::vector<float> zeros(vocabulary.size());
+  if (const auto word = unwritable_word({vocabulary, zeros, 1})) {
+    throw nn::Error("the word \"{:.100}\" holds white space, which word2vec's files cannot", *word);
+  }
+  folder.check_names(training.corpus().files());
+  const Index values = vocabulary.size() * training.network().input_table.weight.shape()[1];
+  const Index floats =
+      training.model().count_params() + values * (values <= most_values_as_text ? 4 : 1);
+  // The last checkpoint stays until the results are whole.
+  folder.check_room(4.0 * static_cast<double>(floats) + training.engine().facts().checkpoint_bytes);
+}
+
+void add_results(Training& training, OutputFolder& folder) {
+  const nn::Tensor rows = training.vectors();
+  const WordVectors vectors(training.corpus().vocabulary(), rows.values(), rows.columns());
+  if (rows.size() <= most_values_as_text) write_word2vec_text(vectors, folder.add("vectors.txt"));
+  write_word2vec_binary(vectors, folder.add("vectors.bin"));
+  training.model_file().write(folder.add("model.safetensors"));
+  folder.add("history.csv").write(history_csv(training.progress().history));
+}
+
+std::string run_json(const Training& training, const std::string& command, double seconds) {
+  nn::Json run = {{"wordloom", WORDLOOM_VERSION},
+                  {"command", command},
+                  {"config", training.config().to_json()}};
+  run.update(training.summary());
+  run["seconds"] = seconds;
+  for (const auto& [name, value] : training.engine().statistics()) run[name] = value;
+  return run.dump(2, ' ', false, nn::Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace models

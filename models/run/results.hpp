@@ -1,0 +1,18 @@
+// The files of a finished run that every front end writes.
+#pragma once
+
+#include "models/run/output_folder.hpp"
+#include "models/training.hpp"
+
+namespace models {
+
+/// Throws if the results could not be written, for a word that no vector file holds or for space.
+void check_results(Training& training, const OutputFolder& folder);
+
+/// Adds the vectors, the model and the history.
+void add_results(Training& training, OutputFolder& folder);
+
+/// `command` repeats the run.
+std::string run_json(const Training& training, const std::string& command, double seconds);
+
+}  // namespace models

@@ -1,0 +1,44 @@
+// The model types that a program knows.
+#pragma once
+
+#include "models/config/settings.hpp"
+#include "models/types/network.hpp"
+#include "nn/train/dataset.hpp"
+
+namespace models {
+
+struct ModelType {
+  /// Takes the settings that the type uses, with their defaults.
+  std::function<void(Settings&)> settings;
+  std::function<Network(const Task&)> network;
+  /// The examples that a range of the corpus gives.
+  std::function<nn::Dataset(const Task&, Range)> examples;
+
+  std::string title{};  ///< For headings. By default, the type's name.
+  std::string task{};   ///< A sentence for --explain and the report: what predicts what.
+  std::string example_name = "examples";
+};
+
+/// How the fused trainer runs a type without its examples: each window's context predicts its
+/// centre, through the input table and the output table alone.
+struct FusedRecipe {
+  bool averages_context = false;  ///< Else each word of the context predicts by itself.
+};
+
+/// One line in the type's own file: `const bool registered = register_model_type("mine", {...});`
+bool register_model_type(const std::string& name, ModelType type,
+                         std::optional<FusedRecipe> recipe = {});
+
+const ModelType& model_type(const std::string& name);
+std::optional<FusedRecipe> fused_recipe(const std::string& name);
+std::vector<std::string> model_type_names();
+
+/// The network of the task's type, with all its parts declared. Where the type is silent, the first
+/// weight with a row for each word is the input table, and a layer named "output" takes the hidden
+/// values and holds the output table.
+Network build_network(const Task& task);
+
+/// The examples of the task's type.
+nn::Dataset task_examples(const Task& task, Range range);
+
+}  // namespace models

@@ -1,0 +1,94 @@
+#include "models/types/vector_source.hpp"
+
+#include "models/types/registry.hpp"
+#include "nn/train/model.hpp"
+
+namespace models {
+namespace {
+
+nn::Tensor input_rows(const Task& task, const Network& network) {
+  const nn::Variable& table = network.input_table.weight;
+  if (table.shape()[0] == task.words()) return table.value();
+  return nn::slice(table, 0, 0, task.words()).value();
+}
+
+nn::Tensor output_rows(const Network& network) {
+  const Table& table = network.output_table;
+  return table.by_column ? nn::transpose(table.weight).value() : table.weight.value();
+}
+
+// The hidden values for each word when it is all that the network sees.
+nn::Tensor hidden_rows(const Task& task, const Network& network) {
+  const nn::Model hidden(network.inputs, network.hidden);
+  nn::Tensors inputs;
+  for (const nn::Symbol& input : hidden.inputs()) {
+    nn::Shape shape = input->shape;
+    shape[0] = task.words();
+    std::vector<Id> ids(nn::Tensor::zeros(shape).rows());
+    for (Index i = 0; i < std::ssize(ids); ++i)
+      ids[i] = static_cast<Id>(i / (std::ssize(ids) / task.words()));
+    inputs.push_back(nn::one_hot(ids, task.words()).reshaped(shape));
+  }
+  return hidden.predict(inputs);
+}
+
+// A word starts at the hidden values of the first example whose target it is, and each later one
+// moves it a tenth of the way. A word that is never a target keeps its own hidden values.
+nn::Tensor running_average(const Task& task, const Network& network) {
+  const nn::Model hidden(network.inputs, network.hidden);
+  nn::Tensor result = hidden_rows(task, network);
+  const auto averages = result.edit();
+  std::vector<bool> seen(task.words());
+  const auto data = task_examples(task, {0, task.corpus.size()});
+  data.for_each_batch(1024, 0, std::nullopt, [&](const nn::Batch& batch) {
+    const nn::NoGradients pause;
+    const nn::Tensor values = hidden.call(batch.inputs)[0].value();
+    const auto targets = nn::argmax(batch.targets.empty() ? batch.inputs.back() : batch.targets[0]);
+    for (Index i = 0; i < std::ssize(targets); ++i) {
+      const float pull = seen[targets[i]] ? 0.1F : 1;
+      seen[targets[i]] = true;
+      float* average = &averages[targets[i] * values.columns()];
+      for (const float value : values.row(i)) {
+        *average = (1 - pull) * *average + pull * value;
+        ++average;
+      }
+    }
+    return true;
+  });
+  return result;
+}
+
+}  // namespace
+
+void check_vector_source(const Task& task, const Network& network) {
+  using enum VectorSource;
+  const VectorSource source = *task.config.model.vectors;
+  if ((source == hidden || source == running_average) && !(network.hidden && network.hidden->layer))
+    throw nn::Error("this model has no hidden layer: choose other model.vectors");
+  if (source != output && source != sum) return;
+  const Table& table = network.output_table;
+  if (!table.weight) throw nn::Error("this model has no output table: choose other model.vectors");
+  const Index input_width = network.input_table.weight.shape()[1];
+  const Index output_width = table.weight.shape()[table.by_column ? 0 : 1];
+  if (source == sum && input_width != output_width) {
+    throw nn::Error("model.vectors cannot be the sum of rows of {} and of {} values", input_width,
+                    output_width);
+  }
+}
+
+nn::Tensor word_vectors(const Task& task, const Network& network) {
+  switch (*task.config.model.vectors) {
+    case VectorSource::output:
+      return output_rows(network);
+    case VectorSource::sum:
+      return (input_rows(task, network) + output_rows(network)).value();
+    case VectorSource::hidden:
+      return hidden_rows(task, network);
+    case VectorSource::running_average:
+      return running_average(task, network);
+    default:
+      return input_rows(task, network);
+  }
+}
+
+}  // namespace models

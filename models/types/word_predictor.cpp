@@ -1,0 +1,94 @@
+#include "models/types/word_predictor.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "nn/nn.hpp"
+
+namespace models {
+namespace {
+
+constexpr Index most_layers = 100;
+
+const ModelConfig& predictor_settings(const Task& task) {
+  if (task.config.model.output) return task.config.model;
+  throw nn::Error("the type {} predicts a word, so its settings must call take_word_predictor",
+                  task.config.model.type);
+}
+
+nn::Handle<> dense(const ModelConfig& model, Index units, const std::string& activation) {
+  return nn::Dense(units, {.activation = activation,
+                           .use_bias = model.bias.value_or(Bias::none) != Bias::none,
+                           .kernel_initializer = *model.initializer,
+                           .bias_initializer = model.bias_initializer.value_or("zeros"),
+                           .scalar_bias = model.bias == Bias::scalar});
+}
+
+}  // namespace
+
+std::vector<nn::Handle<>> listed_layers(const nn::ObjectList& list) {
+  if (list.objects.empty() || std::ssize(list.objects) > most_layers) {
+    throw nn::Error("model.layers must have 1 to {} layers, not {}", most_layers,
+                    list.objects.size());
+  }
+  std::vector<nn::Handle<>> layers;
+  layers.reserve(list.objects.size());
+  for (const auto& text : list.objects) {
+    layers.push_back(
+        nn::layer_from_json(nn::Json::parse(text), fmt::format("model.layers[{}]", layers.size())));
+  }
+  return layers;
+}
+
+nn::Symbol hidden_layers(const Task& task, nn::Symbol x) {
+  const ModelConfig& model = predictor_settings(task);
+  if (model.layers) {
+    for (const auto& layer : listed_layers(*model.layers)) x = layer(x);
+    return x;
+  }
+  x = dense(model, *model.dimensions, model.activation.value_or("linear")).named("hidden")(x);
+  return model.dropout > 0 ? nn::Dropout(*model.dropout)(x) : x;
+}
+
+Network predict_word(const Task& task, nn::Symbols inputs, const nn::Symbol& hidden) {
+  const ModelConfig& model = predictor_settings(task);
+  if (model.output == Output::softmax) {
+    const auto layer = dense(model, task.words(), "softmax").named("output");
+    Network network{inputs, layer(hidden), nn::CategoricalCrossEntropy()};
+    network.loss.objective = Objective::softmax;
+    network.loss.of = network.output;
+    network.output_table = {.weight = layer->weights()[0].variable, .by_column = true};
+    return network;
+  }
+  const bool is_tree = model.output == Output::hierarchical_softmax;
+  const auto counts = task.corpus.vocabulary().counts();
+  const auto layer = is_tree
+                         ? nn::HierarchicalSoftmax(counts)
+                         : nn::NegativeSampling(counts, {*model.negatives, *model.noise_exponent});
+  inputs.push_back(nn::Input(task.words()));
+  Network network{inputs, layer.named("output")({hidden, inputs.back()}), nn::OutputAsLoss()};
+  network.loss.objective = is_tree ? Objective::hierarchical_softmax : Objective::negative_sampling;
+  network.loss.of = network.output;
+  network.output_table = {layer->weights()[0].variable,
+                          is_tree ? Table::Rows::nodes : Table::Rows::words};
+  return network;
+}
+
+nn::Batch word_examples(const Task& task, nn::Tensors inputs, const std::vector<Id>& targets) {
+  nn::Batch batch{std::move(inputs)};
+  const bool is_input = task.config.model.output != Output::softmax;
+  (is_input ? batch.inputs : batch.targets).push_back(nn::one_hot(targets, task.words()));
+  return batch;
+}
+
+nn::Dataset window_dataset(const Task& task, Range range,
+                           std::function<nn::Batch(const Windows&)> make) {
+  const auto generator = std::make_shared<const WindowGenerator>(task.corpus, task.config);
+  const Index length = std::max<Index>((1 << 18) / generator->radius(), 16);  // About 2^19 pairs.
+  if (range.size() <= length && !generator->varies()) return make(generator->windows(range, 0));
+  return {nn::divide_up(range.size(), length),
+          [=, make = std::move(make)](Index part, Index epoch) {
+            return make(generator->windows(range.piece(part, length), epoch));
+          }};
+}
+
+}  // namespace models

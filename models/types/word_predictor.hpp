@@ -1,0 +1,25 @@
+// Parts for the model types that predict a word.
+#pragma once
+
+#include "models/types/network.hpp"
+#include "nn/train/dataset.hpp"
+
+namespace models {
+
+/// The layers of a config's `model.layers`.
+std::vector<nn::Handle<>> listed_layers(const nn::ObjectList& list);
+
+/// Dense(dimensions, activation) and any Dropout, or else the config's own layers.
+nn::Symbol hidden_layers(const Task& task, nn::Symbol x);
+
+/// Dense(words, softmax), or one of the sampled layers, which take the target as a further input.
+Network predict_word(const Task& task, nn::Symbols inputs, const nn::Symbol& hidden);
+
+/// Examples for such a network.
+nn::Batch word_examples(const Task& task, nn::Tensors inputs, const std::vector<Id>& targets);
+
+/// A dataset that makes its examples from the windows of `range`, a piece at a time.
+nn::Dataset window_dataset(const Task& task, Range range,
+                           std::function<nn::Batch(const Windows&)> make);
+
+}  // namespace models

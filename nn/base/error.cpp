@@ -1,0 +1,61 @@
+#include "nn/base/error.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace nn {
+namespace {
+
+std::size_t edit_distance(std::string_view a, std::string_view b, std::vector<std::size_t>& row) {
+  row.resize(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::vector<std::string> nearest_spellings(std::string_view word,
+                                           std::span<const std::string_view> candidates,
+                                           std::size_t count) {
+  constexpr std::size_t longest = 64;  // The distance is quadratic in the length.
+  std::vector<std::pair<std::size_t, std::size_t>> ranked;
+  std::vector<std::size_t> row;
+  ranked.reserve(candidates.size());
+  for (const auto candidate : candidates) {
+    ranked.emplace_back(edit_distance(word.substr(0, longest), candidate.substr(0, longest), row),
+                        ranked.size());
+  }
+  std::vector<std::string> nearest(std::min(count, ranked.size()));
+  std::partial_sort(ranked.begin(), ranked.begin() + std::ssize(nearest), ranked.end());
+  for (std::size_t i = 0; i < nearest.size(); ++i) nearest[i] = candidates[ranked[i].second];
+  return nearest;
+}
+
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates) {
+  if (candidates.empty()) return {};
+  const std::vector<std::string_view> views(candidates.begin(), candidates.end());
+  return fmt::format("; did you mean \"{}\"?", nearest_spellings(word, views, 1).front());
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string joined;
+  for (const auto& part : parts) joined.append(&part == parts.data() ? "" : separator).append(part);
+  return joined;
+}
+
+std::string with_commas(long long number) {
+  std::string digits = std::to_string(number);
+  for (auto at = std::ssize(digits) - 3; at > (number < 0 ? 1 : 0); at -= 3)
+    digits.insert(at, 1, ',');
+  return digits;
+}
+
+}  // namespace nn

@@ -1,0 +1,42 @@
+// Adding up the gradients of a variable that several ops used.
+#include <algorithm>
+
+#include "nn/core/tensor.hpp"
+#include "nn/cpu/parallel.hpp"
+
+namespace nn {
+namespace {
+
+// A table that is used twice keeps a sparse gradient.
+Tensor add_sparse_rows(const Tensor& a, const Tensor& b) {
+  SparseRows total;
+  std::ranges::set_union(a.sparse_rows()->ids, b.sparse_rows()->ids, std::back_inserter(total.ids));
+  total.values = Tensor::zeros({std::ssize(total.ids), a.columns()});
+  const auto sums = total.values.edit();
+  for (const SparseRows* part : {a.sparse_rows(), b.sparse_rows()}) {
+    for (Index i = 0, slot = 0; i < std::ssize(part->ids); ++i) {
+      while (total.ids[slot] != part->ids[i]) ++slot;
+      float* to = sums.data() + slot * a.columns();
+      for (const float value : part->values.row(i)) *to++ += value;
+    }
+  }
+  return {a.shape(), std::move(total)};
+}
+
+}  // namespace
+
+void accumulate(Tensor& total, const Tensor& share) {
+  if (!total) {
+    total = share;
+  } else if (total.sparse_rows() && share.sparse_rows()) {
+    total = add_sparse_rows(total, share);
+  } else {
+    const float* from = share.values().data();
+    float* to = total.edit().data();
+    parallel_ranges(total.size(), 1, [&](Index first, Index last) {
+      for (Index i = first; i < last; ++i) to[i] += from[i];
+    });
+  }
+}
+
+}  // namespace nn

@@ -1,0 +1,103 @@
+// An array of floats of any rank.
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "nn/base/entries.hpp"
+
+namespace nn {
+
+using Shape = std::vector<Index>;
+
+/// "(3, 4)". A first extent of 0 is the batch of a graph being built, and shows as None.
+std::string to_string(const Shape& shape);
+
+struct SparseRows;
+
+/// Floats in row-major order. A tensor is a value: copies share memory until one is edited. However
+/// it is stored, `values()` gives the same numbers; ops look at the storage only to save work.
+class Tensor {
+ public:
+  /// No tensor at all, which converts to false.
+  Tensor() = default;
+  Tensor(Shape shape, std::span<const float> values);
+  Tensor(Shape shape, std::initializer_list<float> values);
+  Tensor(Shape shape, Entries entries);
+  Tensor(Shape shape, SparseRows rows);
+
+  static Tensor zeros(Shape shape);
+  static Tensor full(Shape shape, float value);
+  static Tensor uninitialized(Shape shape);
+  static Tensor matrix(const std::vector<std::vector<float>>& rows);
+
+  /// A tensor whose values `fill` writes if and when they are first read.
+  static Tensor deferred(Shape shape, std::function<void(std::span<float>)> fill);
+
+  explicit operator bool() const { return storage_ != nullptr; }
+  const Shape& shape() const { return shape_; }
+  int rank() const { return static_cast<int>(shape_.size()); }
+  Index size() const { return rows() * columns(); }
+
+  /// The tensor seen as a matrix: the last axis gives the columns, and all others the rows.
+  Index rows() const;
+  Index columns() const { return shape_.empty() ? 1 : shape_.back(); }
+
+  std::span<const float> values() const;
+  std::span<const float> row(Index r) const { return values().subspan(r * columns(), columns()); }
+
+  /// The only value of a tensor that has one.
+  float item() const;
+
+  /// The values, for writing. The span is good until this tensor is next copied.
+  std::span<float> edit();
+
+  /// The same values under another shape. One extent may be -1, for whatever fits.
+  Tensor reshaped(Shape shape) const;
+
+  /// The sparse storage, or null if the tensor has another kind.
+  const Entries* entries() const;
+  const SparseRows* sparse_rows() const;
+
+ private:
+  struct Storage;
+  explicit Tensor(Shape shape);
+
+  Shape shape_;
+  std::shared_ptr<Storage> storage_;
+};
+
+/// Sparse storage for the gradient of a table: all rows are zero but `ids`, which ascend.
+struct SparseRows {
+  std::vector<Id> ids;
+  Tensor values;
+};
+
+/// A row of zeros with a single 1 for each id, stored as the id. An id of -1 gives all zeros.
+Tensor one_hot(const std::vector<Id>& ids, Index depth);
+
+/// The same for a tensor of ids, to which it adds an axis.
+Tensor one_hot_of(const Tensor& ids, Index depth);
+
+/// Ids as a tensor, for Embedding and `gather`. Floats hold ids up to 16,777,216.
+Tensor ids(const std::vector<Id>& values, Shape shape = {-1});
+
+/// Lists of ids of any lengths as one matrix, with -1 after the end of each.
+Tensor ragged_ids(const std::vector<std::vector<Id>>& lists, Index width);
+
+/// The items at these positions of the first axis. One-hots stay sparse.
+Tensor take(const Tensor& tensor, std::span<const Index> positions);
+
+/// The column of each row's largest value, and the lowest such column in a tie.
+std::vector<Id> argmax(const Tensor& tensor);
+
+/// Adds `share` to `total`, which has the same shape or is no tensor yet.
+void accumulate(Tensor& total, const Tensor& share);
+
+std::ostream& operator<<(std::ostream& out, const Tensor& tensor);
+
+}  // namespace nn

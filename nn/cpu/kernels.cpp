@@ -1,0 +1,135 @@
+#include "nn/cpu/kernels.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "nn/cpu/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "nn/cpu/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "nn/cpu/vector_math.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace nn::HWY_NAMESPACE {
+namespace {
+
+HWY_INLINE float row_largest(const float* x, Index width) {
+  Vector most = splat(-INFINITY);
+  for (Index i = 0; i < width; i += lanes) most = hn::Max(most, load(x + i, width - i, -INFINITY));
+  return hn::GetLane(hn::MaxOfLanes(tag, most));
+}
+
+// Adam's averages for an idle row decay towards denormals, which are slow on many processors.
+HWY_INLINE Vector flush(Vector x) {
+  return hn::IfThenZeroElse(hn::Lt(hn::Abs(x), splat(1e-34F)), x);
+}
+
+}  // namespace
+
+void softmax_sums(const float* x, Index rows, Index width, float* largest, float* sums) {
+  for (Index r = 0; r < rows; ++r, x += width) {
+    largest[r] = row_largest(x, width);
+    const Vector shift = splat(largest[r]);
+    Vector sum = splat(0);
+    for (Index i = 0; i < width; i += lanes) {
+      sum = hn::Add(sum, exp_of_negative(hn::Sub(load(x + i, width - i, -INFINITY), shift)));
+    }
+    sums[r] = lane_sum(sum);
+  }
+}
+
+void scaled_exp(const float* x, Index rows, Index width, const float* largest, const float* scale,
+                float* out) {
+  for (Index r = 0; r < rows; ++r, x += width, out += width) {
+    const Vector shift = splat(largest[r]);
+    const Vector factor = splat(scale[r]);
+    for (Index i = 0; i < width; i += lanes) {
+      const Vector power = exp_of_negative(hn::Sub(load(x + i, width - i, -INFINITY), shift));
+      store(hn::Mul(power, factor), out + i, width - i);
+    }
+  }
+}
+
+void argmax(const float* x, Index rows, Index width, Id* out) {
+  for (Index r = 0; r < rows; ++r, x += width) {
+    const Vector most = splat(row_largest(x, width));
+    out[r] = 0;
+    for (Index i = 0; i < width; i += lanes) {
+      const Index lane = hn::FindFirstTrue(tag, hn::Eq(load(x + i, width - i, NAN), most));
+      if (lane < 0) continue;
+      out[r] = static_cast<Id>(i + lane);
+      break;
+    }
+  }
+}
+
+void add_rows(const float* x, Index rows, Index step, Index width, float* out) {
+  constexpr Index rows_at_once = 8;  // Few enough streams for the processor to prefetch.
+  std::fill_n(out, width, 0.0F);
+  for (Index first = 0; first < rows; first += rows_at_once) {
+    for (Index i = 0; i < width; i += lanes) {
+      Vector sum = splat(0);
+      for (Index r = first; r < std::min(first + rows_at_once, rows); ++r) {
+        sum = hn::Add(sum, load(x + r * step + i, width - i));
+      }
+      store(hn::Add(sum, load(out + i, width - i)), out + i, width - i);
+    }
+  }
+}
+
+void adam(const kernels::AdamStep& step, Index count, const float* gradient, float* m, float* v,
+          float* weight) {
+  const auto [rate, one_minus_beta_1, one_minus_beta_2, epsilon] = step;
+  for (Index i = 0; i < count; i += lanes) {
+    const Index left = count - i;
+    const Vector g = load(gradient + i, left);
+    Vector mean = load(m + i, left);
+    Vector square = load(v + i, left);
+    mean = flush(hn::MulAdd(hn::Sub(g, mean), splat(one_minus_beta_1), mean));
+    square = flush(hn::MulAdd(hn::MulSub(g, g, square), splat(one_minus_beta_2), square));
+    const Vector change =
+        hn::Div(hn::Mul(mean, splat(rate)), hn::Add(hn::Sqrt(square), splat(epsilon)));
+    store(mean, m + i, left);
+    store(square, v + i, left);
+    store(hn::Sub(load(weight + i, left), change), weight + i, left);
+  }
+}
+
+}  // namespace nn::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace nn {
+
+HWY_EXPORT(softmax_sums);
+HWY_EXPORT(scaled_exp);
+HWY_EXPORT(argmax);
+HWY_EXPORT(add_rows);
+HWY_EXPORT(adam);
+
+void kernels::softmax_sums(const float* x, Index rows, Index width, float* largest, float* sums) {
+  HWY_DYNAMIC_DISPATCH(softmax_sums)(x, rows, width, largest, sums);
+}
+
+void kernels::scaled_exp(const float* x, Index rows, Index width, const float* largest,
+                         const float* scale, float* out) {
+  HWY_DYNAMIC_DISPATCH(scaled_exp)(x, rows, width, largest, scale, out);
+}
+
+void kernels::argmax(const float* x, Index rows, Index width, Id* out) {
+  HWY_DYNAMIC_DISPATCH(argmax)(x, rows, width, out);
+}
+
+void kernels::add_rows(const float* x, Index rows, Index step, Index width, float* out) {
+  HWY_DYNAMIC_DISPATCH(add_rows)(x, rows, step, width, out);
+}
+
+void kernels::adam(const AdamStep& step, Index count, const float* gradient, float* m, float* v,
+                   float* weight) {
+  HWY_DYNAMIC_DISPATCH(adam)(step, count, gradient, m, v, weight);
+}
+
+}  // namespace nn
+#endif

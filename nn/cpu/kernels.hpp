@@ -1,0 +1,36 @@
+// The loops that a training step spends its time in, apart from the matrix product. Each runs on
+// one thread, on the widest vector instructions that the processor has.
+#pragma once
+
+#include "nn/base/index.hpp"
+
+namespace nn::kernels {
+
+/// Asks for a row that will soon be needed to be brought into the cache.
+inline void prefetch(const float* row, Index width) {
+  for (Index i = 0; i < width; i += 16) __builtin_prefetch(row + i);
+}
+
+/// For each row, its largest value and the sum of exp(value - largest).
+void softmax_sums(const float* x, Index rows, Index width, float* largest, float* sums);
+
+/// out = scale * exp(x - largest), with one `largest` and one `scale` for each row.
+void scaled_exp(const float* x, Index rows, Index width, const float* largest, const float* scale,
+                float* out);
+
+void argmax(const float* x, Index rows, Index width, Id* out);
+
+/// The sum of `rows` rows of `width` values, which start `step` apart.
+void add_rows(const float* x, Index rows, Index step, Index width, float* out);
+
+struct AdamStep {
+  float rate;  ///< With both bias corrections.
+  float one_minus_beta_1;
+  float one_minus_beta_2;
+  float epsilon;
+};
+
+void adam(const AdamStep& step, Index count, const float* gradient, float* m, float* v,
+          float* weight);
+
+}  // namespace nn::kernels

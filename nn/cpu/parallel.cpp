@@ -1,0 +1,127 @@
+#include "nn/cpu/parallel.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <fstream>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "nn/base/error.hpp"
+
+namespace nn {
+namespace {
+
+thread_local ThreadPool* own_pool = nullptr;
+
+}  // namespace
+
+class ThreadPool {
+ public:
+  explicit ThreadPool(int threads) : size(threads) {}
+
+  const int size;
+  std::atomic_flag busy;
+
+  void run(Index count, const std::function<void(Index)>& task) {
+    const int helpers = static_cast<int>(std::min<Index>(size, count)) - 1;
+    std::unique_lock lock(mutex_);
+    while (std::ssize(workers_) < helpers) {
+      workers_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+    }
+    task_ = &task;
+    count_ = count;
+    next_ = 0;
+    seats_ = helpers;
+    wake_.notify_all();
+    work(lock);
+    seats_ = 0;
+    done_.wait(lock, [&] { return working_ == 0; });
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  }
+
+ private:
+  void serve(const std::stop_token& stop) {
+    own_pool = this;  // It is busy, so a task's own calls stay on this thread.
+    std::unique_lock lock(mutex_);
+    while (wake_.wait(lock, stop, [&] { return seats_ > 0; })) {
+      --seats_;
+      work(lock);
+      done_.notify_one();
+    }
+  }
+
+  void work(std::unique_lock<std::mutex>& lock) {
+    ++working_;
+    lock.unlock();
+    try {
+      for (Index i = next_++; i < count_; i = next_++) (*task_)(i);
+      lock.lock();
+    } catch (...) {
+      next_ = count_;
+      lock.lock();
+      if (!failure_) failure_ = std::current_exception();
+    }
+    --working_;
+  }
+
+  std::mutex mutex_;
+  std::condition_variable_any wake_;
+  std::condition_variable done_;
+  const std::function<void(Index)>* task_ = nullptr;
+  Index count_ = 0;
+  std::atomic<Index> next_ = 0;
+  int seats_ = 0;  // How many more workers may join the current job.
+  int working_ = 0;
+  std::exception_ptr failure_;
+  std::vector<std::jthread> workers_;  // Last, so that they stop before the rest is destroyed.
+};
+
+namespace {
+
+ThreadPool& pool() {
+  if (own_pool != nullptr) return *own_pool;
+  static ThreadPool shared(available_cores());
+  return shared;
+}
+
+}  // namespace
+
+int available_cores() {
+  cpu_set_t allowed;
+  Index cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                    ? CPU_COUNT(&allowed)
+                    : std::thread::hardware_concurrency();
+  Index quota = 0;
+  Index period = 0;
+  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period) {
+    cores = std::min(cores, divide_up(quota, period));
+  }
+  return static_cast<int>(std::max<Index>(cores, 1));
+}
+
+int threads() { return pool().size; }
+
+Threads::Threads(int count) : pool_(std::make_unique<ThreadPool>(count)), outer_(own_pool) {
+  if (count < 1) throw Error("there must be at least 1 thread, not {}", count);
+  own_pool = pool_.get();
+}
+
+Threads::~Threads() { own_pool = outer_; }
+
+void parallel_for(Index count, const std::function<void(Index)>& task) {
+  if (count <= 1 || threads() == 1 || pool().busy.test_and_set()) {
+    for (Index i = 0; i < count; ++i) task(i);
+    return;
+  }
+  struct Release {
+    ~Release() { pool().busy.clear(); }
+  } const release;
+  pool().run(count, task);
+}
+
+}  // namespace nn

@@ -1,0 +1,93 @@
+// Layers wired together, with their weights: all of a Model but its training.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "nn/graph/symbol.hpp"
+
+namespace nn {
+
+struct Safetensors;
+
+struct ModelOptions {
+  Index seed = 1;  ///< Decides the starting weights, the shuffling and the dropout.
+};
+
+struct CallOptions {
+  bool training = false;
+  /// For dropout and sampling. Without it, each training call gets a new stream from the seed.
+  std::optional<Random> random{};
+};
+
+class Graph {
+ public:
+  /// One application of a layer, or an input, in the order of computation.
+  struct Step {
+    std::string name;
+    Symbol symbol;
+    std::vector<std::size_t> inputs;  ///< Positions of earlier steps.
+  };
+
+  /// Names the layers, and draws those weights that have no values yet. Models made from the same
+  /// layers share their weights.
+  Graph(Symbols inputs, Symbols outputs, ModelOptions options = {});
+
+  const Symbols& inputs() const { return inputs_; }
+  const Symbols& outputs() const { return outputs_; }
+  const std::vector<Step>& steps() const { return steps_; }
+  Handle<> get_layer(const std::string& name) const;
+
+  /// Every weight, by "layer/weight", in the order of computation.
+  std::vector<std::pair<std::string, Variable>> weights() const;
+  Variable weight(const std::string& name) const;
+  Variables trainable_weights() const;
+  Index count_params() const;
+
+  /// A copy of the weights' values, and the way back, for some or all of them.
+  std::map<std::string, Tensor> get_weights() const;
+  void set_weights(const std::map<std::string, Tensor>& values) const;
+
+  /// A table of the layers, their output shapes and their parameters.
+  std::string summary() const;
+
+  /// Uses this model as a layer of a larger one, which shares its weights.
+  Symbol operator()(const Symbols& inputs) const;
+
+  /// Computes the outputs, ready for `gradients`: the start of a hand-written training loop.
+  Variables call(const Tensors& inputs, const CallOptions& options = {}) const;
+
+  /// The same, giving the value of every step.
+  Variables trace(const Tensors& inputs, const CallOptions& options = {}) const;
+
+  /// The graph and the weights, as a safetensors file. Every layer must be registered.
+  void save(const std::string& path) const;
+
+  /// The same for a file that holds other things too, and the way back.
+  void store(Safetensors& file) const;
+  static Graph restore(const Safetensors& file);
+
+ protected:
+  // Names of the random streams. Those of the weights are the steps' positions.
+  enum Stream : std::uint64_t { shuffling = 1ULL << 32, fitting, evaluating, calling };
+
+  Random stream(Stream name) const { return Random(seed_).fork(name); }
+
+ private:
+  void name_steps();
+  std::vector<const Step*> first_uses() const;
+
+  Symbols inputs_;
+  Symbols outputs_;
+  std::vector<Step> steps_;
+  std::vector<std::size_t> output_steps_;
+  Index seed_;
+  mutable Index training_calls_ = 0;
+};
+
+/// Puts a tensor into a file's contents without copying it, and reads one back.
+void store_tensor(Safetensors& file, const std::string& name, const Tensor& tensor);
+Tensor stored_tensor(const Safetensors& file, const std::string& name);
+
+}  // namespace nn

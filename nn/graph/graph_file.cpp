@@ -1,0 +1,106 @@
+// Saving and loading a model. docs/formats.md describes the file.
+#include <nlohmann/json.hpp>
+
+#include "nn/base/error.hpp"
+#include "nn/graph/graph.hpp"
+#include "nn/graph/registry.hpp"
+#include "nn/io/safetensors.hpp"
+
+namespace nn {
+namespace {
+
+constexpr std::size_t most_steps = 10'000;
+
+Symbols symbols_at(const Json& positions, const Symbols& made) {
+  Symbols symbols;
+  for (const Json& position : positions) {
+    if (!position.is_number_unsigned() || position.get<std::size_t>() >= made.size()) {
+      throw Error("a step uses one that does not come before it");
+    }
+    symbols.push_back(made[position.get<std::size_t>()]);
+  }
+  return symbols;
+}
+
+Graph read_graph(const Safetensors& file) {
+  const Json graph = parse_json(file.text("graph"), "the graph");
+  if (graph.at("steps").size() > most_steps) throw Error("the graph has over {} steps", most_steps);
+  std::map<std::string, Handle<>> layers;
+  for (const Json& json : graph.at("layers")) {
+    const Handle<> layer = layer_from_json(json);
+    layers[layer->name] = layer;
+  }
+  Symbols inputs;
+  for (const Json& shape : graph.at("inputs")) {
+    if (!std::ranges::all_of(shape, &Json::is_number_unsigned))
+      throw Error("an input's shape is not a list of counts");
+    inputs.push_back(Input(shape.get<Shape>()));
+  }
+  Symbols made = inputs;
+  for (const Json& step : graph.at("steps")) {
+    const auto layer = layers.find(step.at("layer").get<std::string>());
+    if (layer == layers.end()) throw Error("a step uses a layer that is not listed");
+    made.push_back(layer->second(symbols_at(step.at("inputs"), made)));
+  }
+  for (const auto& [name, layer] : layers) {
+    for (const auto& weight : layer->weights()) {
+      layer->set_weight(weight.name, stored_tensor(file, "weights/" + name + "/" + weight.name));
+    }
+  }
+  if (!graph.at("seed").is_number_integer()) throw Error("the seed is not a whole number");
+  return {inputs, symbols_at(graph.at("outputs"), made), {.seed = graph["seed"].get<Index>()}};
+}
+
+}  // namespace
+
+void store_tensor(Safetensors& file, const std::string& name, const Tensor& tensor) {
+  file.keep.push_back(std::make_shared<const Tensor>(tensor));
+  file.add(name, tensor.values(), tensor.shape());
+}
+
+Tensor stored_tensor(const Safetensors& file, const std::string& name) {
+  return {file.array(name, "F32").shape, file.values<float>(name)};
+}
+
+void Graph::store(Safetensors& file) const {
+  Json graph = {{"seed", seed_},
+                {"layers", Json::array()},
+                {"inputs", Json::array()},
+                {"steps", Json::array()},
+                {"outputs", output_steps_}};
+  for (const Step* step : first_uses()) {
+    graph["layers"].push_back(layer_to_json(*step->symbol->layer));
+    graph["layers"].back()["name"] = step->name;
+  }
+  for (const auto& [name, symbol, inputs] : steps_) {
+    if (symbol->layer) {
+      graph["steps"].push_back({{"layer", name}, {"inputs", inputs}});
+    } else {
+      graph["inputs"].push_back(Shape(symbol->shape.begin() + 1, symbol->shape.end()));
+    }
+  }
+  file.metadata["graph"] = graph.dump();
+  for (const auto& [name, weight] : weights())
+    store_tensor(file, "weights/" + name, weight.value());
+}
+
+Graph Graph::restore(const Safetensors& file) {
+  try {
+    return read_graph(file);
+  } catch (const Error& error) {
+    throw Error("cannot load the model in {}: {}", file.source, error.what());
+  } catch (const Json::exception& error) {
+    throw Error("cannot load the model in {}: its graph is damaged: {:.300}", file.source,
+                error.what());
+  }
+}
+
+void Graph::save(const std::string& path) const {
+  Safetensors contents;
+  store(contents);
+  OutputFile file(path);
+  contents.write(file);
+  file.commit();
+}
+
+}  // namespace nn

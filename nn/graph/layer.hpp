@@ -1,0 +1,85 @@
+// What a layer is. A new one overrides `build` and `call`, and needs no backward code.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "nn/graph/initializers.hpp"
+#include "nn/io/fields.hpp"
+#include "nn/ops.hpp"
+
+namespace nn {
+
+using Shapes = std::vector<Shape>;
+
+/// What a layer may need to know besides its inputs.
+struct Context {
+  bool training = false;
+  Random random{0};  ///< The model gives each layer a stream of its own at each step.
+};
+
+class Layer {
+ public:
+  struct Weight {
+    std::string name;
+    Variable variable;
+    Initializer initializer;  ///< Cleared once the weight has its values.
+    bool learned = true;      ///< False for a table that the layer only reads.
+  };
+
+  Layer() = default;
+  Layer(const Layer&) = delete;
+  Layer& operator=(const Layer&) = delete;
+  virtual ~Layer() = default;
+
+  /// Adds the weights. Runs once, when the layer is first applied. Each shape starts with the
+  /// batch, which is 0 here.
+  virtual void build(const Shapes& /*inputs*/) {}
+
+  /// Computes the output from ops. It first runs on an empty batch, to find the output's shape.
+  virtual Variable call(const Variables& inputs, Context& context) = 0;
+
+  /// Declares the settings that configs may give and saved models keep.
+  virtual void fields(Fields& /*fields*/) {}
+
+  /// The name that the user gave, if any; a Model names the other layers.
+  std::string name;
+
+  /// Freezes or thaws all weights, with effect from the next step.
+  void set_trainable(bool trainable);
+  bool trainable() const { return trainable_; }
+
+  const std::vector<Weight>& weights() const { return weights_; }
+
+  /// Gives a built layer's weight its values.
+  void set_weight(const std::string& weight, Tensor value);
+
+  /// Builds the layer if it is new, and calls it. Errors name it as `label`, with the input shapes.
+  Variable apply(const Variables& inputs, Context& context, const std::string& label);
+
+  /// Draws the weights that have no values yet.
+  void initialize(const Random& random);
+
+ protected:
+  Variable add_weight(std::string weight, Shape shape,
+                      const std::string& initial = "glorot_uniform");
+  Variable add_weight(std::string weight, Shape shape, Initializer initial, bool learned = true);
+
+ private:
+  std::vector<Weight> weights_;
+  bool built_ = false;
+  bool trainable_ = true;
+};
+
+/// Throws unless a layer was given as many inputs as it expects.
+void expect_inputs(std::size_t expected, std::size_t given);
+
+/// The input of a layer that takes exactly one.
+template <class T>
+const T& only(const std::vector<T>& inputs) {
+  expect_inputs(1, inputs.size());
+  return inputs[0];
+}
+
+}  // namespace nn

@@ -1,0 +1,133 @@
+#include "nn/io/files.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <fstream>
+#include <utility>
+
+#include "nn/base/error.hpp"
+
+namespace nn {
+namespace {
+namespace fs = std::filesystem;
+
+constexpr std::string_view unfinished_prefix = ".wordloom-unfinished-";
+
+// The umask is read from /proc, because umask() can only read it by changing it for all threads.
+mode_t usual_permissions() {
+  std::ifstream status("/proc/self/status");
+  mode_t mask = 077;
+  for (std::string word; status >> word;) {
+    if (word == "Umask:" && status >> std::oct >> mask) break;
+  }
+  return 0666 & ~mask;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(Path path) : path_(std::move(path)) {
+  std::error_code ignored;
+  if (fs::exists(path_, ignored) && !fs::is_regular_file(path_, ignored)) {
+    file_ = std::fopen(path_.c_str(), "wb");
+  } else {
+    if (fs::is_symlink(path_, ignored)) path_ = fs::weakly_canonical(path_);
+    std::string name = (path_.parent_path() / unfinished_prefix).string() + "XXXXXX";
+    const int descriptor = mkostemp(name.data(), O_CLOEXEC);
+    check(descriptor >= 0);
+    unfinished_ = name;
+    struct stat replaced{};
+    permissions_ =
+        stat(path_.c_str(), &replaced) == 0 ? replaced.st_mode & 0777 : usual_permissions();
+    file_ = fdopen(descriptor, "wb");
+  }
+  check(file_ != nullptr);
+}
+
+OutputFile::~OutputFile() {
+  if (file_ != nullptr) std::fclose(file_);
+  if (!unfinished_.empty()) unlink(unfinished_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  check(bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size());
+}
+
+void OutputFile::flush() {
+  check(std::fflush(file_) == 0);
+  sync_file_range(fileno(file_), 0, 0, SYNC_FILE_RANGE_WRITE);  // A hint: close does the checking.
+}
+
+void OutputFile::close() {
+  if (file_ == nullptr) return;
+  check(std::fflush(file_) == 0 && (unfinished_.empty() || fsync(fileno(file_)) == 0));
+  check(std::fclose(std::exchange(file_, nullptr)) == 0);
+}
+
+void OutputFile::commit() {
+  close();
+  if (unfinished_.empty()) return;
+
+  // File systems without permissions, such as FAT, refuse this, and the file is fine all the same.
+  chmod(unfinished_.c_str(), permissions_);
+  check(std::rename(unfinished_.c_str(), path_.c_str()) == 0);
+  unfinished_.clear();
+}
+
+bool OutputFile::is_unfinished(const Path& path) {
+  return path.filename().string().starts_with(unfinished_prefix);
+}
+
+void OutputFile::check(bool succeeded) const {
+  if (!succeeded) throw Error("cannot write {}: {}", path_.string(), std::strerror(errno));
+}
+
+void write_file(const Path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+MappedFile::MappedFile(const Path& path) {
+  std::error_code error;
+  size_ = fs::file_size(path, error);
+  if (error) throw Error("cannot read {}: {}", path.string(), error.message());
+  if (size_ == 0) return;
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  void* mapped =
+      descriptor < 0 ? MAP_FAILED : mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  const int cause = errno;
+  if (descriptor >= 0) ::close(descriptor);
+  if (mapped == MAP_FAILED) throw Error("cannot read {}: {}", path.string(), std::strerror(cause));
+  data_ = static_cast<char*>(mapped);
+}
+
+MappedFile::~MappedFile() {
+  if (data_ != nullptr) munmap(data_, size_);
+}
+
+std::uint64_t checksum(std::string_view bytes, std::uint64_t seed) {
+  const auto absorb = [](std::uint64_t state, std::uint64_t word) {
+    return std::rotl((state ^ word) * 0x9e3779b97f4a7c15, 31);
+  };
+  // Four independent lanes keep the multiplier busy.
+  std::array<std::uint64_t, 4> lanes{1, 2, 3, 4};
+  const auto absorb_block = [&](const char* block, std::size_t size) {
+    std::array<std::uint64_t, 4> words{};
+    std::memcpy(words.data(), block, size);
+    for (std::size_t i = 0; i < 4; ++i) lanes[i] = absorb(lanes[i], words[i]);
+  };
+  std::size_t at = 0;
+  for (; at + 32 <= bytes.size(); at += 32) absorb_block(bytes.data() + at, 32);
+  if (at < bytes.size()) absorb_block(bytes.data() + at, bytes.size() - at);
+  std::uint64_t sum = absorb(seed, bytes.size());
+  for (const auto lane : lanes) sum = absorb(sum, lane);
+  return sum;
+}
+
+}  // namespace nn

@@ -1,0 +1,60 @@
+// Watching and steering `fit`.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "nn/base/index.hpp"
+
+namespace nn {
+
+class Model;
+
+/// Each measure's value after every epoch: `history["val_loss"].back()`.
+struct History {
+  std::vector<std::pair<std::string, std::vector<double>>> series{};
+
+  const std::vector<double>& operator[](const std::string& name) const;
+  void add(const std::string& name, double value);
+};
+
+/// How far `fit` has come. With the weights and the optimizer, it is all that resuming needs.
+struct Progress {
+  Index epoch = 0;     ///< Epochs finished.
+  Index batch = 0;     ///< Batches finished in this epoch.
+  Index examples = 0;  ///< Examples in those batches.
+  double loss_sum = 0;
+  double correct = 0;
+  History history{};
+  bool stop = false;  ///< A callback sets this to end the training.
+
+  /// The mean over this epoch so far.
+  double loss() const { return loss_sum / static_cast<double>(examples); }
+};
+
+/// Set only the moments that you need: `nn::Callback{.on_epoch_end = ...}`.
+struct Callback {
+  using Hook = std::function<void(Model&, Progress&)>;
+
+  Hook on_train_begin{};
+  Hook on_epoch_begin{};
+  Hook on_batch_end{};
+  Hook on_epoch_end{};
+  Hook on_train_end{};
+};
+
+struct EarlyStoppingOptions {
+  std::string monitor = "val_loss";  ///< Higher is better for an accuracy, and else lower.
+  double min_delta = 0;
+  Index patience = 0;
+  bool restore_best_weights = false;
+};
+
+/// Stops once `patience` epochs have brought no improvement.
+Callback EarlyStopping(const EarlyStoppingOptions& options = {});
+
+/// Sets the learning rate before each epoch, from the epoch's number and the present rate.
+Callback LearningRateScheduler(std::function<double(Index epoch, double rate)> schedule);
+
+}  // namespace nn

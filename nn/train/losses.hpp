@@ -1,0 +1,31 @@
+// How wrong a prediction is.
+#pragma once
+
+#include <functional>
+
+#include "nn/core/autodiff.hpp"
+
+namespace nn {
+
+/// Any function of ops that gives a loss for each example. The model weights and averages them.
+using Loss = std::function<Variable(const Variable& target, const Variable& prediction)>;
+
+struct CrossEntropyOptions {
+  bool from_logits = false;  ///< The model ends without its softmax or sigmoid.
+};
+
+/// For one-hot or soft targets. After a softmax it is computed from the logits.
+Loss CategoricalCrossEntropy(CrossEntropyOptions options = {});
+
+/// The same for targets that are the classes' ids.
+Loss SparseCategoricalCrossEntropy(CrossEntropyOptions options = {});
+
+/// For targets from 0 to 1. After a sigmoid it is computed from the logits.
+Loss BinaryCrossEntropy(CrossEntropyOptions options = {});
+
+Loss MeanSquaredError();
+
+/// For a model whose output is already its loss. It needs no targets.
+Loss OutputAsLoss();
+
+}  // namespace nn

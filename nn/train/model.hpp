@@ -1,0 +1,85 @@
+// A graph of layers that can be trained and asked: Keras's Model.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "nn/base/error.hpp"
+#include "nn/graph/graph.hpp"
+#include "nn/train/callbacks.hpp"
+#include "nn/train/dataset.hpp"
+#include "nn/train/losses.hpp"
+#include "nn/train/optimizer.hpp"
+
+namespace nn {
+
+struct CompileOptions {
+  std::vector<std::string> metrics{};  ///< "accuracy", which is that of the first output.
+  std::vector<float> loss_weights{};   ///< One for each output.
+};
+
+struct FitOptions {
+  Index epochs = 1;
+  Index batch_size = 32;
+  bool shuffle = true;
+  double validation_split = 0;  ///< The share of the examples, from the end, to validate on.
+  std::optional<Dataset> validation_data{};
+  Tensor sample_weight{};
+  std::vector<Callback> callbacks{};
+  Progress resume{};  ///< Where a stopped `fit` had come to.
+};
+
+/// Thrown by `fit` when the loss is no longer a number, before the step that would spread that.
+struct Diverged : Error {
+  using Error::Error;
+};
+
+class Model : public Graph {
+ public:
+  Model(Symbols inputs, Symbols outputs, ModelOptions options = {})
+      : Graph(std::move(inputs), std::move(outputs), options) {}
+
+  /// Opens a file that `save` wrote. Compile the model again before training it.
+  static Model load(const std::string& path);
+
+  /// Sets the optimizer, and one loss for all outputs or a list with one for each.
+  void compile(std::shared_ptr<Optimizer> optimizer, Loss loss, const CompileOptions& options = {});
+  void compile(std::shared_ptr<Optimizer> optimizer, std::vector<Loss> losses,
+               const CompileOptions& options = {});
+  Optimizer& optimizer() const;
+
+  /// The compiled loss of a batch, given the outputs for it.
+  Variable loss(const Batch& batch, const Variables& outputs) const;
+
+  History fit(const Tensors& inputs, const Tensors& targets, FitOptions options = {});
+  History fit(const Dataset& data, const FitOptions& options = {});
+
+  /// "loss", and the compiled metrics.
+  std::map<std::string, double> evaluate(const Tensors& inputs, const Tensors& targets,
+                                         Index batch_size = 32) const;
+  std::map<std::string, double> evaluate(const Dataset& data, Index batch_size = 32) const;
+
+  /// The output of a model that has one, or all outputs.
+  Tensor predict(const Tensors& inputs, Index batch_size = 256) const;
+  Tensors predict_all(const Tensors& inputs, Index batch_size = 256) const;
+
+ private:
+  explicit Model(Graph graph) : Graph(std::move(graph)) {}
+
+  Variable measure(const Batch& batch, const CallOptions& options, Progress& totals) const;
+  void train_epoch(const Dataset& data, const FitOptions& options, Progress& progress);
+
+  std::shared_ptr<Optimizer> optimizer_;
+  std::vector<Loss> losses_;
+  CompileOptions compiled_;
+};
+
+/// How many of `count` examples are trained on, when a share of them is held out from the end.
+Index training_count(Index count, double validation_split);
+
+/// A model whose layers follow one another.
+Model Sequential(const Symbol& input, const std::vector<Handle<>>& layers,
+                 ModelOptions options = {});
+
+}  // namespace nn

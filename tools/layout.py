@@ -1,0 +1,42 @@
+#!/usr/bin/env python3
+"""Check that every include points down the layout in docs/architecture.md."""
+
+from __future__ import annotations
+
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def tiers() -> list[str]:
+    """The folders of the page's table, from the top down."""
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    return re.findall(r"^\| `((?:apps|models|nn)/\w+)/` \|", page, re.MULTILINE)
+
+
+def main() -> int:
+    order = tiers()
+    # A library's loose headers are its public face, and belong to the folder that defines them.
+    loose = {"models/training": "models/run", "models/model_type": "models/types"}
+    loose |= {"nn/nn": "nn/train", "nn/ops": "nn/ops", "nn/eigen": "nn/core"}
+
+    def tier(name: str) -> int:
+        folder = "/".join(name.split("/")[:2]).removesuffix(".hpp")
+        return order.index(loose.get(folder, folder))
+
+    faults = 0
+    for library in ("apps", "models", "nn"):
+        for path in sorted((ROOT / library).rglob("*.?pp")):
+            name = path.relative_to(ROOT).as_posix()
+            text = path.read_text(encoding="utf-8")
+            for included in re.findall(r'^#include "(.+)"', text, re.MULTILINE):
+                if tier(included) < tier(name):
+                    print(f"{name} includes {included}, which is above it")
+                    faults += 1
+    return int(faults > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
