@@ -42,6 +42,22 @@ void combine(const Query& query, std::span<const float* const> cosines, Index co
   }
 }
 
+// Few blocks hold a better candidate, and for a sum of up to three words one pass shows that.
+bool may_beat(const Query& query, std::span<const float* const> cosines, Index count, float bar) {
+  if (query.size() > 3 || query.empty()) return true;
+  std::array<float, 3> signs{};
+  std::array rows{cosines[0], cosines[0], cosines[0]};
+  for (std::size_t t = 0; t < query.size(); ++t) {
+    signs[t] = query[t].subtracted ? -1 : 1;
+    rows[t] = cosines[t];
+  }
+  int better = 0;
+  for (Index j = 0; j < count; ++j)
+    better |= -static_cast<int>(
+        signs[0] * rows[0][j] + signs[1] * rows[1][j] + signs[2] * rows[2][j] > bar);
+  return better != 0;
+}
+
 // Some queries, and their distinct words.
 struct Batch {
   std::span<const Query> queries;
@@ -105,6 +121,9 @@ class Search {
                    {columns.data(), vectors_.dimensions(), words}, products.data());
       to_cosines(batch, products, first, size, cosines);
       for (std::size_t q = 0; q < best.size(); ++q) {
+        if (combination_ == Combination::add &&
+            !may_beat(batch.queries[q], terms[q], size, bar(best[q])))
+          continue;
         combine(batch.queries[q], terms[q], size, combination_, scores.data());
         keep_best(batch.queries[q], std::span(scores).first(size), first, best[q]);
       }
@@ -144,17 +163,16 @@ class Search {
     }
   }
 
+  // The score that a candidate must beat.
+  float bar(const std::vector<Neighbour>& best) const {
+    return std::ssize(best) < count_ ? -INFINITY : best.front().similarity;
+  }
+
   // NaN, from vectors that diverged, ranks nowhere.
   void keep_best(const Query& query, std::span<const float> scores, Index first,
                  std::vector<Neighbour>& best) const {
-    const auto lowest = [&] {
-      return std::ssize(best) < count_ ? -INFINITY : best.front().similarity;
-    };
-    float bar = lowest();
-    int better = 0;  // Few blocks hold a better candidate, and this loop vectorises.
-    for (const float score : scores) better |= static_cast<int>(score > bar);
-    for (Index j = 0; better != 0 && j < std::ssize(scores); ++j) {
-      if (!(scores[j] > bar)) continue;
+    for (Index j = 0; j < std::ssize(scores); ++j) {
+      if (!(scores[j] > bar(best))) continue;
       const Index word = same_as_.empty() ? first + j : same_as_[first + j];
       if (std::ranges::count(query, word, &Term::row) > 0) continue;
       if (std::ssize(best) == count_) {
@@ -163,7 +181,6 @@ class Search {
       }
       best.push_back({first + j, scores[j]});
       std::ranges::push_heap(best, is_better);
-      bar = lowest();
     }
   }
 
