@@ -1,7 +1,7 @@
 # find_package(wordloom [COMPONENTS nn models cli]). Only what the headers include is looked for:
 # the shared libraries bring the rest.
 include(CMakeFindDependencyMacro)
-find_dependency(Eigen3 3.4 NO_MODULE)
+find_dependency(Eigen3 NO_MODULE)
 find_dependency(fmt)
 find_dependency(nlohmann_json 3.11)
 

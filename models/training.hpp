@@ -4,8 +4,10 @@
 #include <memory>
 
 #include "models/engines/engine.hpp"
+#include "models/run/loss_probe.hpp"
 #include "models/run/resolve.hpp"
 #include "models/trace/snapshots.hpp"
+#include "models/vectors/word_vectors.hpp"
 #include "nn/cpu/parallel.hpp"
 
 namespace models {
@@ -61,8 +63,15 @@ class Training {
   /// The network with its present weights.
   nn::Model& model();
 
-  /// One row for each word.
+  /// One row for each word of the corpus, trained or not.
   nn::Tensor vectors();
+
+  /// The result: the same without the words that a finished run never trained.
+  WordVectors word_vectors();
+  Index untrained_words() const { return result_ ? task_.words() - result_->size() : 0; }
+
+  /// Why a finished run's vectors should not be trusted, with the setting to change; or nothing.
+  const std::string& warning() const { return warning_; }
 
   /// What trace/ needs to look into the model.
   Study study();
@@ -85,6 +94,7 @@ class Training {
  private:
   void check_ranks_agree() const;
   void end_epoch(nn::Progress& progress);
+  void finish();
 
   TrainingOptions options_;
   std::unique_ptr<Preparation> prepared_;
@@ -95,7 +105,11 @@ class Training {
   std::unique_ptr<Engine> engine_;
   nn::Progress resting_;
   nn::Progress* progress_ = &resting_;  // The engine's own while it runs.
+  Index inherited_words_ = 0;
+  std::optional<LossProbe> probe_;
   nn::Tensor final_vectors_;
+  std::optional<WordVectors> result_;
+  std::string warning_;
   bool reproducible_ = false;  // All of it, what came before a checkpoint too.
 };
 

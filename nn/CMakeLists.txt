@@ -1,4 +1,4 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE GLOBAL)
+find_package(Eigen3 REQUIRED NO_MODULE GLOBAL)
 find_package(nlohmann_json 3.11 REQUIRED GLOBAL)
 find_package(fmt REQUIRED GLOBAL)
 find_package(hwy REQUIRED GLOBAL)

@@ -5,6 +5,8 @@
 
 #include "nn/core/tensor.hpp"
 
+static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "Wordloom needs Eigen 3.4 or later");
+
 namespace nn {
 
 using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;

@@ -1,12 +1,16 @@
 # shellcheck shell=bash disable=SC2034
 # What the project needs, and how it is installed. The scripts that source this use its variables.
 
+# For train and vectors; for runs over several processes; and for the tests.
 build_packages=(
-  g++ cmake ninja-build ccache git
-  libeigen3-dev nlohmann-json3-dev libfmt-dev libhwy-dev
-  libicu-dev libarchive-dev zlib1g-dev libcsv-dev libabsl-dev libcli11-dev node-d3
-  libopenmpi-dev openmpi-bin
-  catch2 libbenchmark-dev python3 curl bzip2 xz-utils zstd zip file dpkg-dev procps
+  g++ make cmake
+  libeigen3-dev nlohmann-json3-dev libfmt-dev libhwy-dev libicu-dev libcsv-dev libabsl-dev
+  libarchive-dev zlib1g-dev libbz2-dev liblzma-dev libzstd-dev libcli11-dev node-d3
+)
+mpi_packages=(libopenmpi-dev openmpi-bin)
+test_packages=(
+  ninja-build ccache git catch2 libbenchmark-dev python3 curl bzip2 xz-utils zstd zip file dpkg-dev
+  procps locales
 )
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/wordloom
@@ -15,14 +19,19 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/wordloom
 CCACHE_BASEDIR=${CCACHE_BASEDIR:-$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")}
 export CCACHE_BASEDIR CCACHE_NOHASHDIR=1
 
-# Installs those of the named Debian packages that are missing. On other systems, CMake says what is.
-install_packages() {
+# Prints those of the named Debian packages that are missing. On other systems, CMake says what is.
+missing_packages() {
   command -v apt-get >/dev/null || return 0
-  local installed missing=() package sudo=()
+  local installed package
   installed=$(dpkg-query --show --showformat '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
   for package in "$@"; do
-    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+    grep -qxF "installed $package" <<<"$installed" || echo "$package"
   done
+}
+
+install_packages() {
+  local missing sudo=()
+  mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]} > 0)) || return 0
   echo "Installing with apt-get: ${missing[*]}" >&2
   ((EUID == 0)) || sudo=(sudo)

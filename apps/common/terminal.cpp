@@ -1,6 +1,6 @@
 #include "apps/common/terminal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 #include <unistd.h>

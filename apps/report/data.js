@@ -6,7 +6,6 @@
  * A word is its position in `words`. The first `counts.length` are on the map.
  * @typedef {object} Data
  * @property {string} version
- * @property {string} command
  * @property {string} corpus
  * @property {Record<string, any>} run What run.json says.
  * @property {{title: string, task: string}} type What the model type says of itself.
@@ -27,6 +26,7 @@
  *
  * @typedef {object} Network
  * @property {"softmax" | "negative_sampling" | "hierarchical_softmax" | "other"} objective
+ * @property {number} blocks Of a row for each word, in the input table.
  * @property {number} height Of the input table.
  * @property {number} width
  * @property {[row: number, word: number, values: number[]][]} table The rows that are shown.

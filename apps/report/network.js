@@ -85,7 +85,7 @@ function drawLookup(pass) {
       .text((value) => value.toFixed(2));
   }
   if (shown.length > 0) skipTo(height);
-  const blocks = height / data.run.vocabulary_size;
+  const { blocks } = data.network;
   element("lookup-note").textContent = [
     `The table has ${blocks > 1 ? `${blocks} rows for each word, one for each input` : "a row for each word"}.`,
     columns < width

@@ -26,11 +26,16 @@ constexpr Index values_shown = 8;  // Of a row of the input table, or of the hid
 constexpr Index rows_shown = 12;
 constexpr Index small_table = 64;  // All its rows are shown.
 
-std::vector<Index> words_that_fit(const models::Snapshots& snapshots) {
+std::vector<Index> words_that_fit(models::Training& training) {
+  const models::Snapshots& snapshots = training.snapshots();
+  const models::WordVectors result = training.word_vectors();
+  std::vector<Index> words = snapshots.words;
+  std::erase_if(words,
+                [&](Index id) { return !result.find(training.corpus().vocabulary().word(id)); });
   const Index floats = snapshots.vectors[0].columns() + map_axes * std::ssize(snapshots.vectors);
   const Index bytes_each = 1000 + floats * 16 / 3;
-  const Index count = std::clamp<Index>(3'600'000 / bytes_each, 1, std::ssize(snapshots.words));
-  return {snapshots.words.begin(), snapshots.words.begin() + count};
+  words.resize(std::min(std::max<Index>(3'600'000 / bytes_each, 1), std::ssize(words)));
+  return words;
 }
 
 std::string packed(std::span<const float> values) {
@@ -69,11 +74,12 @@ class Names {
 };
 
 // Beyond three dimensions, every epoch is seen along the last one's principal components.
-Json map_data(const models::Training& training, Index count) {
+Json map_data(const models::Training& training, std::span<const Index> words) {
   const models::Snapshots& snapshots = training.snapshots();
   const Index dimensions = snapshots.vectors[0].columns();
-  std::vector<Index> rows(count);
-  std::iota(rows.begin(), rows.end(), 0);
+  std::vector<Index> rows;
+  for (const Index id : words)
+    rows.push_back(std::ranges::find(snapshots.words, id) - snapshots.words.begin());
   const auto values = [&](const nn::Tensor& snapshot) {
     const models::WordVectors vectors(training.corpus().vocabulary(), snapshot.values(),
                                       dimensions);
@@ -91,15 +97,17 @@ Json map_data(const models::Training& training, Index count) {
           {"frames", std::move(frames)}};
 }
 
-Json neighbours_data(const models::WordVectors& vectors, std::span<const Index> words,
-                     Names& name) {
-  Json all = Json::array();
+// Words that were never trained are nobody's neighbours.
+Json neighbours_data(models::Training& training, std::span<const Index> words, Names& name) {
+  const models::Vocabulary& ids = training.corpus().vocabulary();
+  const models::WordVectors vectors = training.word_vectors();
   std::vector<models::Query> queries;
-  for (const Index word : words) queries.push_back({{word}});
+  for (const Index id : words) queries.push_back({{*vectors.find(ids.word(id))}});
+  Json all = Json::array();
   for (const auto& list : models::nearest_to_each(vectors, queries, 10)) {
     Json& pairs = all.emplace_back(Json::array());
     for (const auto [row, similarity] : list)
-      pairs.push_back({name(row), rounded(similarity, 1e5)});
+      pairs.push_back({name(*ids.find(vectors.word(row))), rounded(similarity, 1e5)});
   }
   return all;
 }
@@ -136,7 +144,7 @@ Json network_data(const models::Survey& survey, Index vocabulary, Names& name) {
   constexpr const char* objectives[] = {"softmax", "negative_sampling", "hierarchical_softmax",
                                         "other"};
   return {{"objective", objectives[static_cast<int>(survey.objective)]},
-
+          {"blocks", height / vocabulary},
           {"height", height},
           {"width", survey.table ? survey.table.columns() : 0},
           {"table", std::move(table)},
@@ -189,9 +197,7 @@ void write_script_safe(nn::OutputFile& file, const Json& json) {
 }  // namespace
 
 Report::Report(models::Training& training)
-    : training_(training),
-      words_(words_that_fit(training.snapshots())),
-      survey_(training.study(), words_) {}
+    : training_(training), words_(words_that_fit(training)), survey_(training.study(), words_) {}
 
 std::vector<Reference> Report::loss_references() const {
   std::vector<Reference> lines;
@@ -200,7 +206,7 @@ std::vector<Reference> Report::loss_references() const {
   return lines;
 }
 
-void Report::write(nn::OutputFile& file, const std::string& command) const {
+void Report::write(nn::OutputFile& file) const {
   const models::Vocabulary& vocabulary = training_.corpus().vocabulary();
   const nn::Tensor rows = training_.vectors();
   const models::WordVectors vectors(vocabulary, rows.values(), rows.columns());
@@ -214,14 +220,15 @@ void Report::write(nn::OutputFile& file, const std::string& command) const {
   };
   file.write(page_start);
   add("version", WORDLOOM_VERSION);
-  add("command", printable(command));
   add("corpus", corpus_name(training_.config().corpus));
   add("run", training_.summary());
   const models::ModelType& type = models::model_type(training_.config().model.type);
   add("type", {{"title", type.title}, {"task", type.task}});
   add("engine", training_.engine().facts().title);
+  models::Config shown = training_.config().shareable();
+  shown.training.threads = training_.config().training.threads;
   Json settings = Json::object();
-  for (const auto& [key, value] : training_.config().flattened())
+  for (const auto& [key, value] : shown.flattened())
     settings[key] = shortened(printable(value), 600);
   add("settings", settings);
   add("layers", layers_data(training_.model()));
@@ -232,8 +239,8 @@ void Report::write(nn::OutputFile& file, const std::string& command) const {
   add("references", references);
   add("dimensions", vectors.dimensions());
   add("vectors", packed(vectors.gather(words_)));
-  add("map", map_data(training_, std::ssize(words_)));
-  add("neighbours", neighbours_data(vectors, words_, names));
+  add("map", map_data(training_, words_));
+  add("neighbours", neighbours_data(training_, words_, names));
   add("network", network_data(survey_, vocabulary.size(), names));
   Json counts = Json::array();
   for (const Index id : words_) counts.push_back(vocabulary.count(id));

@@ -15,8 +15,8 @@ class Report {
   /// The levels to compare the loss with.
   std::vector<Reference> loss_references() const;
 
-  /// `command` repeats the run.
-  void write(nn::OutputFile& file, const std::string& command) const;
+  /// People share the page, so it names no folder.
+  void write(nn::OutputFile& file) const;
 
  private:
   models::Training& training_;

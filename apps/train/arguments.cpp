@@ -30,6 +30,8 @@ int run_with_arguments(int argc, const char* const* argv,
       ->allow_extra_args(false);
   app.add_flag("--explain", arguments.explain, "Walks through the run with its own numbers");
   app.add_flag("--resume", arguments.resume, "Continues from the checkpoint in the output folder");
+  app.add_flag("--overwrite", arguments.overwrite,
+               "Replaces an earlier result, which is otherwise kept");
   app.add_flag("--quiet", arguments.quiet, "Shows no progress");
   app.add_flag("--schema", arguments.schema, "Prints the JSON Schema of all settings");
   return run_program(app, argc, argv, [&] {

@@ -70,6 +70,15 @@ std::vector<Index> sample_words(const models::Vocabulary& vocabulary) {
   return words;
 }
 
+std::string size_of(const nn::Path& folder) {
+  double bytes = 0;
+  std::error_code gone;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder, gone))
+    bytes += entry.is_regular_file(gone) ? static_cast<double>(entry.file_size(gone)) : 0;
+  return bytes < 1e9 ? fmt::format("{:.1f} MB", bytes / 1e6)
+                     : fmt::format("{:.1f} GB", bytes / 1e9);
+}
+
 }  // namespace
 
 std::string describe_run(models::Training& training) {
@@ -103,19 +112,37 @@ std::string describe_run(models::Training& training) {
 std::string describe_result(models::Training& training) {
   std::vector<std::string> measures;
   for (const auto& [name, values] : training.progress().history.series)
-    measures.push_back(fmt::format("{} {:.4f}", name, values.back()));
+    measures.push_back(
+        name + (std::isnan(values.back()) ? " n/a" : fmt::format(" {:.4f}", values.back())));
 
-  const nn::Tensor rows = training.vectors();
-  const models::WordVectors vectors(training.corpus().vocabulary(), rows.values(), rows.columns());
+  std::string text = paragraph("Result", measures);
+  if (const Index count = training.untrained_words(); count > 0)
+    text += paragraph("Left out", {fmt::format("{} word{} that no example trained",
+                                               with_commas(count), count == 1 ? "" : "s")});
+
+  const models::WordVectors vectors = training.word_vectors();
   const auto shown = [&](Index row) { return shortened(printable(vectors.word(row)), 16); };
   Table table;
-  for (const Index word : sample_words(training.corpus().vocabulary())) {
+  for (const Index word : sample_words(vectors.vocabulary())) {
     auto& line = table.emplace_back(std::vector{"  " + shown(word)});
     for (const auto [row, similarity] : models::nearest(vectors, word, 3))
       line.push_back(fmt::format("{} {:.2f}", shown(row), similarity));
   }
-  return paragraph("Result", measures) + "\nNearest words, by cosine:\n" + aligned(table, "l") +
-         "\n";
+  return text + "\nNearest words, by cosine:\n" + aligned(table, "l") + "\n";
+}
+
+std::string describe_ending(models::Run& run, const models::Run::Published& published,
+                            const nn::Path& folder) {
+  const auto shown = [](const nn::Path& path) { return printable((path / "").string()); };
+  std::string text;
+  if (const nn::Path& earlier = published.earlier; !earlier.empty()) {
+    text = fmt::format("The earlier result moved to {} ({}; all in earlier/ take {}).\n",
+                       shown(earlier), size_of(earlier), size_of(earlier.parent_path()));
+  }
+  const std::string& warning = run.training().warning();
+  text += fmt::format("{} {}. {} holds:\n  {}\n", warning.empty() ? "Done in" : "Ended after",
+                      duration_text(run.seconds()), shown(folder), nn::join(published.names, " "));
+  return warning.empty() ? text : text + "Do not trust these vectors, because " + warning + ".\n";
 }
 
 }  // namespace cli

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "models/training.hpp"
+#include "models/run/run.hpp"
 
 namespace cli {
 
@@ -12,5 +12,9 @@ std::string describe_run(models::Training& training);
 
 /// The last epoch's measures, and the neighbours of a few words.
 std::string describe_result(models::Training& training);
+
+/// Where the results are, and whether the run worked.
+std::string describe_ending(models::Run& run, const models::Run::Published& published,
+                            const nn::Path& folder);
 
 }  // namespace cli

@@ -1,9 +1,14 @@
 #include "apps/train/mpi.hpp"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 
+#include "apps/common/terminal.hpp"
 #include "nn/base/error.hpp"
+#include "nn/cpu/parallel.hpp"
 
 #ifdef WORDLOOM_MPI
 #include <mpi.h>
@@ -12,19 +17,52 @@
 namespace cli {
 namespace {
 
+int number_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? 0 : std::atoi(value);
+}
+
+bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
+
 // Open MPI sets the first of these, and MPICH and its relatives the second.
 int launched_processes() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (const char* value = std::getenv(name)) return std::atoi(value);
+  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (is_set(variable)) return number_in(variable);
   }
-  return 0;
+  // A batch script or an interactive shell has the job's SLURM_NTASKS too, and is one process.
+  if (number_in("SLURM_PROCID") > 0) return std::max(number_in("SLURM_NTASKS"), 2);
+  return is_set("SLURM_PTY_PORT") ? 1 : number_in("SLURM_STEP_NUM_TASKS");
 }
+
+// Some sites set PMI_SIZE=1 for every job, so only mpirun itself asks for a cluster of one.
+models::Cluster alone() { return {.is_launched = is_set("OMPI_COMM_WORLD_SIZE")}; }
 
 }  // namespace
 
 #ifdef WORDLOOM_MPI
 
 namespace {
+
+// mpirun kills its process groups a second after Ctrl-C. A copy of this process in a group of its
+// own is spared, and holds the folder's lock until it has finished.
+void outlive_launcher(const std::function<void()>& work) {
+  const pid_t child = fork();
+  if (child < 0) return work();
+  if (child == 0) {
+    setsid();
+    try {
+      const nn::Threads alone(1);  // A copy has none of the other threads.
+      work();
+    } catch (const std::exception& error) {
+      std::fputs(fmt::format("train: {}\n", printable(error.what())).c_str(), stderr);
+      _exit(1);
+    }
+    _exit(0);
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  if (status != 0) throw nn::Error("stopped, but the last checkpoint could not be written");
+}
 
 void exchange(const std::vector<std::string_view>& to, std::vector<std::string>& from) {
   std::vector<std::uint64_t> sizes(to.size());
@@ -51,14 +89,21 @@ void exchange(const std::vector<std::string_view>& to, std::vector<std::string>&
 }  // namespace
 
 models::Cluster join_cluster() {
-  if (launched_processes() <= 1) return {.is_launched = launched_processes() == 1};
+  if (launched_processes() <= 1) return alone();
+  if (!is_set("OMPI_COMM_WORLD_SIZE") && !is_set("PMI_SIZE") && !is_set("PMIX_RANK")) {
+    throw nn::Error(
+        "srun started {} copies that cannot reach each other: use srun --mpi=pmix or mpirun to "
+        "share the run, or srun -n 1",
+        launched_processes());
+  }
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-  models::Cluster cluster{.is_launched = true, .exchange = exchange};
+  models::Cluster cluster{
+      .is_launched = true, .exchange = exchange, .before_exit = outlive_launcher};
   MPI_Comm_rank(MPI_COMM_WORLD, &cluster.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &cluster.size);
   if (cluster.size != launched_processes())
-    throw nn::Error("this mpirun belongs to another MPI than the one that train was built with");
+    throw nn::Error("this launcher belongs to another MPI than the one that train was built with");
   return cluster;
 }
 
@@ -69,10 +114,10 @@ void leave_cluster(const models::Cluster& cluster) {
 #else
 
 models::Cluster join_cluster() {
-  if (launched_processes() <= 1) return {.is_launched = launched_processes() == 1};
+  if (launched_processes() <= 1) return alone();
   throw nn::Error(
       "this build has no MPI, so it cannot share a run among {} processes: install libopenmpi-dev "
-      "and build again",
+      "and build again, as ./run build does",
       launched_processes());
 }
 

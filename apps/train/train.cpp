@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include "apps/common/terminal.hpp"
 #include "apps/explain/explain.hpp"
 #include "apps/report/report.hpp"
 #include "apps/train/arguments.hpp"
@@ -41,18 +40,16 @@ std::string loss_picture(const models::Training& training, const Report& report)
   return loss_svg(series, report.loss_references());
 }
 
-void add_pictures(models::Training& training, const std::string& command,
-                  models::OutputFolder& folder) {
-  const models::Vocabulary& vocabulary = training.corpus().vocabulary();
-  const nn::Tensor rows = training.vectors();
-  const models::WordVectors vectors(vocabulary, rows.values(), rows.columns());
+void add_pictures(models::Training& training, models::OutputFolder& folder) {
+  const models::WordVectors vectors = training.word_vectors();
+  const models::Vocabulary& vocabulary = vectors.vocabulary();
   folder.add("embeddings.svg")
       .write(
           embeddings_svg(vectors, models::frequent_words(vocabulary, 100),
                          vocabulary.size() > 100 ? "The 100 most frequent words" : "Word vectors"));
   const Report report(training);
   folder.add("loss.svg").write(loss_picture(training, report));
-  report.write(folder.add("report.html"), command);
+  report.write(folder.add("report.html"));
 }
 
 // The other ranks train in step with the first, and leave the terminal and the files to it.
@@ -95,13 +92,12 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster) {
     throw nn::Error("stopped at {:.0f}% and saved {}: add --resume to continue",
                     100 * training.share_done(), run.checkpoint_path().string());
   }
-  const auto names = run.publish([&](models::OutputFolder& folder) {
+  const auto published = run.publish([&](models::OutputFolder& folder) {
     if (arguments.explain) print(explain_end(training));
     print(describe_result(training));
-    add_pictures(training, arguments.command, folder);
+    add_pictures(training, folder);
   });
-  print(fmt::format("Done in {}. {} holds:\n  {}\n", duration_text(run.seconds()),
-                    printable((arguments.folder() / "").string()), nn::join(names, " ")));
+  print(describe_ending(run, published, arguments.folder()));
 }
 
 }  // namespace

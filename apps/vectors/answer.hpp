@@ -14,18 +14,16 @@ struct Answer {
   nn::Json json{};
 
   /// The JSON is one line of ASCII, so no word in it can act on a terminal.
-  void print(bool as_json) const {
-    cli::print(as_json ? json.dump(-1, ' ', true, nn::Json::error_handler_t::replace) + "\n"
-                       : text);
+  std::string rendered(bool as_json) const {
+    return as_json ? json.dump(-1, ' ', true, nn::Json::error_handler_t::replace) + "\n" : text;
   }
+
+  void print(bool as_json) const { cli::print(rendered(as_json)); }
 };
 
 /// A cosine or a correlation in a table.
 inline std::string four_places(double value) {
   return std::isnan(value) ? "n/a" : fmt::format("{:.4f}", value);
 }
-
-/// A float in JSON, without the noise digits that widening it would add.
-inline double as_written(float value) { return std::stod(fmt::format("{}", value)); }
 
 }  // namespace cli

@@ -65,7 +65,11 @@ int vectors_main(int argc, const char* const* argv) {
     add_count("-n,--top", options.top, "How many words to list");
     command->add_flag("--cosmul", options.multiply, "Rank by 3CosMul instead of 3CosAdd");
   };
+  const auto add_overwrite = [&] {
+    command->add_flag("--overwrite", options.overwrite, "Replace a file that exists");
+  };
   const auto add_format = [&] {
+    add_overwrite();
     command->add_option("--to", options.format, "The format, if the extension does not tell")
         ->check(CLI::IsMember(Destination::formats()));
   };
@@ -100,7 +104,10 @@ int vectors_main(int argc, const char* const* argv) {
 
   add("convert", commands::convert, "Write the vectors in another format",
       {"out/books books.vec", "big.bin small.csv --limit 5000", "out/books tsv --to projector"});
-  command->add_option("OUT", options.out, "A .txt, .vec, .bin, .glove, .safetensors, .csv or .tsv")
+  command
+      ->add_option(
+          "OUT", options.out,
+          "A .txt, .vec, .bin, .glove, .safetensors, .csv or .tsv, or - for standard output")
       ->required();
   add_format();
   add_limit("Write only this many of the first words");
@@ -109,6 +116,7 @@ int vectors_main(int argc, const char* const* argv) {
       {"out/books --out words.svg", "out/books king paris red --neighbours 8 --out three.svg"});
   add_words("The words to draw; without them, the most frequent");
   command->add_option("-o,--out", options.out, "The picture")->required();
+  add_overwrite();
   add_limit("How many of the most frequent words; 100 by default", most_plotted_words);
   add_count("--neighbours", options.neighbours, "Add this many neighbours of each word", 0);
 

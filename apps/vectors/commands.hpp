@@ -21,6 +21,7 @@ struct VectorsOptions {
   std::vector<std::string> pairs;
   nn::Index restrict = models::default_restrict;
   std::string out;
+  bool overwrite = false;
   std::string format;
   std::optional<nn::Index> limit;
   nn::Index neighbours = 0;

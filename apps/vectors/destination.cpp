@@ -17,6 +17,7 @@ std::string format_of(const nn::Path& path) {
       {".txt", "text"},     {".vec", "text"}, {".bin", "binary"},
       {".glove", "glove"},  {".csv", "csv"},  {".safetensors", "safetensors"},
       {".tsv", "projector"}};
+  if (is_stream(path) && !path.has_extension()) return "text";
   auto extension = path.extension().string();
   for (char& letter : extension) letter = static_cast<char>(std::tolower(letter & 0xff));
   if (by_extension.contains(extension)) return by_extension.at(extension);
@@ -26,7 +27,15 @@ std::string format_of(const nn::Path& path) {
 
 }  // namespace
 
-void refuse_to_replace(const nn::Path& output, const std::vector<std::string>& inputs) {
+nn::Path output_path(const std::string& name) { return name == "-" ? "/dev/stdout" : name; }
+
+bool is_stream(const nn::Path& path) {
+  std::error_code ignored;
+  return nn::descriptor_of(path) >= 0 || is_other(path, ignored);
+}
+
+void refuse_to_replace(const nn::Path& output, const std::vector<std::string>& inputs,
+                       bool overwrite) {
   for (const auto& input : inputs) {
     std::error_code missing;
     const bool is_result = equivalent(absolute(output).parent_path(), input, missing) &&
@@ -34,6 +43,8 @@ void refuse_to_replace(const nn::Path& output, const std::vector<std::string>& i
     if (!is_result && !equivalent(output, models::model_path(input), missing)) continue;
     throw nn::Error("{} is an input; write to another file", output.string());
   }
+  if (std::error_code ignored; !overwrite && exists(output, ignored) && !is_stream(output))
+    throw nn::Error("{} exists; add --overwrite to replace it", output.string());
 }
 
 std::vector<std::string> Destination::formats() {
@@ -41,10 +52,12 @@ std::vector<std::string> Destination::formats() {
 }
 
 Destination::Destination(const nn::Path& path, const std::string& format,
-                         const std::vector<std::string>& inputs)
+                         const std::vector<std::string>& inputs, bool overwrite)
     : format_(format.empty() ? format_of(path) : format), files_{path} {
   if (models::unpacked_name(path) != path)
     throw UsageError("vectors writes no compressed files; compress the result afterwards");
+  if (format_ == "projector" && is_stream(path))
+    throw UsageError("the Projector takes two files; name a folder");
   if (format_ == "projector" && (format.empty() || path.extension() == ".tsv")) {
     const auto prefix = path.stem() == "vectors" ? "" : path.stem().string() + "_";
     files_.push_back(path.parent_path() / (prefix + "metadata.tsv"));
@@ -52,7 +65,7 @@ Destination::Destination(const nn::Path& path, const std::string& format,
     folder_ = path;
     files_ = {path / "vectors.tsv", path / "metadata.tsv"};
   }
-  for (const auto& file : files_) refuse_to_replace(file, inputs);
+  for (const auto& file : files_) refuse_to_replace(file, inputs, overwrite);
 }
 
 void Destination::write(const models::WordVectors& vectors,

@@ -8,8 +8,16 @@
 
 namespace cli {
 
-/// It is an error if `output` is one of the `inputs`, or a result of the run in one of them.
-void refuse_to_replace(const nn::Path& output, const std::vector<std::string>& inputs);
+/// "-" is standard output.
+nn::Path output_path(const std::string& name);
+
+/// Whether writing to this name goes to a pipe, a device or standard output, and replaces nothing.
+bool is_stream(const nn::Path& path);
+
+/// It is an error if `output` is one of the `inputs`, or a result of the run in one of them; or,
+/// without `overwrite`, if it is any file that exists.
+void refuse_to_replace(const nn::Path& output, const std::vector<std::string>& inputs,
+                       bool overwrite);
 
 class Destination {
  public:
@@ -17,7 +25,7 @@ class Destination {
 
   /// Without a `format`, the extension tells. Checks what it can before any input is read.
   Destination(const nn::Path& path, const std::string& format,
-              const std::vector<std::string>& inputs);
+              const std::vector<std::string>& inputs, bool overwrite);
 
   /// A safetensors file keeps the tokenizer of `source`.
   void write(const models::WordVectors& vectors, const models::VectorFile& source) const;

@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include <iostream>
 #include <limits>
 #include <sstream>
 
@@ -40,6 +39,16 @@ Words words_of(const std::string& line) {
   return {fields.begin(), fields.end()};
 }
 
+bool read_query(std::string& line) {
+  constexpr std::size_t longest = 16 << 20;
+  line.clear();
+  for (int byte = 0; (byte = std::getchar()) != '\n'; line += static_cast<char>(byte)) {
+    if (byte == EOF) return !line.empty();
+    if (line.size() == longest) throw nn::Error("a query is longer than {} MiB", longest >> 20);
+  }
+  return true;
+}
+
 // A query that fails does not end the rest. In JSON it still gets its line.
 void answer_lines(const Query& query, const Lexicon& lexicon, const VectorsOptions& options) {
   const bool typed = isatty(STDIN_FILENO) != 0;
@@ -47,7 +56,7 @@ void answer_lines(const Query& query, const Lexicon& lexicon, const VectorsOptio
   const auto prompt = [&] { return !typed || std::fputs("> ", stderr) >= 0; };
   Index failures = 0;
   Index asked = 0;
-  for (std::string line; prompt() && std::getline(std::cin, line);) {
+  for (std::string line; prompt() && read_query(line);) {
     if (line.starts_with("\uFEFF")) line.erase(0, 3);
     auto words = words_of(line);
     if (words.empty()) continue;
@@ -91,7 +100,7 @@ Answer listing(const models::WordVectors& vectors, const std::vector<models::Nei
   auto json = nn::Json::array();
   for (const auto& [row, value] : words) {
     table.push_back({"", std::string(vectors.word(row)), four_places(value)});
-    json.push_back({{"word", vectors.word(row)}, {"similarity", as_written(value)}});
+    json.push_back({{"word", vectors.word(row)}, {"similarity", nn::shortest_double(value)}});
   }
   return {aligned(table, "llr"), json};
 }
@@ -126,9 +135,11 @@ Answer answer_similarity(const Lexicon& lexicon, const Words& words, const Vecto
   const auto b = lexicon.sentence(words[1], unknown);
   if (!unknown.empty()) notice("left out the unknown words " + nn::join(unknown));
   const float value = models::similarity(lexicon.vectors(), a, b);
-  return {
-      aligned({{words[0], words[1], four_places(value)}}),
-      {{"a", words[0]}, {"b", words[1]}, {"similarity", as_written(value)}, {"unknown", unknown}}};
+  return {aligned({{words[0], words[1], four_places(value)}}),
+          {{"a", words[0]},
+           {"b", words[1]},
+           {"similarity", nn::shortest_double(value)},
+           {"unknown", unknown}}};
 }
 
 Answer answer_odd_one_out(const Lexicon& lexicon, const Words& words, const VectorsOptions&) {

@@ -1,3 +1,6 @@
+#include <unistd.h>
+
+#include <fstream>
 #include <numeric>
 
 #include "apps/common/terminal.hpp"
@@ -6,6 +9,7 @@
 #include "apps/vectors/commands.hpp"
 #include "apps/vectors/destination.hpp"
 #include "apps/vectors/notices.hpp"
+#include "models/run/output_folder.hpp"
 #include "models/vectors/align.hpp"
 #include "models/vectors/lexicon.hpp"
 #include "models/vectors/pca.hpp"
@@ -21,10 +25,20 @@ std::string percent(double share) {
   return std::isnan(share) ? "n/a" : fmt::format("{:.2f}%", 100 * share);
 }
 
-// Nothing is said of a pipe or a device, which may be standard output itself.
-std::string line_about(const nn::Path& written, const std::string& summary) {
-  std::error_code ignored;
-  return is_other(written, ignored) ? "" : printable(summary) + "\n";
+// What is said about a file must not end up inside it.
+void tell(const Answer& answer, const VectorsOptions& options, bool is_only_a_receipt) {
+  if (nn::descriptor_of(output_path(options.out)) != STDOUT_FILENO)
+    return answer.print(options.json);
+  if (options.json || !is_only_a_receipt) std::fputs(answer.rendered(options.json).c_str(), stderr);
+}
+
+// An earlier plot may be drawn again, but a run's pictures belong to its result.
+bool is_earlier_plot(const nn::Path& path) {
+  std::string start(200, ' ');
+  if (!is_regular_file(path)) return false;
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return start.find(R"(class="wordloom")") != std::string::npos &&
+         std::ranges::count(models::result_names, path.filename()) == 0;
 }
 
 // One row for each value, under its path, such as model.window.
@@ -143,22 +157,25 @@ void evaluate(const VectorsOptions& options) {
 }
 
 void convert(const VectorsOptions& options) {
-  const Destination destination(options.out, options.format, {options.file});
+  const Destination destination(output_path(options.out), options.format, {options.file},
+                                options.overwrite);
   const auto file = open_vectors(options.file);
   const auto vectors = file.vectors.first(options.limit.value_or(file.vectors.size()));
   destination.write(vectors, file);
-  Answer{line_about(options.out, fmt::format("wrote {} words to {}", with_commas(vectors.size()),
-                                             nn::join(destination.files(), " and "))),
-         {{"files", destination.files()},
-          {"format", destination.format()},
-          {"words", vectors.size()},
-          {"dimensions", vectors.dimensions()}}}
-      .print(options.json);
+  tell({printable(fmt::format("wrote {} words to {}", with_commas(vectors.size()),
+                              nn::join(destination.files(), " and "))) +
+            "\n",
+        {{"files", destination.files()},
+         {"format", destination.format()},
+         {"words", vectors.size()},
+         {"dimensions", vectors.dimensions()}}},
+       options, true);
 }
 
 void plot(const VectorsOptions& options) {
   if (options.limit && !options.words.empty()) throw UsageError("give words or --limit, not both");
-  refuse_to_replace(options.out, {options.file});
+  const nn::Path out = output_path(options.out);
+  refuse_to_replace(out, {options.file}, options.overwrite || is_earlier_plot(out));
   if (const auto kind = nn::Path(options.out).extension();
       !kind.empty() && kind != ".svg" && kind != ".SVG") {
     throw UsageError("the picture is an SVG; give --out a name that ends in .svg");
@@ -167,7 +184,7 @@ void plot(const VectorsOptions& options) {
   const auto& vectors = lexicon.vectors();
   const auto rows = rows_to_plot(lexicon, options);
   const auto name = (nn::Path(options.file) / "").parent_path().filename().string();
-  nn::write_file(options.out, embeddings_svg(vectors, rows, "Words of " + name));
+  nn::write_file(out, embeddings_svg(vectors, rows, "Words of " + name));
 
   auto summary = fmt::format("drew {} words in {}", rows.size(), options.out);
   Json json{{"file", options.out}};
@@ -181,19 +198,20 @@ void plot(const VectorsOptions& options) {
   }
   auto place = places.begin();
   for (const Index row : rows) {
-    Json point{{"word", vectors.word(row)}, {"x", as_written(*place++)}};
-    if (vectors.dimensions() > 1) point["y"] = as_written(*place++);
+    Json point{{"word", vectors.word(row)}, {"x", nn::shortest_double(*place++)}};
+    if (vectors.dimensions() > 1) point["y"] = nn::shortest_double(*place++);
     json["points"].push_back(point);
   }
-  Answer{line_about(options.out, summary), json}.print(options.json);
+  tell({printable(summary) + "\n", json}, options, true);
 }
 
 void align(const VectorsOptions& options) {
   if (options.out.empty() && !options.format.empty()) throw UsageError("--to needs --out");
   std::optional<Destination> destination;
   if (!options.out.empty()) {
-    destination.emplace(options.out, options.format,
-                        std::vector{options.file, options.target, options.dictionary});
+    destination.emplace(output_path(options.out), options.format,
+                        std::vector{options.file, options.target, options.dictionary},
+                        options.overwrite);
   }
   const auto source = open_vectors(options.file);
   const auto target = open_vectors(options.target);
@@ -219,11 +237,11 @@ void align(const VectorsOptions& options) {
     table.push_back({from == to ? std::string(from) : fmt::format("{} -> {}", from, to),
                      four_places(match.similarity)});
     json["moved"].push_back(
-        {{"word", from}, {"target", to}, {"similarity", as_written(match.similarity)}});
+        {{"word", from}, {"target", to}, {"similarity", nn::shortest_double(match.similarity)}});
   }
   const auto summary = fmt::format("aligned on {} words, with a mean similarity of {}\n\n",
                                    with_commas(std::ssize(moved)), four_places(mean));
-  Answer{summary + aligned(table), json}.print(options.json);
+  tell({summary + aligned(table), json}, options, false);
 }
 
 }  // namespace cli::commands

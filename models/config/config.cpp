@@ -84,7 +84,8 @@ void ModelConfig::fields(nn::Fields& fields) {
 void TrainingConfig::fields(nn::Fields& fields) {
   fields("epochs", epochs,
          {"Passes over the corpus. Unset: from the size of the corpus.", 1, 10'000'000});
-  fields("learning_rate", learning_rate, {"The first step's size.", 1e-12, 1e6});
+  fields("learning_rate", learning_rate,
+         {"The first step's size; word2vec.md gives the rule for sgd and adagrad.", 1e-12, 1e6});
   fields("final_learning_rate", final_learning_rate,
          {"The rate falls to this in a straight line; without it, the rate stays level.", 0, 1e6});
   fields("subsample", subsample,
@@ -156,6 +157,9 @@ Config Config::load(const nn::Path& path) {
 
 void Config::merge(const nn::Json& json, const nn::Path& base) {
   nn::read_fields(json, [this](nn::Fields& all) { fields(all); });
+  std::vector<std::pair<std::string, std::string>> settings;
+  flatten(json, "", settings);
+  for (const auto& [key, value] : settings) named.insert(key);
   corpus.resolve_paths(base);
   for (auto* path : {&training.start_from, &evaluation.analogies, &evaluation.pairs}) {
     if (*path) *path = (base / **path).lexically_normal();
@@ -180,6 +184,34 @@ std::vector<std::pair<std::string, std::string>> Config::flattened() const {
   std::vector<std::pair<std::string, std::string>> settings;
   flatten(to_json(), "", settings);
   return settings;
+}
+
+std::set<std::string> Config::chosen_keys() const {
+  const auto defaults = Config().flattened();
+  std::set<std::string> keys;
+  for (const auto& setting : flattened()) {
+    if (named.contains(setting.first) || std::ranges::count(defaults, setting) == 0)
+      keys.insert(setting.first);
+  }
+  return keys;
+}
+
+Config Config::shareable() const {
+  Config config = *this;
+  const auto bare = [](const nn::Path& path) {
+    return (path / "").parent_path().filename().string();
+  };
+  auto files = config.corpus.paths();
+  for (std::string& file : files) file = bare(file);
+  config.corpus.path = files.size() == 1 ? nn::TextOrList(files[0]) : files;
+  if (const auto file = config.corpus.stop_file()) config.corpus.stop_words = bare(*file);
+  for (auto* path :
+       {&config.training.start_from, &config.evaluation.analogies, &config.evaluation.pairs}) {
+    if (*path) *path = bare(**path);
+  }
+  if (config.training.deterministic == true) config.training.threads.reset();
+  config.training.checkpoint_seconds.reset();
+  return config;
 }
 
 Config::operator WindowOptions() const {

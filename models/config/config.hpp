@@ -4,6 +4,7 @@
 #include <any>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,10 @@ enum class Output { softmax, negative_sampling, hierarchical_softmax };
 enum class Bias { none, scalar, vector };
 enum class VectorSource { input, output, sum, hidden, running_average };
 enum class OptimizerKind { adam, lazy_adam, sgd, adagrad };
+
+constexpr bool is_adam(OptimizerKind kind) {
+  return kind == OptimizerKind::adam || kind == OptimizerKind::lazy_adam;
+}
 
 struct ModelConfig {
   std::string type = "skip_gram";
@@ -108,6 +113,7 @@ struct Config {
   ModelConfig model{};
   TrainingConfig training{};
   EvaluationConfig evaluation{};
+  std::set<std::string> named{};  ///< The keys that `merge` and `set` were given.
 
   /// Reads a config, whose paths are relative to itself, or the one in a run.json.
   static Config load(const nn::Path& path);
@@ -122,6 +128,12 @@ struct Config {
 
   /// Every setting that is set, as its dotted key and its JSON text.
   std::vector<std::pair<std::string, std::string>> flattened() const;
+
+  /// The keys that someone chose, as opposed to those that are unset or merely have their default.
+  std::set<std::string> chosen_keys() const;
+
+  /// The same without any folders, and without what only affects the speed: fit to be passed on.
+  Config shareable() const;
 
   /// The settings that shape the windows.
   operator WindowOptions() const;

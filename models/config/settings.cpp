@@ -22,14 +22,14 @@ Index default_epochs(Index tokens) {
 }
 
 double default_subsample(Index tokens) {
-  return std::stod(fmt::format("{:.0e}", 0.2 / std::sqrt(tokens)));
+  return nn::parse_double(fmt::format("{:.0e}", 0.2 / std::sqrt(tokens)));
 }
 
 }  // namespace
 
-Settings::Settings(const Config& config, Index corpus_tokens)
+Settings::Settings(const Config& config, CorpusSize corpus_size)
     : given(config),
-      tokens(corpus_tokens),
+      corpus(corpus_size),
       used{.corpus = config.corpus,
            .vocabulary = config.vocabulary,
            .model = {.type = config.model.type},
@@ -65,7 +65,7 @@ void Settings::take_windows(Index window) {
     take(&Model::window, window);
     take(&Model::shrink_windows, sampled);
   }
-  take(&Training::subsample, sampled ? default_subsample(tokens) : 0);
+  take(&Training::subsample, sampled ? default_subsample(corpus.tokens) : 0);
 }
 
 void Settings::take_optimizer(OptimizerKind kind, Index batch_size, std::optional<double> rate) {
@@ -80,10 +80,10 @@ void Settings::take_optimizer(OptimizerKind kind, Index batch_size, std::optiona
 }
 
 void Settings::finish() {
-  used.vocabulary.min_count = given.vocabulary.min_count.value_or(default_min_count(tokens));
+  used.vocabulary.min_count = given.vocabulary.min_count.value_or(default_min_count(corpus.tokens));
   used.corpus.tokenizer.lowercase = given.corpus.tokenizer.lowercases();
   used.corpus.phrases = given.corpus.phrases.resolved();
-  if (!used.training.epochs) take(&Training::epochs, default_epochs(tokens));
+  if (!used.training.epochs) take(&Training::epochs, default_epochs(corpus.tokens));
   if (!used.model.vectors) take(&Model::vectors, VectorSource::input);
   if (!used.training.threads)
     take(&Training::threads, std::min(nn::available_cores(), most_threads));

@@ -5,11 +5,17 @@
 
 namespace models {
 
+/// Before rare words go.
+struct CorpusSize {
+  Index tokens = 1;
+  Index distinct = tokens;
+};
+
 /// Builds the resolved config. A model type takes each setting that it uses, with its default; one
 /// that the user gave and nobody took is then an error, so that nothing is silently ignored.
 class Settings {
  public:
-  Settings(const Config& config, Index corpus_tokens);
+  Settings(const Config& config, CorpusSize corpus_size);
 
   template <class T>
   T take(std::optional<T> ModelConfig::* key, std::type_identity_t<T> fallback) {
@@ -42,7 +48,7 @@ class Settings {
   std::vector<std::string> unused() const;
 
   Config given;
-  const Index tokens;  ///< In the corpus, before rare words go.
+  const CorpusSize corpus;
   Config used;
 };
 

@@ -44,6 +44,7 @@ CorpusBuilder::CorpusBuilder(CorpusOptions options, std::function<void(Index)> p
 
 void CorpusBuilder::add_record(const std::vector<std::string>& tokens) {
   for (const std::string& token : tokens) {
+    scan_.text_checksum = nn::checksum(token, scan_.text_checksum);
     if (token.size() > longest_token) {
       ++scan_.tokens.too_long;
     } else if (!token.empty()) {
@@ -65,6 +66,7 @@ void CorpusBuilder::read_files(const FolderFilter& filter) {
   Reading reading = read_tokens(options_, filter, sink, [this] { poll(); });
   scan_.tokens.filtered += reading.filtered;
   scan_.tokens.too_long += reading.too_long;
+  scan_.text_checksum += reading.checksum;
   scan_.files = std::move(reading.files);
   if (samples_.empty()) samples_ = std::move(reading.samples);
 }

@@ -14,6 +14,7 @@ struct Scan {
   Tally words;
   std::vector<nn::Index> counts;  ///< Zero for stop words.
   TokenCounts tokens;             ///< Rare tokens still count as kept.
+  std::uint64_t text_checksum = 0;
   std::vector<nn::Path> files;
   std::vector<std::string> sample_texts;
   std::vector<std::vector<nn::Id>> sample_ids;

@@ -51,7 +51,10 @@ std::vector<Id> choose_words(const Tally& words, std::span<const Index> counts,
 
 Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* base,
                const std::function<void()>& poll)
-    : spool_(std::move(scan.spool)), tokens_(scan.tokens), files_(std::move(scan.files)) {
+    : spool_(std::move(scan.spool)),
+      tokens_(scan.tokens),
+      files_(std::move(scan.files)),
+      text_checksum_(scan.text_checksum) {
   std::optional<Scan> scanned = std::move(scan);
   const Vocabulary old = base != nullptr ? *base : Vocabulary();
   std::vector<std::string> words(old.words().begin(), old.words().end());
@@ -93,6 +96,8 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
 void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>& poll) {
   Index length = 0;
   Index written = 0;
+  std::vector<Index> in_company = counts_;
+  Id last_word = 0;
   spool_.rewrite([&](std::vector<Id>& ids) {
     std::size_t kept = 0;
     for (const Id id : ids) {
@@ -101,9 +106,11 @@ void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>
         const int step = final_ids[id] == left_out ? 0 : 1;
         kept += step;
         length += step;
+        last_word = step == 0 ? last_word : final_ids[id];
       } else if (length > 0) {
         ids[kept++] = sentence_end;
         longest_sentence_ = std::max(longest_sentence_, length);
+        if (length == 1) --in_company[last_word];
         length = 0;
         ++sentences_;
       }
@@ -115,6 +122,7 @@ void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>
     fingerprint_ = nn::checksum(nn::bytes_of(std::span(ids)), fingerprint_);
   });
   record_ends_.flush();
+  words_with_context_ = std::ssize(in_company) - std::ranges::count(in_company, 0);
 }
 
 void Corpus::end_records(Index count, Index position) {

@@ -74,6 +74,12 @@ class Corpus {
   /// A hash of the words and the entries.
   std::uint64_t fingerprint() const { return fingerprint_; }
 
+  /// A hash of the text as it was given, whatever the settings made of it.
+  std::uint64_t text_checksum() const { return text_checksum_; }
+
+  /// The words that share a sentence with another token somewhere.
+  Index words_with_context() const { return words_with_context_; }
+
   const TokenCounts& tokens() const { return tokens_; }
 
   /// The first few sentences, with the tokens of them that the model sees.
@@ -95,7 +101,9 @@ class Corpus {
   std::vector<Sample> samples_;
   Index sentences_ = 0;
   Index longest_sentence_ = 0;
+  Index words_with_context_ = 0;
   std::uint64_t fingerprint_ = 0;
+  std::uint64_t text_checksum_;
 };
 
 }  // namespace models

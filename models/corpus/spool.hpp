@@ -1,21 +1,17 @@
 // Token ids on disk, so that memory stays flat and a pipe can serve many epochs.
 #pragma once
 
-#include <cstdio>
 #include <functional>
-#include <memory>
 #include <span>
 #include <vector>
 
-#include "nn/base/index.hpp"
+#include "nn/io/files.hpp"
 
 namespace models {
 
-/// A list of ids in a private file in $TMPDIR that has no name, and so never outlives the process.
+/// A list of ids in a temporary file.
 class Spool {
  public:
-  Spool();
-
   void push(nn::Id id) {
     unwritten_.push_back(id);
     if (std::ssize(unwritten_) == block) flush();
@@ -38,13 +34,9 @@ class Spool {
  private:
   static constexpr nn::Index block = 1 << 14;
 
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
   void write(nn::Index first, std::span<const nn::Id> ids);
 
-  std::unique_ptr<std::FILE, Close> file_;
+  nn::TemporaryFile file_{"the corpus's tokens, at 4 bytes each,"};
   std::vector<nn::Id> unwritten_;
   nn::Index size_ = 0;
 };

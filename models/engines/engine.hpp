@@ -52,6 +52,9 @@ class Engine {
   /// The examples that it trains on, without the held-out ones.
   virtual nn::Dataset examples() const = 0;
 
+  /// For each word, whether the finished training has reached its vector.
+  virtual std::vector<bool> trained_words() = 0;
+
   /// How much of the present epoch is done, from 0 to 1.
   virtual double share_of_epoch(const nn::Progress& progress) const = 0;
 
@@ -78,8 +81,9 @@ struct Assignment {
 
 /// The bytes that training takes.
 struct MemoryNeed {
-  double model = 0;
-  double batch = 0;
+  double tables = 0;  ///< It grows with the words.
+  double other = 0;
+  double batch = 0;  ///< It grows with the batch.
 };
 
 /// An engine before there is anything to train.

@@ -7,6 +7,7 @@ namespace models {
 
 /// Throws if training this network would need more memory than the process may have, and says
 /// which settings would fit.
-void check_memory(const Task& task, const Network& network);
+/// Else returns the bytes to spare.
+double check_memory(const Task& task, const Network& network, bool with_report);
 
 }  // namespace models

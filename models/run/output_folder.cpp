@@ -1,7 +1,6 @@
 #include "models/run/output_folder.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,6 +25,13 @@ std::string manifest_line(const nn::Path& path, const std::string& name) {
   return fmt::format("{:016x} {}", sum, name);
 }
 
+void sync_folder(const nn::Path& folder) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
 }  // namespace
 
 void skip_results(std::vector<nn::Path>& entries, bool is_named) {
@@ -46,12 +52,17 @@ OutputFolder::OutputFolder(nn::Path path) : path_(std::move(path)) {
   try {
     open_and_lock();
     for (const auto& entry : fs::directory_iterator(path_)) {
-      if (nn::OutputFile::is_unfinished(entry.path())) fs::remove(entry.path());
+      // Without a lock, they could be those of a run that is still going.
+      if (lock_->is_held() && nn::OutputFile::is_unfinished(entry.path()))
+        fs::remove_all(entry.path());
     }
     nn::OutputFile(path_ / manifest_name).write("");
     std::ifstream manifest(path_ / manifest_name);
     for (std::string line; std::getline(manifest, line);) ours_.insert(line);
     check_names();
+    if (fs::exists(path_ / "earlier") && !fs::is_directory(path_ / "earlier"))
+      throw nn::Error("{} is where earlier results go: move it, or choose another --out",
+                      (path_ / "earlier").string());
   } catch (...) {
     release();
     throw;
@@ -68,20 +79,13 @@ void OutputFolder::open_and_lock() {
   }
   fs::create_directories(path_, error);
   if (error) throw nn::Error("cannot make the folder {}: {}", path_.string(), error.message());
-  lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (lock_ < 0)
-    throw nn::Error("cannot open the folder {}: {}", path_.string(), std::strerror(errno));
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    made_.clear();
-    throw nn::Error("another run is using {}: wait for it, or choose another --out",
-                    path_.string());
-  }
+  lock_.emplace(path_);
 }
 
 void OutputFolder::release() {
   discard();
+  lock_.reset();
   for (const nn::Path& folder : made_) rmdir(folder.c_str());
-  if (lock_ >= 0) close(lock_);
 }
 
 std::set<std::string> OutputFolder::check_names(const std::vector<nn::Path>& inputs) const {
@@ -115,7 +119,46 @@ nn::OutputFile& OutputFolder::add(const std::string& name) {
       .second;
 }
 
-std::vector<std::string> OutputFolder::commit() {
+bool OutputFolder::has_result() const {
+  return std::ranges::any_of(result_names,
+                             [&](const char* name) { return fs::exists(path_ / name); });
+}
+
+nn::Path OutputFolder::next_earlier() const {
+  long long last = 0;
+  std::error_code none;
+  for (const auto& entry : fs::directory_iterator(path_ / "earlier", none))
+    last = std::max(last, std::atoll(entry.path().filename().c_str()));
+  return path_ / "earlier" / std::to_string(last + 1);
+}
+
+// The files are linked, not moved, so that a kill at any moment leaves the result whole somewhere.
+void OutputFolder::keep_result(const nn::Path& place) const {
+  const nn::Path staged = path_ / ".wordloom-unfinished-earlier";
+  try {
+    fs::remove_all(staged);
+    fs::create_directory(staged, path_);
+    std::vector<std::string> names(result_names.begin(), result_names.end());
+    names.emplace_back(manifest_name);
+    for (const std::string& name : names) {
+      if (!fs::exists(path_ / name)) continue;
+      std::error_code no_links;
+      fs::create_hard_link(path_ / name, staged / name, no_links);
+      if (no_links) fs::copy_file(path_ / name, staged / name);
+    }
+    sync_folder(staged);
+    fs::create_directories(place.parent_path());
+    fs::rename(staged, place);
+    sync_folder(place.parent_path());
+  } catch (const fs::filesystem_error& error) {
+    std::error_code ignored;
+    fs::remove_all(staged, ignored);
+    throw nn::Error("cannot keep the earlier result in {}: {}", place.string(),
+                    error.code().message());
+  }
+}
+
+std::vector<std::string> OutputFolder::commit(const nn::Path& earlier) {
   // A run that is killed during the swap may leave files of either result, so both are listed.
   std::set<std::string> lines = check_names();
   for (auto& [name, file] : added_) {
@@ -127,6 +170,7 @@ std::vector<std::string> OutputFolder::commit() {
   manifest.close();
   for (auto& [name, file] : added_) file.close();
 
+  if (!earlier.empty()) keep_result(earlier);
   manifest.commit();
   for (const std::string name : result_names) {
     const bool is_replaced = std::ranges::count(nn::names_in(added_), name) > 0;
@@ -134,7 +178,7 @@ std::vector<std::string> OutputFolder::commit() {
   }
   for (auto& [name, file] : added_) file.commit();
   // The result must be on the disk before the checkpoint goes.
-  if (fs::exists(path_ / checkpoint_name)) fsync(lock_);
+  if (fs::exists(path_ / checkpoint_name)) sync_folder(path_);
   fs::remove(path_ / checkpoint_name);
   return nn::names_in(added_);
 }

@@ -3,11 +3,12 @@
 
 #include <array>
 #include <list>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "nn/io/files.hpp"
+#include "models/run/folder_lock.hpp"
 
 namespace models {
 
@@ -43,20 +44,27 @@ class OutputFolder {
   /// Starts a file of the new result, under a private name.
   nn::OutputFile& add(const std::string& name);
 
+  bool has_result() const;
+
+  /// The next free place for an earlier result: earlier/1, earlier/2 and so on.
+  nn::Path next_earlier() const;
+
   /// Replaces the earlier result with the added files. Add run.json last: it goes first and
-  /// comes back last, so a folder that has it is whole. Returns their names.
-  std::vector<std::string> commit();
+  /// comes back last, so a folder that has it is whole. Returns their names. Unless `earlier` is
+  /// empty, the earlier result is first kept there.
+  std::vector<std::string> commit(const nn::Path& earlier);
 
   /// Removes the added files.
   void discard() { added_.clear(); }
 
  private:
   void open_and_lock();
+  void keep_result(const nn::Path& place) const;
   void release();
 
   nn::Path path_;
   std::vector<nn::Path> made_;
-  int lock_ = -1;
+  std::optional<FolderLock> lock_;
   std::set<std::string> ours_;  // The manifest's lines: a checksum and a name.
   std::list<std::pair<std::string, nn::OutputFile>> added_;
 };

@@ -1,5 +1,7 @@
 #include "models/run/preparation.hpp"
 
+#include <algorithm>
+
 #include "models/corpus/builder.hpp"
 #include "models/run/output_folder.hpp"
 
@@ -17,6 +19,20 @@ void check_cluster(const Config& config, int processes) {
                       ? "a run without training.deterministic"
                       : fmt::format("a model on {}", choose_engine(config).title),
                   processes);
+}
+
+// Vectors are learned from the company that words keep.
+void check_contexts(const Corpus& corpus) {
+  const Index words = std::ssize(corpus.counts()) - std::ranges::count(corpus.counts(), 0);
+  const Index alone = words - corpus.words_with_context();
+  if (2 * alone <= words) return;
+  throw nn::Error(
+      "{}, so there is no context to learn from. For running text with one token a line, set "
+      "corpus.unit to \"stream\"; for a table with a row for each event, put each session on one "
+      "line; and see that spaces separate the tokens",
+      alone == words ? "no sentence has two words"
+                     : fmt::format("{} of the {} words never share a sentence with another",
+                                   nn::with_commas(alone), nn::with_commas(words)));
 }
 
 Scan scan_corpus(const CorpusOptions& corpus, const TrainingOptions& options) {
@@ -39,19 +55,20 @@ void poll(const TrainingOptions& options, Index tokens) {
 
 Preparation prepare(Config config, const TrainingOptions& options) {
   // Mistakes in the config or the small files come to light before the corpus is read.
-  Preparation ready{resolve(config, 1)};
-  check_cluster(ready.config, options.cluster.size);
+  Preparation ready;
   const nn::Threads threads(config.training.threads.value_or(nn::available_cores()));
+  if (config.training.start_from) ready.start.emplace(config, [&] { poll(options, 0); });
+  check_cluster(resolve(config, {}), options.cluster.size);
   if (config.evaluation.analogies) ready.analogies = read_analogies(*config.evaluation.analogies);
   if (config.evaluation.pairs) ready.pairs = read_word_pairs(*config.evaluation.pairs);
-  if (config.training.start_from) ready.start.emplace(config, [&] { poll(options, 0); });
 
   Scan scan = scan_corpus(config.corpus, options);
   const Index tokens = scan.tokens.kept;
-  ready.config = resolve(config, tokens);
+  ready.config = resolve(config, {tokens, scan.words.size()});
   ready.corpus.emplace(std::move(scan), ready.config.vocabulary,
                        ready.start ? &ready.start->vocabulary() : nullptr,
                        [&] { poll(options, tokens); });
+  check_contexts(*ready.corpus);
   return ready;
 }
 

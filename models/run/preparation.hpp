@@ -8,7 +8,7 @@
 namespace models {
 
 struct Preparation {
-  Config config;  ///< Resolved.
+  Config config{};  ///< Resolved.
   std::optional<Analogies> analogies{};
   std::optional<WordPairs> pairs{};
   std::optional<StartingPoint> start{};

@@ -2,11 +2,10 @@
 
 #include <set>
 
+#include "models/run/inherit.hpp"
 #include "models/run/output_folder.hpp"
 #include "models/text/bytes.hpp"
 #include "models/training.hpp"
-#include "models/vectors/load.hpp"
-#include "models/vectors/model_file.hpp"
 
 namespace models {
 namespace {
@@ -31,44 +30,18 @@ Config changed(Config config, const RunRequest& request) {
   return config;
 }
 
-// The network and the token rules of the model to extend, if it is one of ours.
-Config inherited(const nn::Path& start_from) {
-  Config config;
-  nn::Safetensors file;
-  file.metadata = load_vector_file(start_from).metadata;
-  if (!file.metadata.contains("config")) return config;
-  const Config old = stored_config(file);
-  config.model = old.model;
-  config.corpus.tokenizer = old.corpus.tokenizer;
-  if (!old.corpus.stop_file()) config.corpus.stop_words = old.corpus.stop_words;
-  // Without one, a model that only an optimizer put on the layer graph would lose its settings.
-  config.training.optimizer = old.training.optimizer;
-  return config;
-}
-
 }  // namespace
 
 Config RunRequest::read_config(bool is_spread) const {
-  const nn::Path checkpoint = folder() / checkpoint_name;
-  std::optional<Config> stopped;
-  if (resume && exists(checkpoint)) stopped = stored_config(nn::Safetensors::open(checkpoint));
-
-  Config start;
-  if (!config.empty()) {
-    start = Config::load(config);
-  } else if (corpus.empty() && resume) {
-    if (!stopped && !exists(folder() / "run.json"))
-      throw nn::Error("{} holds no run to resume", folder().string());
-    start = stopped ? *stopped : Config::load(folder() / "run.json");
-  } else if (const auto old = changed(start, *this).training.start_from;
-             old && model_path(*old).extension() == ".safetensors") {
-    start = inherited(*old);
+  Config result = changed(config.empty() ? Config() : Config::load(config), *this);
+  if (resume && exists(folder() / checkpoint_name)) {
+    inherit_run(result, stored_config(nn::Safetensors::map(folder() / checkpoint_name)));
+  } else if (resume && exists(folder() / "run.json")) {
+    inherit_run(result, Config::load(folder() / "run.json"));
+  } else if (resume && config.empty() && corpus.empty()) {
+    throw nn::Error("{} holds no run to resume", folder().string());
   }
-  Config result = changed(start, *this);
-  if (auto& deterministic = result.training.deterministic;
-      !deterministic && (stopped || is_spread)) {
-    deterministic = stopped ? stopped->training.deterministic : true;
-  }
+  if (is_spread && !result.training.deterministic) result.training.deterministic = true;
   return result;
 }
 

@@ -11,10 +11,11 @@ struct RunRequest {
   std::vector<std::string> settings{};  ///< Changes, each as KEY=VALUE.
   std::string out{};
   bool resume = false;
-  std::string command{};  ///< How to repeat the run, for run.json.
+  bool overwrite = false;  ///< An earlier result in the folder is replaced, and not kept.
+  std::string command{};   ///< How to repeat the run, for run.json.
 
-  /// The settings to start from, with the changes asked for. They come from the config file, or
-  /// else from the run being resumed or the model being extended. `is_spread` is for a cluster.
+  /// The config file with the changes asked for, and what it leaves unset from any run being
+  /// resumed. `is_spread` is for a cluster.
   Config read_config(bool is_spread = false) const;
 
   /// `out`, or else a folder under out/ that is named after the config or the corpus.

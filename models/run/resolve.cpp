@@ -6,9 +6,9 @@
 namespace models {
 namespace {
 
-Settings chosen(const Config& config, Index tokens) {
+Settings chosen(const Config& config, CorpusSize size) {
   if (config.model.layers) listed_layers(*config.model.layers);
-  Settings settings(config, tokens);
+  Settings settings(config, size);
   model_type(config.model.type).settings(settings);
 
   // The engine follows from the network that the type took, and the optimizer that anyone named.
@@ -22,8 +22,8 @@ Settings chosen(const Config& config, Index tokens) {
 
 }  // namespace
 
-Config resolve(const Config& config, Index tokens) {
-  const Settings settings = chosen(config, tokens);
+Config resolve(const Config& config, CorpusSize size) {
+  const Settings settings = chosen(config, size);
   if (const auto keys = settings.unused(); !keys.empty()) {
     throw nn::Error(
         "{} {} no effect with the other settings of this {} model on {}: remove {}, or use null",
@@ -34,7 +34,7 @@ Config resolve(const Config& config, Index tokens) {
 }
 
 std::vector<std::string> unused_settings(const Config& config) {
-  return chosen(config, 1).unused();
+  return chosen(config, {}).unused();
 }
 
 }  // namespace models

@@ -40,22 +40,12 @@ void check_results(Training& training, const OutputFolder& folder) {
 }
 
 void add_results(Training& training, OutputFolder& folder) {
-  const nn::Tensor rows = training.vectors();
-  const WordVectors vectors(training.corpus().vocabulary(), rows.values(), rows.columns());
-  if (rows.size() <= most_values_as_text) write_word2vec_text(vectors, folder.add("vectors.txt"));
+  const WordVectors vectors = training.word_vectors();
+  if (std::ssize(vectors.values()) <= most_values_as_text)
+    write_word2vec_text(vectors, folder.add("vectors.txt"));
   write_word2vec_binary(vectors, folder.add("vectors.bin"));
   training.model_file().write(folder.add("model.safetensors"));
   folder.add("history.csv").write(history_csv(training.progress().history));
-}
-
-std::string run_json(const Training& training, const std::string& command, double seconds) {
-  nn::Json run = {{"wordloom", WORDLOOM_VERSION},
-                  {"command", command},
-                  {"config", training.config().to_json()}};
-  run.update(training.summary());
-  run["seconds"] = seconds;
-  for (const auto& [name, value] : training.engine().statistics()) run[name] = value;
-  return run.dump(2, ' ', false, nn::Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace models

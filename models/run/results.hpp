@@ -12,7 +12,4 @@ void check_results(Training& training, const OutputFolder& folder);
 /// Adds the vectors, the model and the history.
 void add_results(Training& training, OutputFolder& folder);
 
-/// `command` repeats the run.
-std::string run_json(const Training& training, const std::string& command, double seconds);
-
 }  // namespace models

@@ -5,27 +5,20 @@
 
 #include "models/run/results.hpp"
 #include "models/text/bytes.hpp"
+#include "models/vectors/model_file.hpp"
 
 namespace models {
 namespace {
 
-// A run shorter than this is quicker to repeat than to resume.
+// A run shorter than this is quicker to repeat than to resume or to keep.
 constexpr double seconds_worth_saving = 10;
 
-// A folder that is named after the corpus must not mix up two corpora of one name.
-void refuse_namesake(const RunRequest& request, const Config& config) {
-  const nn::Path earlier = request.folder() / "run.json";
-  if (!request.out.empty() || !request.config.empty() || !exists(earlier)) return;
-  const auto paths = nn::parse_json(read_text(earlier, 64 << 20), earlier.string())
-                         .value(nn::Json::json_pointer("/config/corpus/path"), nn::Json());
-  if (paths == config.to_json()["corpus"]["path"]) return;
-  throw nn::Error("{} holds a model of another corpus, {:.200}: name a folder with --out",
-                  request.folder().string(), paths.dump());
-}
+std::string text_id(const Corpus& corpus) { return fmt::format("{:016x}", corpus.text_checksum()); }
 
 }  // namespace
 
-Run::Run(RunRequest request, const TrainingOptions& options) : request_(std::move(request)) {
+Run::Run(RunRequest request, const TrainingOptions& options)
+    : request_(std::move(request)), cluster_(options.cluster) {
   const Config config = request_.read_config(options.cluster.is_launched);
   if (options.cluster.rank == 0) {
     folder_.emplace(request_.folder());
@@ -35,7 +28,6 @@ Run::Run(RunRequest request, const TrainingOptions& options) : request_(std::mov
           "afresh",
           checkpoint_path().string());
     }
-    refuse_namesake(request_, config);
   }
   training_.emplace(config, options);
   if (folder_) check_results(*training_, *folder_);
@@ -47,15 +39,14 @@ Run::Run(RunRequest request, const TrainingOptions& options) : request_(std::mov
 Run::Start Run::take_up() {
   const nn::Path folder = request_.folder();
   if (exists(checkpoint_path())) {
-    training_->resume(nn::Safetensors::open(checkpoint_path()));
+    training_->resume(nn::Safetensors::map(checkpoint_path()));
     return Start::from_checkpoint;
   }
   if (!exists(folder / "run.json")) return Start::afresh;
-  const auto changes =
-      training_->changes_since(nn::Safetensors::open(folder / "model.safetensors"));
+  const auto changes = training_->changes_since(nn::Safetensors::map(folder / "model.safetensors"));
   if (changes.empty()) return Start::finished_already;
   throw nn::Error(
-      "{} holds a finished run, where {}: drop --resume to replace it, or extend it with "
+      "{} holds a finished run, where {}: drop --resume to train anew, or extend it with "
       "training.start_from",
       folder.string(), nn::join(changes, "; "));
 }
@@ -70,7 +61,7 @@ bool Run::train(const std::function<bool()>& keep_going) {
       if (since_saved_.seconds() >= interval) save_checkpoint();
       return keep_going();
     });
-    if (!finished) save_checkpoint();
+    if (!finished && folder_) cluster_.before_exit([&] { save_checkpoint(); });
     return finished;
   } catch (const nn::Diverged& error) {
     if (!exists(checkpoint_path())) throw;
@@ -78,21 +69,56 @@ bool Run::train(const std::function<bool()>& keep_going) {
   }
 }
 
-std::vector<std::string> Run::publish(const std::function<void(OutputFolder&)>& add_more) {
+Run::Published Run::publish(const std::function<void(OutputFolder&)>& add_more) {
   if (!folder_ || start_ == Start::finished_already) return {};
   if (training_->share_done() < 1) throw nn::Error("the run has no results until it has finished");
   const nn::Threads threads(*training_->config().training.threads);
   try {
     add_results(*training_, *folder_);
     if (add_more) add_more(*folder_);
-    folder_->add("run.json").write(run_json(*training_, request_.command, seconds()));
-    return folder_->commit();
+    const nn::Path earlier = must_keep_earlier() ? folder_->next_earlier() : "";
+    folder_->add("run.json").write(run_json(earlier));
+    return {folder_->commit(earlier), earlier};
   } catch (const std::exception& error) {
     folder_->discard();
     if (seconds() < seconds_worth_saving) throw;
     save_checkpoint();
     throw nn::Error("{}; the training is saved, and --resume writes the results", error.what());
   }
+}
+
+// Only a quick experiment on the same text is not worth keeping.
+bool Run::must_keep_earlier() const {
+  if (request_.overwrite || !folder_->has_result()) return false;
+  const nn::Path path = folder_->path() / "run.json";
+  if (!exists(path) || starts_from_result()) return true;
+  const nn::Json run = nn::parse_json(read_text(path, 64 << 20), path.string());
+  return run.value("text", "") != text_id(training_->corpus()) || run.value("resumed", true) ||
+         run["config"]["training"].contains("start_from") || run["seconds"] >= seconds_worth_saving;
+}
+
+bool Run::starts_from_result() const {
+  const auto& start_from = training_->config().training.start_from;
+  std::error_code missing;
+  return start_from && std::ranges::any_of(result_names, [&](const char* name) {
+           return equivalent(model_path(*start_from), folder_->path() / name, missing);
+         });
+}
+
+std::string Run::run_json(const nn::Path& earlier) const {
+  Config config = training_->config();
+  // So that this config still repeats the run, it follows the model that it started from.
+  if (!earlier.empty() && starts_from_result())
+    config.training.start_from =
+        absolute(earlier / model_path(*config.training.start_from).filename());
+  nn::Json run = {
+      {"wordloom", WORDLOOM_VERSION}, {"command", request_.command}, {"config", config.to_json()}};
+  run.update(training_->summary());
+  run["text"] = text_id(training_->corpus());
+  run["resumed"] = start_ == Start::from_checkpoint;
+  run["seconds"] = seconds();
+  for (const auto& [name, value] : training_->engine().statistics()) run[name] = value;
+  return run.dump(2, ' ', false, nn::Json::error_handler_t::replace) + "\n";
 }
 
 void Run::save_checkpoint() {

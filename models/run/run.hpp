@@ -12,6 +12,11 @@ class Run {
  public:
   enum class Start { afresh, from_checkpoint, finished_already };
 
+  struct Published {
+    std::vector<std::string> names{};
+    nn::Path earlier{};  ///< Where the folder's earlier result went, if it was kept.
+  };
+
   /// Locks the folder, sets up the training and, if asked to resume, takes up any checkpoint. In a
   /// cluster, only the first rank writes.
   explicit Run(RunRequest request, const TrainingOptions& options = {});
@@ -24,15 +29,19 @@ class Run {
   /// Trains, with a checkpoint now and then. If `keep_going` stops it, saves one and returns false.
   bool train(const std::function<bool()>& keep_going = [] { return true; });
 
-  /// Writes the results, with any that `add_more` adds, and returns their names. If that fails, a
+  /// Writes the results, with any that `add_more` adds. If that fails, a
   /// long run is saved as a checkpoint.
-  std::vector<std::string> publish(const std::function<void(OutputFolder&)>& add_more = {});
+  Published publish(const std::function<void(OutputFolder&)>& add_more = {});
 
  private:
   Start take_up();
   void save_checkpoint();
+  bool must_keep_earlier() const;
+  bool starts_from_result() const;
+  std::string run_json(const nn::Path& earlier) const;
 
   RunRequest request_;
+  Cluster cluster_;
   Stopwatch stopwatch_;
   std::optional<OutputFolder> folder_;
   std::optional<Training> training_;

@@ -13,15 +13,14 @@ using Values = std::map<std::string, std::string>;
 const std::vector<std::pair<std::string, std::string>> switches{
     {"corpus.tokenizer", "whitespace"}, {"corpus.phrases.score", "npmi"},
     {"model.output", "softmax"},        {"training.batch_size", "256"},
-    {"training.optimizer", "sgd"},      {"training.optimizer", "adagrad"},
-    {"training.deterministic", "true"}, {"training.start_from", "FILE"},
-    {"evaluation.analogies", "FILE"}};
+    {"training.optimizer", "sgd"},      {"training.deterministic", "true"},
+    {"training.start_from", "FILE"},    {"evaluation.analogies", "FILE"}};
 
 Values defaults_with(const std::string& key, const std::string& value) {
   Config config;
   config.set(key, value);
   Values values;
-  for (auto [name, text] : resolve(config, 1).flattened()) {
+  for (auto [name, text] : resolve(config, {}).flattened()) {
     std::erase(text, '"');
     if (name != key) values[name] = text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
   }
@@ -50,6 +49,8 @@ std::map<std::string, Cases> find_defaults() {
     for (const auto& [key, value] : defaults_with(name, choice)) {
       if (std::ranges::count(seen[key], value) > 0) continue;
       seen[key].push_back(value);
+      // These rates follow the corpus and the batch.
+      if (key.ends_with("learning_rate") && choice == "sgd") continue;
       add(key, value,
           name == "training.batch_size" ? "others on the layer graph"
                                         : name.substr(name.rfind('.') + 1) + "=" + choice);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "models/run/inherit.hpp"
 #include "models/training.hpp"
 #include "models/vectors/model_file.hpp"
 #include "nn/io/safetensors.hpp"
@@ -9,26 +10,40 @@
 namespace models {
 namespace {
 
-// Copies a weight if it still fits. A table's axis of words has grown, in each of its blocks.
-void copy_grown(const nn::Safetensors::Array& old, const nn::Variable& weight, const Table* table,
-                Index old_words, Index words) {
-  nn::Shape old_shape = weight.shape();
-  if (table != nullptr) {
-    Index& extent = table->by_column ? old_shape.back() : old_shape.front();
-    extent = extent / words * old_words;
+// A converted model has only its token rules.
+Config old_config(const VectorFile& file) {
+  if (file.metadata.contains("config")) return stored_config(*file.model);
+  Config config;
+  config.merge({{"corpus", nn::parse_json(file.metadata.at("tokenizer"), file.model->source)}},
+               "/");
+  return config;
+}
+
+// Copies a weight if it still fits. In a table, each old word goes to its new id, in each block.
+void copy_weight(const nn::Safetensors& file, const std::string& name, const nn::Variable& weight,
+                 const Table* table, std::span<const Id> new_ids, Index words) {
+  const nn::Shape& stored = file.array(name, "F32").shape;
+  if (table == nullptr) {
+    if (stored == weight.shape()) weight.assign(nn::stored_tensor(file, name));
+    return;
   }
-  if (old.dtype != "F32" || old.shape != old_shape) return;
-  const auto moved = [&](Index at, Index before, Index now) {
-    return before == now ? at : at / old_words * words + at % old_words;
-  };
-  const nn::Tensor before = nn::Tensor::zeros(old.shape);
-  const Index rows = weight.value().rows();
+  const Index old_words = std::ssize(new_ids);
+  nn::Shape old_shape = weight.shape();
+  Index& extent = table->by_column ? old_shape.back() : old_shape.front();
+  extent = extent / words * old_words;
+  if (stored != old_shape) return;
   const Index columns = weight.value().columns();
-  const auto* from = reinterpret_cast<const float*>(old.bytes.data());
   const auto to = weight.edit();
-  for (Index r = 0; r < before.rows(); ++r) {
-    float* row = &to[moved(r, before.rows(), rows) * columns];
-    for (Index c = 0; c < before.columns(); ++c) row[moved(c, before.columns(), columns)] = *from++;
+  const auto from = file.values<float>(name);
+  for (Index r = 0; r < std::ssize(from) / stored.back(); ++r) {
+    for (Index c = 0; c < stored.back(); ++c) {
+      const Index at = table->by_column ? c : r;
+      const Id id = new_ids[at % old_words];
+      const Index moved = at / old_words * words + id;
+      if (id >= 0)
+        to[table->by_column ? r * columns + moved : moved * columns + c] =
+            from[r * stored.back() + c];
+    }
   }
 }
 
@@ -36,6 +51,7 @@ void copy_grown(const nn::Safetensors::Array& old, const nn::Variable& weight, c
 
 StartingPoint::StartingPoint(Config& config, const std::function<void()>& poll)
     : path_(*config.training.start_from), file_(load_vector_file(path_, poll)) {
+  if (file_.metadata.contains("tokenizer")) inherit_model(config, old_config(file_));
   if (!config.model.layers && !config.model.dimensions)
     config.model.dimensions = file_.vectors.dimensions();
   if (!file_.metadata.contains("tokenizer")) return;
@@ -66,19 +82,23 @@ void StartingPoint::copy_into(const Task& task, const Network& network,
                     path_.string());
   }
 
-  const auto old = nn::Safetensors::open(model_path(path_));
+  const nn::Safetensors& old = *file_.model;
+  const Vocabulary old_words = read_network_vocabulary(old);
+  std::vector<Id> new_ids;
+  for (const std::string& word : old_words.words())
+    new_ids.push_back(vocabulary().find(word).value_or(-1));
   const bool same_output = stored_config(old).model.output == task.config.model.output;
   for (const auto& step : model.steps()) {
     const auto& layer = step.symbol->layer;
     if (!layer || (!same_output && step.symbol == network.output)) continue;
     for (const auto& weight : layer->weights()) {
-      const auto found = old.arrays.find("weights/" + step.name + "/" + weight.name);
+      const std::string name = "weights/" + step.name + "/" + weight.name;
       const Table* rows = network.table_of(weight.variable);
       // The Huffman tree changes with the counts, so the rows of its nodes mean nothing any more.
       const bool is_stale =
           !weight.learned || (rows != nullptr && rows->rows == Table::Rows::nodes);
-      if (found != old.arrays.end() && !is_stale)
-        copy_grown(found->second, weight.variable, rows, vectors.size(), task.words());
+      if (old.arrays.contains(name) && !is_stale)
+        copy_weight(old, name, weight.variable, rows, new_ids, task.words());
     }
   }
   // Frozen words keep the vectors that users saw, even where those were not the input rows.

@@ -9,7 +9,8 @@ namespace models {
 
 class StartingPoint {
  public:
-  /// Reads the file, and gives `config` the length of its vectors unless that is set.
+  /// Reads the file, and gives `config` what it leaves unset of the model's token rules and
+  /// network.
   StartingPoint(Config& config, const std::function<void()>& poll);
 
   const Vocabulary& vocabulary() const { return file_.vectors.vocabulary(); }

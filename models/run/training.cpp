@@ -22,17 +22,18 @@ Training::Training(const Config& config, TrainingOptions options)
       snapshots_(task_) {
   const TrainingConfig& settings = task_.config.training;
   const nn::Threads threads(*settings.threads);
-  check_memory(task_, network_);
+  task_.spare_memory = check_memory(task_, network_, options_.takes_snapshots);
   model_.emplace(network_.inputs, network_.output, nn::ModelOptions{.seed = settings.seed});
-  Index frozen_words = 0;
   if (const auto start = std::exchange(prepared_->start, {})) {
     start->copy_into(task_, network_, *model_);
-    if (*settings.freeze) frozen_words = start->vocabulary().size();
+    inherited_words_ = start->vocabulary().size();
   }
+  const Index frozen_words = settings.freeze == true ? inherited_words_ : 0;
   engine_ =
       choose_engine(task_.config).make({task_, network_, *model_, frozen_words, options_.cluster});
   reproducible_ = engine_->facts().reproducible;
   check_vector_source(task_, network_);
+  probe_.emplace(*model_, engine_->examples());
   options_.on_setup = nullptr;
 }
 
@@ -56,11 +57,7 @@ bool Training::run(const std::function<bool()>& keep_going) {
   try {
     resting_ = engine_->train(resting_, {after_step, after_epoch});
     if (resting_.epoch < *config().training.epochs) return false;
-    final_vectors_ = vectors();
-    if (!std::ranges::all_of(final_vectors_.values(),
-                             [](float value) { return std::isfinite(value); })) {
-      throw nn::Diverged("the last step made the vectors overflow");
-    }
+    finish();
     return true;
   } catch (const nn::Diverged& error) {
     const std::string_view what = error.what();
@@ -71,7 +68,36 @@ bool Training::run(const std::function<bool()>& keep_going) {
   }
 }
 
+void Training::finish() {
+  const nn::History& history = resting_.history;
+  if (std::isnan(history["loss"].back())) {
+    throw nn::Error(
+        "the loss is no number, because the last epoch had no examples: the corpus is too small, "
+        "unless training.subsample is 0");
+  }
+  nn::release_spare_floats();
+  final_vectors_ = vectors();
+  if (!all_finite(final_vectors_.values()))
+    throw nn::Diverged("the last step made the vectors overflow");
+  warning_ = probe_->verdict(model(), history, config().training);
+
+  std::vector<bool> trained = engine_->trained_words();
+  std::fill_n(trained.begin(), inherited_words_, true);
+  mark_derived(task_, network_, trained);
+  if (std::ranges::count(trained, true) == 0)
+    throw nn::Error(
+        "no word has left its random start: raise training.epochs or training.learning_rate, or "
+        "set training.subsample to 0");
+  result_ = word_vectors().only(trained);
+}
+
 void Training::end_epoch(nn::Progress& progress) {
+  for (const auto& [name, values] : progress.history.series) {
+    if (name != "val_loss" || std::isfinite(values.back())) continue;
+    throw nn::Error(
+        "the held-out loss is no number: the held-out text may give no examples, so raise "
+        "training.validation_split, or set it to 0");
+  }
   const auto& analogies = prepared_->analogies;
   const auto& pairs = prepared_->pairs;
   const bool takes_snapshot = options_.takes_snapshots && snapshots_.is_due(progress.epoch);
@@ -105,7 +131,13 @@ nn::Model& Training::model() {
 nn::Tensor Training::vectors() {
   if (final_vectors_) return final_vectors_;
   engine_->settle();
-  return word_vectors(task_, network_);
+  return network_vectors(task_, network_);
+}
+
+WordVectors Training::word_vectors() {
+  if (result_) return *result_;
+  const auto rows = std::make_shared<const nn::Tensor>(vectors());
+  return {corpus().vocabulary(), rows->values(), rows->columns(), rows};
 }
 
 Study Training::study() { return {task_, network_, model(), engine_->examples()}; }

@@ -39,25 +39,6 @@ std::vector<std::string> changes(const Config& before, const Config& now) {
   return found;
 }
 
-// A model travels, so its config names no folders. Without them, and without what only affects
-// the speed, equal runs also give equal files.
-Config shareable(Config config) {
-  const auto bare = [](const nn::Path& path) {
-    return (path / "").parent_path().filename().string();
-  };
-  auto files = config.corpus.paths();
-  for (std::string& file : files) file = bare(file);
-  config.corpus.path = files.size() == 1 ? nn::TextOrList(files[0]) : files;
-  if (const auto file = config.corpus.stop_file()) config.corpus.stop_words = bare(*file);
-  for (auto* path :
-       {&config.training.start_from, &config.evaluation.analogies, &config.evaluation.pairs}) {
-    if (*path) *path = bare(**path);
-  }
-  if (config.training.deterministic == true) config.training.threads.reset();
-  config.training.checkpoint_seconds.reset();
-  return config;
-}
-
 std::string describe(const Corpus& corpus) {
   return fmt::format("{} tokens of {} words with the fingerprint {:016x}", corpus.tokens().kept,
                      corpus.vocabulary().size(), corpus.fingerprint());
@@ -76,7 +57,8 @@ nn::Json Training::summary() const {
   const Engine::Facts& facts = engine_->facts();
   nn::Json json = {{"engine", facts.name},
                    {"reproducible", reproducible_},
-                   {"vocabulary_size", task().words()},
+                   {"vocabulary_size", task().words() - untrained_words()},
+                   {"untrained_words", untrained_words()},
                    {"tokens", tokens.kept},
                    {"token_counts",
                     {{"read", tokens.read},
@@ -92,20 +74,25 @@ nn::Json Training::summary() const {
   if (facts.validation_examples) json["validation_examples"] = *facts.validation_examples;
   for (const auto& [name, values] : progress_->history.series)
     json["final_" + name] = values.back();
+  if (!warning_.empty()) json["warning"] = warning_;
   return json;
 }
 
 nn::Safetensors Training::model_file() {
   nn::Safetensors file;
   model().store(file);
-  add_vocabulary(file, corpus().vocabulary());
-  const nn::Tensor rows = vectors();
+  const auto result = std::make_shared<const WordVectors>(word_vectors());
+  const WordVectors& rows = *result;
+  add_vocabulary(file, rows.vocabulary());
+  if (untrained_words() > 0) add_network_vocabulary(file, corpus().vocabulary());
   file.metadata["vectors"] = "vectors";
   for (const auto& [name, array] : file.arrays) {
     if (array.bytes.data() == nn::bytes_of(rows.values()).data()) file.metadata["vectors"] = name;
   }
-  nn::store_tensor(file, file.metadata["vectors"], rows);
-  Config config = shareable(task_.config);
+  file.keep.push_back(result);
+  if (file.metadata["vectors"] == "vectors")
+    file.add("vectors", rows.values(), {rows.size(), rows.dimensions()});
+  Config config = task_.config.shareable();
   file.metadata["config"] = text_of(config.to_json());
   file.metadata["tokenizer"] = text_of(
       nn::write_fields([&](nn::Fields& fields) { config.corpus.tokenizer.fields(fields); }));

@@ -10,8 +10,12 @@
 
 namespace models {
 
+/// In bytes: of a line of JSON, or a row of a table, which must be in memory whole.
+constexpr std::size_t longest_record = 256 << 20;
+
 /// Streams the bytes of a file, a pipe or "-" (standard input), unpacking gzip, bzip2, xz, zstd,
-/// zip and tar. A damaged or truncated archive is an error, by the time its end has been read.
+/// zip and tar, also inside each other. By the end, every byte has been read or has caused an
+/// error.
 class ByteReader {
  public:
   explicit ByteReader(const nn::Path& path);
@@ -25,6 +29,9 @@ class ByteReader {
 
   /// What messages call the present file: "a.txt", "standard input" or "books.zip/a.txt".
   const std::string& name() const;
+
+  /// Of all that `read` has given.
+  std::uint64_t checksum() const;
 
  private:
   struct State;
@@ -46,7 +53,7 @@ class TextReader {
   /// The next block of whole characters, valid until the next call; empty at the end.
   std::string_view read();
 
-  /// Sets `line` to the next line, without its end. Do not mix with `read`.
+  /// Sets `line` to the next line, without its end, up to `longest_record`. Do not mix with `read`.
   bool read_line(std::string& line);
 
   /// Drops this many characters.

@@ -51,6 +51,8 @@ struct TextReader::State {
     from = open_converter(encoding);
     // Scraped text holds the odd zero byte; UTF-16 and binary files are full of them.
     const auto zeros = std::ranges::count(raw, '\0');
+    if (zeros > 0 && zeros == std::ssize(raw))
+      throw nn::Error("{} is not text: it starts with nothing but zero bytes", bytes.name());
     if (ucnv_getMinCharSize(from.getAlias()) == 1 && zeros > 1 + std::ssize(raw) / 500) {
       throw nn::Error("{} is not text: it holds zero bytes; if it is UTF-16, {}", bytes.name(),
                       advice("utf-16le"));
@@ -135,6 +137,10 @@ bool TextReader::read_line(std::string& line) {
     std::string_view& unread = state_->unread;
     const std::size_t end = unread.find('\n');
     line += unread.substr(0, end);
+    if (line.size() > longest_record) {
+      throw nn::Error("{} line {} is longer than {} MiB, the limit for one record", name(),
+                      state_->line - std::ranges::count(unread, '\n'), longest_record >> 20);
+    }
     unread.remove_prefix(end == std::string_view::npos ? unread.size() : end + 1);
     if (end != std::string_view::npos) return true;
   }

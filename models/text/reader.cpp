@@ -52,7 +52,9 @@ Reading read_tokens(const CorpusOptions& options, const FolderFilter& filter, co
     if (!sample.empty())
       reading.samples.push_back(finish_sample(std::exchange(sample, {}), tokenizer));
   });
-  for (const auto& file : reading.files) read_source(file, options, units);
+  for (const auto& file : reading.files)
+    reading.checksum = nn::checksum(options.column.value_or(""),
+                                    reading.checksum + read_source(file, options, units));
   units.finish();
   reading.filtered = tokens.filtered();
   reading.too_long = tokens.too_long();

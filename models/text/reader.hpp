@@ -23,6 +23,7 @@ constexpr std::size_t most_samples = 15;
 struct Reading {
   nn::Index filtered = 0;  ///< By `drop_digits`.
   nn::Index too_long = 0;
+  std::uint64_t checksum = 0;  ///< Of the text, however it is then tokenized.
   std::vector<nn::Path> files{};
   std::vector<Sample> samples{};  ///< The first sentences.
 };

@@ -73,7 +73,7 @@ std::vector<nn::Path> corpus_files(const CorpusOptions& options, const FolderFil
   return files;
 }
 
-void read_source(const nn::Path& file, const CorpusOptions& options, UnitSplitter& units) {
+std::uint64_t read_source(const nn::Path& file, const CorpusOptions& options, UnitSplitter& units) {
   const RecordSink on_record = [&](std::string& text) {
     std::ranges::replace(text, '\n', ' ');
     units.write(text);
@@ -93,6 +93,7 @@ void read_source(const nn::Path& file, const CorpusOptions& options, UnitSplitte
       read_column(reader, options.column, format == CorpusFormat::tsv, on_record);
     }
   } while (bytes.next_file());
+  return bytes.checksum();
 }
 
 }  // namespace models

@@ -16,7 +16,7 @@ using FolderFilter = std::function<void(std::vector<nn::Path>& entries, bool is_
 /// The corpus's files, in order. A folder gives all files below it by name, except hidden ones.
 std::vector<nn::Path> corpus_files(const CorpusOptions& options, const FolderFilter& filter);
 
-/// Streams the text of one file or archive into `units`.
-void read_source(const nn::Path& file, const CorpusOptions& options, UnitSplitter& units);
+/// Streams the text of one file or archive into `units`, and returns a checksum of its bytes.
+std::uint64_t read_source(const nn::Path& file, const CorpusOptions& options, UnitSplitter& units);
 
 }  // namespace models

@@ -58,6 +58,8 @@ class RowParser {
   }
   bool finish() { return csv_fini(&parser_, on_cell, on_row, this) == 0; }
 
+  std::size_t unfinished_bytes() const { return bytes_ - row_start_bytes_; }
+
   // The line after the last whole row.
   Index row_start() const { return row_start_; }
 
@@ -76,6 +78,7 @@ class RowParser {
     }
     parser.cells_.clear();
     parser.row_start_ = parser.line_ + 1;
+    parser.row_start_bytes_ = parser.bytes_;
   }
 
   csv_parser parser_{};
@@ -83,6 +86,7 @@ class RowParser {
   Index line_;
   Index row_start_;
   std::size_t bytes_ = 0;
+  std::size_t row_start_bytes_ = 0;
 };
 
 // The file's first rows under one separator.
@@ -228,6 +232,10 @@ void read_column(TextReader& reader, const std::optional<std::string>& column, b
       }
       row.cells.resize(width);
       sink(row.cells[layout.column]);
+    }
+    if (parser.unfinished_bytes() > longest_record) {
+      throw nn::Error("{} has a row of over {} MiB from line {}: is a quote left open?",
+                      reader.name(), longest_record >> 20, parser.row_start());
     }
     if (well_formed) return;
     throw nn::Error(

@@ -16,7 +16,9 @@ void settings(Settings& settings) {
   settings.take(&ModelConfig::dimensions, 100);
   settings.take(&ModelConfig::window, 10);
   settings.take(&ModelConfig::vectors, VectorSource::sum);
-  settings.take_optimizer(OptimizerKind::lazy_adam, 4096, 0.01);
+  const OptimizerKind optimizer =
+      settings.given.training.optimizer.value_or(OptimizerKind::lazy_adam);
+  settings.take_optimizer(optimizer, 4096, is_adam(optimizer) ? 0.01 : 1);
   settings.take(&TrainingConfig::final_learning_rate, 0);  // A level rate leaves too much noise.
 }
 
@@ -47,12 +49,18 @@ std::vector<Count> count_pairs(const Task& task, Range range) {
   constexpr Index length = 1 << 16;
   const WindowGenerator generator(task.corpus, task.config);
   absl::flat_hash_map<Pair, double> counts;
+  const double most_pairs = task.spare_memory / 60;  // The bytes of each, while the map grows.
   for (Index piece = 0; piece * length < range.size(); ++piece) {
     task.poll();
     const auto [tokens, windows] = generator.windows(range.piece(piece, length), 0);
     for (const auto [first, centre, last] : windows) {
       for (int i = first; i < centre; ++i)
         counts[std::minmax(tokens[i], tokens[centre])] += 1.0 / (centre - i);
+      if (static_cast<double>(counts.size()) <= most_pairs) continue;
+      throw nn::Error(
+          "GloVe finds over {} different pairs, which is all that fit in memory: narrow "
+          "model.window, or set vocabulary.max_size to {}",
+          nn::with_commas(std::ssize(counts)), static_cast<Index>(std::sqrt(1.6 * most_pairs)));
     }
   }
   // The map's order changes from run to run. This one is as mixed, and follows the seed.

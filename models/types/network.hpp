@@ -1,6 +1,7 @@
 // What a model type is given, and the network that it declares.
 #pragma once
 
+#include <cmath>
 #include <functional>
 
 #include "models/config/config.hpp"
@@ -17,6 +18,9 @@ struct Task {
 
   /// Long work calls this now and then. It throws if the run is cancelled.
   std::function<void()> poll = [] {};
+
+  /// The bytes that are left beside the model, for examples that are held in memory.
+  double spare_memory = INFINITY;
 
   Index words() const { return corpus.vocabulary().size(); }
 

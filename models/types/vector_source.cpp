@@ -1,6 +1,9 @@
 #include "models/types/vector_source.hpp"
 
+#include <algorithm>
+
 #include "models/types/registry.hpp"
+#include "models/types/word_examples.hpp"
 #include "nn/train/model.hpp"
 
 namespace models {
@@ -60,11 +63,46 @@ nn::Tensor running_average(const Task& task, const Network& network) {
 
 }  // namespace
 
+void mark_trained(const Task& task, const Network& network, const nn::Batch& batch,
+                  std::vector<bool>& trained) {
+  const WordExamples examples(batch, network.loss.objective, task.words());
+  if (examples.size == 0) return;
+  // Examples that are not made of words do not tell.
+  if (examples.inputs.empty()) return trained.assign(trained.size(), true);
+  const auto mark = [&](const std::vector<Id>& ids) {
+    for (const Id id : ids) {
+      if (id >= 0) trained[id] = true;
+    }
+  };
+  const VectorSource source = *task.config.model.vectors;
+  if (source == VectorSource::output)
+    return mark(examples.targets.empty() ? examples.inputs.back() : examples.targets);
+  mark(examples.inputs[0]);
+  if (source == VectorSource::hidden || source == VectorSource::running_average)
+    std::ranges::for_each(examples.inputs, mark);
+}
+
+void mark_derived(const Task& task, const Network& network, std::vector<bool>& trained) {
+  if (task.config.model.vectors != VectorSource::running_average) return;
+  const nn::Dataset data = task_examples(task, {0, task.corpus.size()});
+  for (Index part = 0; part < data.parts; ++part) {
+    const WordExamples examples(data.load(part, 0), network.loss.objective, task.words());
+    for (Index i = 0; i < std::ssize(examples.targets); ++i) {
+      for (const Id id : examples.input_words(i)) {
+        if (trained[id]) trained[examples.targets[i]] = true;
+      }
+    }
+  }
+}
+
 void check_vector_source(const Task& task, const Network& network) {
   using enum VectorSource;
   const VectorSource source = *task.config.model.vectors;
   if ((source == hidden || source == running_average) && !(network.hidden && network.hidden->layer))
     throw nn::Error("this model has no hidden layer: choose other model.vectors");
+  if (source == input && !network.input_table.weight.is_tracked() &&
+      !task.config.training.start_from)
+    throw nn::Error("the layer with the word vectors is not trainable, so they would stay random");
   if (source != output && source != sum) return;
   const Table& table = network.output_table;
   if (!table.weight) throw nn::Error("this model has no output table: choose other model.vectors");
@@ -76,7 +114,7 @@ void check_vector_source(const Task& task, const Network& network) {
   }
 }
 
-nn::Tensor word_vectors(const Task& task, const Network& network) {
+nn::Tensor network_vectors(const Task& task, const Network& network) {
   switch (*task.config.model.vectors) {
     case VectorSource::output:
       return output_rows(network);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 #include <functional>
 #include <utility>
 
@@ -261,7 +262,8 @@ bool is_safetensors(std::string_view start) {
 }
 
 VectorFile from_model(const nn::Safetensors& file) {
-  return {read_vectors(file), "safetensors", 0, file.metadata};
+  return {read_vectors(file), "safetensors", 0, file.metadata,
+          std::make_shared<const nn::Safetensors>(file)};
 }
 
 }  // namespace
@@ -270,9 +272,9 @@ VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& p
   const auto file = model_path(path);
   std::error_code ignored;
   const bool regular = is_regular_file(file, ignored);
-  if (regular && is_safetensors(nn::MappedFile(file).bytes())) {
+  if (std::string start(9, ' ');
+      regular && std::ifstream(file).read(start.data(), 9) && is_safetensors(start))
     return from_model(nn::Safetensors::open(file));
-  }
 
   ByteReader bytes(file);
   const auto read = [&] {
@@ -288,6 +290,8 @@ VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& p
       model.keep.push_back(all);
       return from_model(model);
     }
+    if (start.size() > 8 && start.find_first_not_of('\0') == npos)
+      throw input.error("it starts with nothing but zero bytes");
     if (start.starts_with("\xba\x16\x4f\x2f")) {
       throw input.error("byte 0 starts a fastText model; use the .vec file that comes with it");
     }

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "models/vectors/word_vectors.hpp"
-#include "nn/io/files.hpp"
+#include "nn/io/safetensors.hpp"
 
 namespace models {
 
@@ -17,9 +17,10 @@ constexpr nn::Index longest_vector_word = 65'536;  ///< In bytes.
 /// Vectors, with what their file says about them.
 struct VectorFile {
   WordVectors vectors;
-  std::string format;                             ///< Its name, for people.
-  nn::Index repeated_words = 0;                   ///< Rows left out: their word came earlier.
-  std::map<std::string, std::string> metadata{};  ///< A model file's; see model_file.hpp.
+  std::string format;                              ///< Its name, for people.
+  nn::Index repeated_words = 0;                    ///< Rows left out: their word came earlier.
+  std::map<std::string, std::string> metadata{};   ///< A model file's; see model_file.hpp.
+  std::shared_ptr<const nn::Safetensors> model{};  ///< All of a model file.
 };
 
 /// Reads an output folder, a model file, word2vec text or binary, GloVe text or fastText .vec,

@@ -11,7 +11,8 @@ namespace models {
 namespace {
 using nn::Index;
 
-void add_words(nn::Safetensors& file, const Vocabulary& vocabulary, Index count) {
+void add_words(nn::Safetensors& file, const std::string& name, const Vocabulary& vocabulary,
+               Index count) {
   std::vector<char> bytes;
   std::vector<Index> offsets{0};
   for (const auto& word : vocabulary.words().first(count)) {
@@ -19,33 +20,15 @@ void add_words(nn::Safetensors& file, const Vocabulary& vocabulary, Index count)
     offsets.push_back(std::ssize(bytes));
   }
   const auto counts = vocabulary.counts().first(count);
-  file.add("vocabulary/bytes", std::move(bytes));
-  file.add("vocabulary/offsets", std::move(offsets));
-  file.add("vocabulary/counts", std::vector<Index>(counts.begin(), counts.end()));
+  file.add(name + "/bytes", std::move(bytes));
+  file.add(name + "/offsets", std::move(offsets));
+  file.add(name + "/counts", std::vector<Index>(counts.begin(), counts.end()));
 }
 
-void check_finite(const WordVectors& vectors, const std::string& source) {
-  std::atomic<bool> finite = true;
-  nn::parallel_ranges(std::ssize(vectors.values()), 1, [&](Index first, Index last) {
-    if (!all_finite(vectors.values().subspan(first, last - first))) finite = false;
-  });
-  if (finite) return;
-  Index row = 0;
-  while (all_finite(vectors.row(row))) ++row;
-  throw nn::Error("cannot read {}: row {} (\"{:.100}\") has a value that is not a finite number",
-                  source, row + 1, vectors.word(row));
-}
-
-}  // namespace
-
-void add_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary) {
-  add_words(file, vocabulary, vocabulary.size());
-}
-
-Vocabulary read_vocabulary(const nn::Safetensors& file) {
-  const auto bytes = file.values<char>("vocabulary/bytes");
-  const auto offsets = file.values<Index>("vocabulary/offsets");
-  const auto counts = file.values<Index>("vocabulary/counts");
+Vocabulary read_words(const nn::Safetensors& file, const std::string& name) {
+  const auto bytes = file.values<char>(name + "/bytes");
+  const auto offsets = file.values<Index>(name + "/offsets");
+  const auto counts = file.values<Index>(name + "/counts");
   if (offsets.size() != counts.size() + 1 || std::ssize(counts) > most_vector_words) {
     throw nn::Error("cannot read {}: its vocabulary has {} offsets for {} counts", file.source,
                     offsets.size(), counts.size());
@@ -66,8 +49,37 @@ Vocabulary read_vocabulary(const nn::Safetensors& file) {
   return Vocabulary(std::move(words), {counts.begin(), counts.end()});
 }
 
+void check_finite(const WordVectors& vectors, const std::string& source) {
+  std::atomic<bool> finite = true;
+  nn::parallel_ranges(std::ssize(vectors.values()), 1, [&](Index first, Index last) {
+    if (!all_finite(vectors.values().subspan(first, last - first))) finite = false;
+  });
+  if (finite) return;
+  Index row = 0;
+  while (all_finite(vectors.row(row))) ++row;
+  throw nn::Error("cannot read {}: row {} (\"{:.100}\") has a value that is not a finite number",
+                  source, row + 1, vectors.word(row));
+}
+
+}  // namespace
+
+void add_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary) {
+  add_words(file, "vocabulary", vocabulary, vocabulary.size());
+}
+
+Vocabulary read_vocabulary(const nn::Safetensors& file) { return read_words(file, "vocabulary"); }
+
+void add_network_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary) {
+  add_words(file, "network_vocabulary", vocabulary, vocabulary.size());
+}
+
+Vocabulary read_network_vocabulary(const nn::Safetensors& file) {
+  return read_words(
+      file, file.arrays.contains("network_vocabulary/bytes") ? "network_vocabulary" : "vocabulary");
+}
+
 void add_vectors(nn::Safetensors& file, const WordVectors& vectors) {
-  add_words(file, vectors.vocabulary(), vectors.size());
+  add_words(file, "vocabulary", vectors.vocabulary(), vectors.size());
   file.add("vectors", vectors.values(), {vectors.size(), vectors.dimensions()});
   file.metadata["vectors"] = "vectors";
 }

@@ -10,6 +10,10 @@ namespace models {
 void add_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary);
 Vocabulary read_vocabulary(const nn::Safetensors& file);
 
+/// The words that the network's ids stand for. They are stored apart only if some have no vector.
+void add_network_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary);
+Vocabulary read_network_vocabulary(const nn::Safetensors& file);
+
 /// Adds the words, and a view of the values as the array "vectors", which the metadata then names.
 void add_vectors(nn::Safetensors& file, const WordVectors& vectors);
 

@@ -37,6 +37,21 @@ WordVectors WordVectors::first(Index count) const {
   return {vocabulary_, values_.first(rows * dimensions_), dimensions_, owner_};
 }
 
+WordVectors WordVectors::only(const std::vector<bool>& kept) const {
+  std::vector<Index> rows;
+  for (Index i = 0; i < size(); ++i) {
+    if (kept[i]) rows.push_back(i);
+  }
+  if (std::ssize(rows) == size()) return *this;
+  std::vector<std::string> words;
+  std::vector<Index> counts;
+  for (const Index i : rows) {
+    words.emplace_back(word(i));
+    counts.push_back(vocabulary_.count(i));
+  }
+  return owning(Vocabulary(std::move(words), std::move(counts)), gather(rows), dimensions_);
+}
+
 std::vector<float> WordVectors::gather(std::span<const Index> rows) const {
   std::vector<float> values;
   values.reserve(rows.size() * dimensions_);

@@ -43,6 +43,9 @@ class WordVectors {
   /// The first `count` words, or all if there are fewer.
   WordVectors first(nn::Index count) const;
 
+  /// The words that `kept` marks, in their order.
+  WordVectors only(const std::vector<bool>& kept) const;
+
   /// A copy of some rows, one after another.
   std::vector<float> gather(std::span<const nn::Index> rows) const;
 

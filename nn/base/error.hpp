@@ -1,7 +1,7 @@
 // The one exception type, and help with its wording.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 #include <stdexcept>

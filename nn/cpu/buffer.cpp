@@ -29,15 +29,24 @@ class SpareBlocks {
   void give(void* block, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     blocks_.emplace_back(block, bytes);
-    for (total_ += bytes; total_ > most_bytes; blocks_.erase(blocks_.begin())) {
-      munmap(blocks_.front().first, blocks_.front().second);
-      total_ -= blocks_.front().second;
-    }
+    total_ += bytes;
+    keep_only(most_spare_bytes);
+  }
+
+  void release() {
+    const std::lock_guard lock(mutex_);
+    keep_only(0);
   }
 
  private:
   using Block = std::pair<void*, std::size_t>;
-  static constexpr std::size_t most_bytes = 160 << 20;
+
+  void keep_only(std::size_t bytes) {
+    for (; total_ > bytes; blocks_.erase(blocks_.begin())) {
+      munmap(blocks_.front().first, blocks_.front().second);
+      total_ -= blocks_.front().second;
+    }
+  }
 
   std::mutex mutex_;
   std::vector<Block> blocks_;
@@ -67,6 +76,8 @@ void ReleaseFloats::operator()(float* data) const {
   if (bytes >= huge_page) return spare_blocks().give(data, bytes);
   std::free(data);
 }
+
+void release_spare_floats() { spare_blocks().release(); }
 
 Buffer allocate_floats(Index count, bool zeroed) {
   std::size_t bytes = std::max<Index>(count, 1) * sizeof(float);

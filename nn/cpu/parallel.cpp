@@ -1,11 +1,8 @@
 #include "nn/cpu/parallel.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <fstream>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -90,19 +87,6 @@ ThreadPool& pool() {
 }
 
 }  // namespace
-
-int available_cores() {
-  cpu_set_t allowed;
-  Index cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                    ? CPU_COUNT(&allowed)
-                    : std::thread::hardware_concurrency();
-  Index quota = 0;
-  Index period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period) {
-    cores = std::min(cores, divide_up(quota, period));
-  }
-  return static_cast<int>(std::max<Index>(cores, 1));
-}
 
 int threads() { return pool().size; }
 

@@ -5,11 +5,9 @@
 #include <memory>
 
 #include "nn/base/index.hpp"
+#include "nn/cpu/machine.hpp"
 
 namespace nn {
-
-/// The cores that this process may use: its affinity mask, capped by its cgroup's quota.
-int available_cores();
 
 class ThreadPool;
 

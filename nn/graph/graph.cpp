@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <locale>
 #include <set>
 
 #include "nn/base/error.hpp"
@@ -13,10 +14,11 @@ namespace {
 // "GlobalAveragePooling1D" to "global_average_pooling1d", as in Keras.
 std::string snake_case(const std::string& type) {
   std::string name;
-  unsigned char previous = 0;
-  for (const unsigned char letter : type) {
-    if (std::isupper(letter) && std::islower(previous)) name += '_';
-    name += static_cast<char>(std::tolower(letter));
+  const std::locale& ascii = std::locale::classic();
+  char previous = 0;
+  for (const char letter : type) {
+    if (std::isupper(letter, ascii) && std::islower(previous, ascii)) name += '_';
+    name += std::tolower(letter, ascii);
     previous = letter;
   }
   return name;

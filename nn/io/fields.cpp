@@ -1,6 +1,7 @@
 #include "nn/io/fields.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -173,9 +174,13 @@ void Fields::narrow(Rule& rule, double lowest, double highest) {
   rule.max = std::min(rule.max, highest);
 }
 
-double Fields::shortest_double(float value) {
-  return std::strtod(fmt::format("{}", value).c_str(), nullptr);
+double parse_double(std::string_view digits) {
+  double number = NAN;
+  std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return number;
 }
+
+double shortest_double(float value) { return parse_double(fmt::format("{}", value)); }
 
 Json parse_json(std::string_view text, std::string_view source) {
   constexpr int deepest = 32;

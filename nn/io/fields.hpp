@@ -25,6 +25,13 @@ struct ObjectList {
   std::vector<std::string> objects;
 };
 
+/// The number that `digits` start with, or NaN. Unlike strtod, it ignores the host program's
+/// locale.
+double parse_double(std::string_view digits);
+
+/// A float for JSON, without the noise digits that widening it would add.
+double shortest_double(float value);
+
 /// What a setting means, and which values it takes.
 struct Rule {
   std::string help{};
@@ -91,7 +98,6 @@ class Fields {
   }
 
   static void narrow(Rule& rule, double lowest, double highest);
-  static double shortest_double(float value);
 
   std::vector<Field> list_;
 };

@@ -6,12 +6,14 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <fstream>
 #include <utility>
 
 #include "nn/base/error.hpp"
+#include "nn/cpu/parallel.hpp"
 
 namespace nn {
 namespace {
@@ -24,16 +26,38 @@ mode_t usual_permissions() {
   std::ifstream status("/proc/self/status");
   mode_t mask = 077;
   for (std::string word; status >> word;) {
-    if (word == "Umask:" && status >> std::oct >> mask) break;
+    if (word == "Umask:" && status >> word) mask = std::stoi(word, nullptr, 8);
   }
   return 0666 & ~mask;
+}
+
+std::string temporary_folder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
+// Repeats pread or pwrite, which may do only part of the work.
+template <class Byte>
+bool transfer(const auto& call, int descriptor, Index offset, std::span<Byte> bytes) {
+  while (!bytes.empty()) {
+    errno = EIO;
+    const auto done = call(descriptor, bytes.data(), bytes.size(), offset);
+    if (done < 0 && errno == EINTR) continue;
+    if (done <= 0) return false;
+    offset += done;
+    bytes = bytes.subspan(done);
+  }
+  return true;
 }
 
 }  // namespace
 
 OutputFile::OutputFile(Path path) : path_(std::move(path)) {
   std::error_code ignored;
-  if (fs::exists(path_, ignored) && !fs::is_regular_file(path_, ignored)) {
+  if (const int open = descriptor_of(path_); open >= 0) {
+    file_ =
+        fdopen(dup(open), "wb");  // Opening it anew would empty a file that is being appended to.
+  } else if (fs::exists(path_, ignored) && !fs::is_regular_file(path_, ignored)) {
     file_ = std::fopen(path_.c_str(), "wb");
   } else {
     if (fs::is_symlink(path_, ignored)) path_ = fs::weakly_canonical(path_);
@@ -91,6 +115,70 @@ void write_file(const Path& path, std::string_view bytes) {
   OutputFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+int descriptor_of(Path path) {
+  std::error_code error;
+  const Path descriptors = fs::canonical("/proc/self/fd", error);
+  for (int links = 0; links < 8 && fs::is_symlink(path, error); ++links) {
+    const Path folder = fs::canonical(fs::absolute(path).parent_path(), error);
+    if (folder == descriptors) return std::atoi(path.filename().c_str());
+    path = folder / fs::read_symlink(path, error);
+  }
+  return -1;
+}
+
+TemporaryFile::TemporaryFile(std::string contents) : contents_(std::move(contents)) {
+  std::string name = temporary_folder() + "/.wordloom-temporary-XXXXXX";
+  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
+  check(descriptor >= 0 && unlink(name.c_str()) == 0);
+  std::FILE* file = fdopen(descriptor, "r+b");
+  check(file != nullptr);
+  file_.reset(file, std::fclose);
+}
+
+void TemporaryFile::read(std::int64_t offset, std::span<char> bytes) const {
+  check(transfer(pread, fileno(file_.get()), offset, bytes));
+}
+
+void TemporaryFile::write(std::int64_t offset, std::string_view bytes) {
+  check(transfer(pwrite, fileno(file_.get()), offset, std::span(bytes)));
+}
+
+void TemporaryFile::truncate(std::int64_t size) {
+  check(ftruncate(fileno(file_.get()), size) == 0);
+}
+
+Path TemporaryFile::path() const { return fmt::format("/proc/self/fd/{}", fileno(file_.get())); }
+
+void TemporaryFile::check(bool succeeded) const {
+  if (succeeded) return;
+  const int cause = errno;
+  throw Error("cannot keep {} in {}: {}; set TMPDIR to a folder with room for that", contents_,
+              temporary_folder(), std::strerror(cause));
+}
+
+FileCopy::FileCopy(const Path& path) {
+  std::error_code error;
+  const auto written = fs::last_write_time(path, error);
+  size_ = fs::file_size(path, error);
+  if (error) throw Error("cannot read {}: {}", path.string(), error.message());
+  std::FILE* opened = std::fopen(path.c_str(), "rbe");
+  if (opened == nullptr) throw Error("cannot read {}: {}", path.string(), std::strerror(errno));
+  const std::shared_ptr<std::FILE> file(opened, std::fclose);
+
+  constexpr Index part = 16 << 20;
+  const auto size = static_cast<Index>(size_);
+  data_ = allocate_floats(divide_up(size, sizeof(float)), false);
+  std::atomic<int> cause = 0;
+  parallel_for(divide_up(size, part), [&](Index i) {
+    const std::span bytes(reinterpret_cast<char*>(data_.get()) + i * part,
+                          std::min(part, size - i * part));
+    if (!transfer(pread, fileno(opened), i * part, bytes)) cause = errno;
+  });
+  if (fs::last_write_time(path, error) != written || fs::file_size(path, error) != size_)
+    throw Error("cannot read {}: it changed while it was being read; try again", path.string());
+  if (cause != 0) throw Error("cannot read {}: {}", path.string(), std::strerror(cause));
 }
 
 MappedFile::MappedFile(const Path& path) {

@@ -6,6 +6,8 @@
 #include <span>
 #include <string_view>
 
+#include "nn/cpu/buffer.hpp"
+
 namespace nn {
 
 using Path = std::filesystem::path;
@@ -17,7 +19,7 @@ std::string_view bytes_of(std::span<T> values) {
 }
 
 /// A file that appears whole or not at all. It is written under a private name beside its path,
-/// and removed unless `commit` is reached. A device or pipe is written directly.
+/// and removed unless `commit` is reached. A device, a pipe or /dev/stdout is written directly.
 class OutputFile {
  public:
   explicit OutputFile(Path path);
@@ -54,7 +56,43 @@ class OutputFile {
 /// Writes and commits an OutputFile.
 void write_file(const Path& path, std::string_view bytes);
 
-/// A regular file's bytes, mapped into memory for reading.
+/// The open descriptor that a name such as /dev/stdout stands for, or -1.
+int descriptor_of(Path path);
+
+/// A private file in $TMPDIR that has no name there, and so never outlives the process.
+class TemporaryFile {
+ public:
+  /// `contents` is what errors call them.
+  explicit TemporaryFile(std::string contents);
+
+  /// Threads may read at the same time.
+  void read(std::int64_t offset, std::span<char> bytes) const;
+  void write(std::int64_t offset, std::string_view bytes);
+  void truncate(std::int64_t size);
+
+  /// A name by which this process can open it.
+  Path path() const;
+
+ private:
+  void check(bool succeeded) const;
+
+  std::string contents_;
+  std::shared_ptr<std::FILE> file_;
+};
+
+/// A copy in memory of a regular file's bytes, as they were at one moment.
+class FileCopy {
+ public:
+  explicit FileCopy(const Path& path);
+  std::string_view bytes() const { return {reinterpret_cast<const char*>(data_.get()), size_}; }
+
+ private:
+  Buffer data_;
+  std::size_t size_ = 0;
+};
+
+/// A regular file's bytes, mapped into memory for reading. They change if someone writes to the
+/// file, so this is for files that nobody will.
 class MappedFile {
  public:
   explicit MappedFile(const Path& path);

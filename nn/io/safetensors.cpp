@@ -12,7 +12,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
 
-constexpr std::string_view format_version = "1";
+constexpr std::string_view format_version = "2";
 constexpr std::string_view no_checksum = "0000000000000000";
 constexpr std::string_view checksum_key = R"("wordloom_checksum":")";
 constexpr std::uint64_t largest_header = 100'000'000;  // The format's own limit.
@@ -98,7 +98,7 @@ void read_contents(std::string_view bytes, Safetensors& file) {
 
   auto& metadata = file.metadata;
   if (!metadata.contains("wordloom_version") && !metadata.contains("wordloom_checksum")) return;
-  if (metadata["wordloom_version"] != format_version) {
+  if (metadata["wordloom_version"] != "1" && metadata["wordloom_version"] != format_version) {
     throw Error("it has format version \"{}\", and this Wordloom reads up to {}",
                 metadata["wordloom_version"], format_version);
   }
@@ -107,14 +107,18 @@ void read_contents(std::string_view bytes, Safetensors& file) {
   }
 }
 
-}  // namespace
-
-Safetensors Safetensors::open(const Path& path) {
-  const auto mapped = std::make_shared<const MappedFile>(path);
-  auto file = parse(mapped->bytes(), path.string());
-  file.keep.push_back(mapped);
+template <class Contents>
+Safetensors load(const Path& path) {
+  const auto contents = std::make_shared<const Contents>(path);
+  auto file = Safetensors::parse(contents->bytes(), path.string());
+  file.keep.push_back(contents);
   return file;
 }
+
+}  // namespace
+
+Safetensors Safetensors::open(const Path& path) { return load<FileCopy>(path); }
+Safetensors Safetensors::map(const Path& path) { return load<MappedFile>(path); }
 
 Safetensors Safetensors::parse(std::string_view bytes, std::string source) {
   Safetensors file;

@@ -25,9 +25,12 @@ struct Safetensors {
   std::vector<std::shared_ptr<const void>> keep;
   std::string source;  ///< The file's name, for errors.
 
-  /// Maps a file, and checks its layout, its format version and its checksum. A file written by
+  /// Reads a file, and checks its layout, its format version and its checksum. A file written by
   /// another program has neither of the last two, and opens without them.
   static Safetensors open(const Path& path);
+
+  /// The same without a copy in memory, for a file that nobody will write to meanwhile.
+  static Safetensors map(const Path& path);
 
   /// The same for bytes in memory, which must be aligned to 8.
   static Safetensors parse(std::string_view bytes, std::string source);

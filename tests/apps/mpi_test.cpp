@@ -3,19 +3,23 @@
 
 using namespace testing;
 
+namespace {
+
+std::string mpirun(int ranks) {
+  if (Scratch().run("command -v mpirun && ldd $(command -v train) | grep -q libmpi").status != 0)
+    skip("no MPI");
+  // MPI's own libraries keep memory until the process ends.
+  return fmt::format(
+      "ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe --mca btl "
+      "self,vader --mca pml ob1 --mca mpi_yield_when_idle 1 -n {} {}",
+      ranks, train);
+}
+
+}  // namespace
+
 TEST_CASE("under mpirun, any number of ranks gives the bytes of one process") {
   const Scratch scratch;
-  const Outcome probe =
-      scratch.run("command -v mpirun && ldd $(command -v train) | grep -q libmpi");
-  if (probe.status != 0) skip("no MPI");
   scratch.write("text", topic_text(400, 400));
-  // MPI's own libraries keep memory until the process ends.
-  const auto mpirun = [](int ranks) {
-    return fmt::format(
-        "ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe --mca btl "
-        "self,vader --mca pml ob1 --mca mpi_yield_when_idle 1 -n {} {}",
-        ranks, train);
-  };
   REQUIRE(scratch.run(train + "--set training.deterministic=true --out alone").status == 0);
   const Outcome pair = scratch.run(mpirun(2) + "--out two");
   REQUIRE(pair.status == 0);
@@ -37,4 +41,18 @@ TEST_CASE("under mpirun, any number of ranks gives the bytes of one process") {
   CHECK_THAT(scratch.run(mpirun(2) + "--set model.output=softmax --out no").err,
              contains("cannot be spread over 2 processes"));
   CHECK_FALSE(exists(scratch / "no/run.json"));
+}
+
+TEST_CASE("a checkpoint is written even if mpirun kills the rank that began it") {
+  const Scratch scratch;
+  scratch.write("text", topic_text(2000, 1000));
+  // With no grace at all, as if the checkpoint were large.
+  scratch.run(mpirun(2) +
+              "--set model.dimensions=4000 --set training.epochs=1000 --out o >said & "
+              "until grep -qs Settings said || ! kill -0 $!; do sleep 0.01; done; sleep 0.5; "
+              "ranks=$(pgrep --parent $!); kill -TERM $ranks; "
+              "until ls o/.wordloom-unfinished-* || ! kill -0 $!; do sleep 0.001; done; for rank "
+              "in $ranks; do kill -9 -- -$rank; done; wait; "
+              "flock o/.wordloom-lock true");
+  CHECK(exists(scratch / "o/checkpoint.safetensors"));
 }

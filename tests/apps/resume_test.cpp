@@ -63,3 +63,55 @@ TEST_CASE("--resume never replaces a finished run") {
              contains("epochs was 4 and is now 9") && contains("start_from"));
   CHECK(scratch.read("o/run.json") == before);
 }
+
+TEST_CASE("what a resuming command leaves unset comes from the checkpoint") {
+  const Scratch scratch;
+  scratch.write("book/text", topic_text(500));
+  // These stand for defaults that have since changed.
+  const std::string old =
+      "--set model.type=cbow --set model.window=3 --set corpus.tokenizer=whitespace --set "
+      "training.seed=7 --set training.epochs=30 ";
+  REQUIRE(scratch.run("train --corpus book --out alone " + old).status == 0);
+  scratch.run(
+      "cd book; train --corpus . " + old + saving +
+      "& until test -e out/book/checkpoint.safetensors; do sleep 0.002; done; kill -9 $!; wait");
+  REQUIRE(
+      scratch
+          .run(
+              "cp -r book/out/book stopped; cp book/text moved; cd book; train --corpus . --resume")
+          .status == 0);
+  CHECK(scratch.read("book/out/book/vectors.bin") == scratch.read("alone/vectors.bin"));
+  REQUIRE(scratch.run("train --resume --corpus moved --out stopped").status == 0);
+  CHECK(scratch.read("stopped/vectors.bin") == scratch.read("alone/vectors.bin"));
+}
+
+TEST_CASE("an unset network and tokenizer come from start_from, whatever it is called") {
+  const Scratch scratch;
+  scratch.write("text", topic_text(50));
+  scratch.write("mine.json", R"({"corpus": {"path": "text"}, "training": {"epochs": 2}})");
+  REQUIRE(
+      scratch
+          .run(quick +
+               "--corpus text --out old --set model.type=cbow --set corpus.tokenizer=whitespace && "
+               "cp old/model.safetensors renamed.bin && gzip <renamed.bin >packed.gz")
+          .status == 0);
+  REQUIRE(
+      scratch.run("train --config mine.json --out first --set training.start_from=old").status ==
+      0);
+  const auto config = nn::Json::parse(scratch.read("first/run.json"))["config"];
+  CHECK(config["model"]["type"] == "cbow");
+  CHECK(config["model"]["dimensions"] == 8);
+  CHECK(config["corpus"]["tokenizer"] == "whitespace");
+  for (const std::string start : {"renamed.bin", "packed.gz", "<(cat packed.gz)"}) {
+    REQUIRE(
+        scratch
+            .run("train --corpus text --set training.epochs=2 --out o --set training.start_from=" +
+                 start)
+            .status == 0);
+    CHECK(scratch.read("o/vectors.bin") == scratch.read("first/vectors.bin"));
+  }
+  CHECK_THAT(
+      scratch.run("train --config mine.json --set training.start_from=old --set model.type=glove")
+          .out,
+      contains("glove"));
+}

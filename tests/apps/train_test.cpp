@@ -1,28 +1,7 @@
 // The train program, as a user runs it.
-#include "tests/support/catch.hpp"
-#include "tests/support/files.hpp"
-#include "tests/support/reference.hpp"
-#include "tests/support/topics.hpp"
+#include "tests/apps/runs.hpp"
 
 using namespace testing;
-
-namespace {
-
-const std::string royal = "train --config " + source_file("configs/royal_family.json").string() +
-                          " --set training.epochs=20 ";
-const std::string quick = "train --set model.dimensions=8 --set training.epochs=2 ";
-
-// Every file's name and checksum.
-std::string listing(const Scratch& scratch, const std::string& folder) {
-  return scratch.run("cd " + folder + " && find . -type f | sort | xargs cksum").out;
-}
-
-void check_refusal(const Outcome& outcome, const std::string& cause, int status = 1) {
-  CHECK(outcome.status == status);
-  CHECK_THAT(outcome.err, contains(cause));
-}
-
-}  // namespace
 
 TEST_CASE("a run writes the whole output folder, and says where") {
   const Scratch scratch;
@@ -139,21 +118,14 @@ TEST_CASE("nothing stale stays beside a new result") {
   scratch.write("text", topic_text(100, 30));
   scratch.write("o/.wordloom-unfinished-abcdef", "left by a killed run");
   REQUIRE(scratch.run(royal + "--out o").status == 0);
-  REQUIRE(scratch
-              .run(quick + "--corpus text --out o --set model.dimensions=44000 --set "
-                           "training.epochs=1 --set training.subsample=1e-4")
-              .status == 0);
+  REQUIRE(
+      scratch
+          .run(quick +
+               "--corpus text --out o --set model.dimensions=44000 --set "
+               "training.epochs=1 --set training.subsample=0.01 --set model.window=1 --overwrite")
+          .status == 0);
   CHECK_THAT(listing(scratch, "o"),
              contains("vectors.bin") && !contains("vectors.txt") && !contains("unfinished"));
-}
-
-TEST_CASE("a second corpus of the same name does not replace the first one's model") {
-  const Scratch scratch;
-  scratch.write("en/text.txt", topic_text(20));
-  scratch.write("de/text.txt", topic_text(21));
-  REQUIRE(scratch.run(quick + "--corpus en/text.txt && " + quick + "--corpus en/text.txt").status ==
-          0);
-  check_refusal(scratch.run(quick + "--corpus de/text.txt"), "another corpus");
 }
 
 TEST_CASE("private results stay private when they are replaced") {
@@ -171,19 +143,6 @@ TEST_CASE("--set of another model gives up the file's settings for the first, bu
                 "model.window has no effect");
 }
 
-TEST_CASE("extending without a config keeps the old model's network and token rules") {
-  const Scratch scratch;
-  scratch.write("text", topic_text(20));
-  REQUIRE(
-      scratch
-          .run(quick +
-               "--corpus text --out old --set model.type=cbow --set corpus.tokenizer=whitespace")
-          .status == 0);
-  const Outcome outcome =
-      scratch.run("train --corpus text --out new --set training.start_from=old");
-  CHECK_THAT(outcome.out, contains("cbow") && contains("dimensions 8"));
-}
-
 TEST_CASE("vectors keeps its hands off a run's results, and does not misread a Projector file") {
   const Scratch scratch;
   REQUIRE(scratch.run(royal + "--out o && vectors convert o p.tsv").status == 0);
@@ -191,47 +150,40 @@ TEST_CASE("vectors keeps its hands off a run's results, and does not misread a P
   check_refusal(scratch.run("vectors info p.tsv"), "start with values");
 }
 
-TEST_CASE("two runs cannot share a folder") {
+TEST_CASE("two runs cannot share a folder, and the second leaves the first one's files alone") {
   const Scratch scratch;
-  check_refusal(scratch.run("mkdir o; flock o " + royal + "--out o"), "another run is using o");
+  scratch.write("o/.wordloom-unfinished-abcdef", "being written");
+  check_refusal(scratch.run("flock o/.wordloom-lock " + royal + "--out o"),
+                "another run is using o");
+  CHECK(scratch.read("o/.wordloom-unfinished-abcdef") == "being written");
 }
 
-TEST_CASE("a softmax that would take hours says so first") {
+TEST_CASE("the report names no folder") {
   const Scratch scratch;
-  scratch.write("text", topic_text(2000, 500));
-  const Outcome outcome = scratch.run(
-      "train --corpus text --set model.output=softmax --set training.epochs=100000 --set "
-      "training.threads=2 >said &"
-      "until grep -q Settings said || ! kill -0 $!; do sleep 0.05; done; kill -9 $!; cat said");
-  CHECK_THAT(outcome.out, contains("hours") && contains("model.output"));
+  scratch.write("secret/text", topic_text(50));
+  scratch.write("secret/stop", "a1");
+  scratch.write("secret/pairs", "a2 a3 1\na2 b3 0\n");
+  scratch.write("secret/old.txt", "a2 1 2 3 4 5 6 7 8\n");
+  scratch.write("secret/c.json",
+                R"({"corpus": {"stop_words": "stop"}, "evaluation": {"pairs": "pairs"}})");
+  REQUIRE(scratch
+              .run(quick + "--config $PWD/secret/c.json --corpus $PWD/secret/text --out "
+                           "$PWD/secret/o --set training.start_from=$PWD/secret/old.txt")
+              .status == 0);
+  CHECK(scratch.run("cd secret/o; grep -l -e secret -e wordloom-test *").out == "run.json\n");
 }
 
-TEST_CASE("past the limits, the refusal is quick and takes little memory") {
+TEST_CASE("srun's copies do not train alone, and a lone process is not taken for a cluster") {
   const Scratch scratch;
-  scratch.write("text", topic_text(3000, 5000));
-  scratch.write("deep.json", std::string(100'000, '['));
-  scratch.write("huge.txt", "2000000000 60000\nword 1\n");
-  std::string layers = R"({"type":"Flatten"})";
-  for (int i = 0; i < 7; ++i) layers += "," + layers;
-  // Sanitizers reserve more address space than any such limit allows.
-  const bool can_limit = scratch.run("ulimit -v 2000000; train --version").status == 0;
-  const std::vector<std::pair<std::string, std::string>> cases = {
-      {"--config <(yes)", "too large"},
-      {"--config deep.json", "nested more than 32"},
-      {"--set model.dimensions=1000000000", "at most 65536"},
-      {"--set model.window=1000000000", "at most 10000"},
-      {"--set model.negatives=1000000000", "at most 1000"},
-      {"--set training.threads=1000000", "at most 1024"},
-      {"--set 'model.layers=[" + layers + "]'", "1 to 100 layers"},
-      {"--set training.start_from=huge.txt", "huge.txt"},
-      {R"(--set 'model.layers=[{"type":"Dense","units":2000000000}]')", "GiB"},
-      {can_limit ? "--set model.dimensions=65536" : "--set model.dimensions=65537",
-       "model.dimensions"},
-  };
-  for (const auto& [arguments, cause] : cases) {
-    INFO(arguments);
-    check_refusal(scratch.run((can_limit ? "ulimit -v 2000000; " : "") +
-                              ("timeout 60 train --corpus text " + arguments)),
-                  cause);
+  scratch.write("text", topic_text(50));
+  for (const std::string rank : {"0", "3"}) {
+    check_refusal(scratch.run("SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=" + rank + " " +
+                              quick + "--corpus text"),
+                  "4 ");
+  }
+  for (const std::string lone : {"PMI_SIZE=1 ", "SLURM_NTASKS=4 SLURM_PROCID=0 "}) {
+    const Outcome outcome = scratch.run(lone + quick + "--corpus text");
+    CHECK(outcome.status == 0);
+    CHECK_THAT(outcome.out, !contains("lanes"));
   }
 }

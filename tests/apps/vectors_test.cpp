@@ -108,14 +108,50 @@ TEST_CASE_METHOD(Folder, "convert picks the format by extension or --to") {
 TEST_CASE_METHOD(Folder, "a failed write loses nothing") {
   const auto before = read("v.txt");
   write("spaced", "new york 1 2\n");
-  CHECK_THAT(failure("vectors convert spaced v.txt"), contains("\"new york\""));
+  CHECK_THAT(failure("vectors convert spaced v.txt --overwrite"), contains("\"new york\""));
   CHECK_THAT(failure("vectors convert v.txt ./v.txt --limit 1"), contains("is an input"));
   CHECK_THAT(failure("vectors plot v.txt --out v.txt"), contains("is an input"));
-  CHECK_THAT(failure("ln -s v.txt v.svg; ulimit -f 1; vectors plot spaced --out v.svg"),
+  CHECK_THAT(failure("ln -s v.txt v.svg; ulimit -f 1; vectors plot spaced --out v.svg --overwrite"),
              contains("too large"));
   CHECK_THAT(failure("vectors info v.txt > /dev/full"), contains("standard output"));
   CHECK(read("v.txt") == before);
   CHECK(output("ls -A") == "spaced\nv.svg\nv.txt\n");
+}
+
+TEST_CASE_METHOD(Folder, "a file that exists is replaced only under --overwrite") {
+  for (const std::string command :
+       {"convert v.txt corpus --to text", "align v.txt v.txt --to text --out corpus",
+        "plot v.txt --out corpus"}) {
+    write("corpus", "my text");
+    CHECK_THAT(failure("vectors " + command), contains("corpus exists; add --overwrite"));
+    CHECK(read("corpus") == "my text");
+    output("vectors " + command + " --overwrite");
+    CHECK(read("corpus") != "my text");
+  }
+  output("vectors plot v.txt king --out corpus");  // An earlier plot.
+  write("p_metadata.tsv", "mine");
+  CHECK_THAT(failure("vectors convert v.txt p.tsv"), contains("p_metadata.tsv exists"));
+}
+
+TEST_CASE_METHOD(Folder, "standard output gets the vectors alone, and a log is added to") {
+  const std::string vectors = output("vectors convert v.txt - --limit 1 --json");
+  CHECK(vectors == "1 3\nman 1.0 0.0 0.0\n");
+  CHECK(output("echo before >log; vectors convert v.txt /dev/stdout --limit 1 >>log; cat log") ==
+        "before\n" + vectors);
+  CHECK_THAT(output("vectors align v.txt v.txt --out - | vectors info -"),
+             contains("words       7"));
+}
+
+TEST_CASE_METHOD(Folder, "copying over an open model changes no answer") {
+  write("other.txt", "man 0 1 0\nwoman 1 0 0\n");
+  output("vectors convert v.txt a.safetensors; vectors convert other.txt b.safetensors");
+  const std::string answer = output("vectors similar a.safetensors man --json");
+  output(
+      "(echo man; until test -s answers; do sleep 0.01; done; cp b.safetensors a.safetensors; echo "
+      "man; : >a.safetensors; echo man) | "
+      "vectors similar a.safetensors --json >answers");
+  CHECK(read("answers") == answer + answer + answer);
+  CHECK_THAT(failure("vectors similar v.txt </dev/zero"), contains("longer than"));
 }
 
 TEST_CASE_METHOD(Folder, "plot and align write their files") {

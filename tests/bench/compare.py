@@ -88,7 +88,7 @@ class Bench:
         return plain
 
     def train(self, *arguments: object) -> Run:
-        return timed(BIN / "train", "--quiet", "--out", self.out, *arguments)
+        return timed(BIN / "train", "--quiet", "--overwrite", "--out", self.out, *arguments)
 
     def word2vec(self, *settings: str, corpus: Path | None = None) -> Run:
         changes = [word for setting in settings for word in ("--set", setting)]
@@ -164,7 +164,7 @@ class Bench:
 
         self.word2vec(*EQUAL, "training.epochs=1")
         binary, text = self.out / "vectors.bin", self.scratch / "vectors.txt"
-        timed(BIN / "vectors", "convert", binary, text)
+        timed(BIN / "vectors", "convert", binary, text, "--overwrite")
         for file in (text, binary):
             ours = median([timed(BIN / "vectors", "info", file) for _ in range(5)])
             report(f"loading {file.name}", ours, peer("gensim", "score", file).inner("load"))

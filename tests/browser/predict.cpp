@@ -1,5 +1,5 @@
 // browser_predict MODEL ID prints what a saved skip-gram model predicts for one word.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 

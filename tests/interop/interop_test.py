@@ -95,7 +95,7 @@ class Interop(unittest.TestCase):
 
     def test_they_read_ours(self) -> None:
         for name in ["v.txt", "v.bin", "v.glove", "v.safetensors", "v.csv", "v.tsv"]:
-            vectors("convert", "theirs.bin", name)
+            vectors("convert", "theirs.bin", name, "--overwrite")
         load = KeyedVectors.load_word2vec_format
         self.assert_same(load("v.txt"), self.theirs)
         self.assert_same(load("v.bin", binary=True), self.theirs)
@@ -122,7 +122,7 @@ class Interop(unittest.TestCase):
         save_file(arrays, "v.safetensors", {"vectors": "table"})
         for name in ["v.txt", "v.bin.gz", "v.glove.bz2", "v.safetensors"]:
             with self.subTest(name):
-                vectors("convert", name, "copy.safetensors")
+                vectors("convert", name, "copy.safetensors", "--overwrite")
                 self.assert_same(open_model("copy.safetensors"), self.theirs)
 
     def test_they_read_a_trained_model(self) -> None:

@@ -50,7 +50,7 @@ TEST_CASE("a whole run needs no front end") {
   models::Run run({.out = scratch / "o", .resume = true}, records_of(topic_text(100)));
   CHECK(run.start() == models::Run::Start::from_checkpoint);
   REQUIRE(run.train());
-  CHECK(run.publish().back() == "run.json");
+  CHECK(run.publish().names.back() == "run.json");
   CHECK(std::ranges::equal(models::load_vectors(scratch / "o").values(),
                            run.training().vectors().values()));
 }

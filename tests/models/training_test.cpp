@@ -1,4 +1,5 @@
 // Configs, other layers and types, checkpoints, and starting from an earlier model.
+#include <clocale>
 #include <fstream>
 
 #include "tests/models/runs.hpp"
@@ -16,7 +17,7 @@ nn::Path saved(const nn::Safetensors& contents, const nn::Path& path) {
   return path;
 }
 
-void resolve(const Changes& changes) { models::resolve(changed({}, changes), 1000); }
+void resolve(const Changes& changes) { models::resolve(changed({}, changes), {1000}); }
 
 nn::Tensor first_rows(const nn::Tensor& tensor, Index count) {
   return nn::slice(tensor, 0, 0, count).value();
@@ -53,16 +54,16 @@ TEST_CASE("a setting that would be ignored is an error") {
 TEST_CASE("a resolved config resolves to itself, at any corpus size") {
   for (const auto& entry : std::filesystem::directory_iterator(source_file("configs"))) {
     if (entry.path().extension() != ".json" || entry.path().stem() == "schema") continue;
-    const nn::Json resolved = models::resolve(models::Config::load(entry.path()), 5000).to_json();
+    const nn::Json resolved = models::resolve(models::Config::load(entry.path()), {5000}).to_json();
     models::Config again;
     again.merge(resolved, "/");
-    CHECK(models::resolve(again, 5'000'000).to_json() == resolved);
+    CHECK(models::resolve(again, {5'000'000}).to_json() == resolved);
   }
 }
 
 TEST_CASE("the engine follows the values of the settings, not whether they are spelled out") {
   const auto resolved = [](const Changes& changes) {
-    return models::resolve(changed({}, changes), 1000);
+    return models::resolve(changed({}, changes), {1000});
   };
   for (const char* neutral : {"model.dropout=0", "model.bias=none", "model.activation=linear",
                               "training.clip_norm=0", "training.weight_decay=0"})
@@ -70,6 +71,21 @@ TEST_CASE("the engine follows the values of the settings, not whether they are s
   for (const char* other : {"model.dropout=0.1", "model.bias=vector", "model.activation=tanh",
                             "training.batch_size=256"})
     CHECK(resolved({other}).training.optimizer == models::OptimizerKind::lazy_adam);
+}
+
+TEST_CASE("settings are the same in a host program with decimal commas") {
+  const Scratch scratch;
+  if (scratch.run("localedef -i de_DE -f UTF-8 ./de").status != 0) skip("no locale sources");
+  const auto resolved = [] {
+    return models::resolve(changed({}, {"model.dropout=0.4", "training.optimizer=sgd"}), {50})
+        .flattened();
+  };
+  const auto expected = resolved();
+  setenv("LOCPATH", (scratch / "").c_str(), 1);
+  REQUIRE(std::setlocale(LC_ALL, "de") != nullptr);
+  CHECK(std::strtod("0,5", nullptr) == 0.5);
+  CHECK(resolved() == expected);
+  std::setlocale(LC_ALL, "C");
 }
 
 TEST_CASE("the published schema is the reader's own") {

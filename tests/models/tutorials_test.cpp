@@ -148,6 +148,14 @@ TEST_CASE("Sherlock at full size has the tutorial's counts, without its rare tok
   CHECK(nn::argmax(first.targets[0]) == nn::argmax(first.inputs[1]));
 }
 
+TEST_CASE("Sherlock's tutorial has a vector for every word, though some are only held out",
+          "[data]") {
+  Training training(shipped("sherlock_bigram",
+                            {corpus("sherlock.txt"), "model.dimensions=2", "training.epochs=1"}));
+  training.run();
+  CHECK(training.word_vectors().size() == 8'756);
+}
+
 TEST_CASE("a tutorial's config leaves nothing that it relies on to a default") {
   const std::string name =
       GENERATE("royal_family", "royal_cbow", "royal_bigram", "royal_glove", "cats_dogs", "football",
@@ -158,7 +166,7 @@ TEST_CASE("a tutorial's config leaves nothing that it relies on to a default") {
                                    "clip_norm",         "weight_decay",    "validation_split",
                                    "threads",           "deterministic",   "phrases"};
   const Json file = Json::parse(std::ifstream(source_file("configs/" + name + ".json")));
-  const Json resolved = models::resolve(shipped(name), 1000).to_json();
+  const Json resolved = models::resolve(shipped(name), {1000}).to_json();
   for (const auto& [section, settings] : resolved.items()) {
     for (const auto& [key, value] : settings.items()) {
       INFO(name << ": " << section << "." << key);
@@ -186,6 +194,8 @@ TEST_CASE("every config that needs no download runs as shipped, and learns") {
   training.run();
   const auto& losses = training.progress().history["loss"];
   CHECK(losses.back() < 0.9 * losses.front());
+  CHECK(training.untrained_words() == 0);
+  CHECK(training.warning().empty());
 }
 
 TEST_CASE("in common_texts the graph words come together for most seeds") {

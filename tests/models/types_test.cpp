@@ -70,7 +70,7 @@ TEST_CASE("a type that uses a setting without taking it is told so") {
 
 TEST_CASE("a copy of a type runs its own functions, not the original's fused recipe") {
   models::register_model_type("copy", models::model_type("skip_gram"));
-  CHECK(models::resolve(changed({}, {"model.type=copy"}), 1000).training.optimizer);
+  CHECK(models::resolve(changed({}, {"model.type=copy"}), {1000}).training.optimizer);
 }
 
 TEST_CASE("a network that declares nothing has its tables found by the documented rule") {

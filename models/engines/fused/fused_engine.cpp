@@ -57,12 +57,13 @@ class PaddedTable {
   nn::Tensor padded_;
 };
 
+std::vector<std::uint64_t> row_checksums(const nn::Tensor& table) {
+  std::vector<std::uint64_t> sums(table.rows());
+  for (Index r = 0; r < table.rows(); ++r) sums[r] = nn::checksum(nn::bytes_of(table.row(r)));
+  return sums;
+}
+
 Split split_entries(const Task& task) {
-  if (task.corpus.longest_sentence() < 2) {
-    throw nn::Error(
-        "no sentence has two words, so no word has a context: put spaces between the words, or "
-        "for one token a line, set corpus.unit to \"stream\"");
-  }
   const Split split =
       split_corpus(task, [](Range range) { return range.size(); }, task.corpus.size());
   // A side needs two words and a sentence's end, or it has no window.
@@ -92,6 +93,8 @@ class FusedEngine : public Engine {
         recipe_(*fused_recipe(task_.config.model.type)),
         stride_(padded(*task_.config.model.dimensions)),
         frozen_(static_cast<Id>(assignment.frozen_words)),
+        input_weight_(assignment.network.input_table.weight),
+        rows_at_start_(row_checksums(input_weight_.value())),
         input_(assignment.network.input_table.weight),
         output_(assignment.network.output_table.weight),
         planner_(task_, recipe_),
@@ -126,11 +129,6 @@ class FusedEngine : public Engine {
       progress = {.epoch = progress.epoch + 1, .history = std::move(progress.history)};
       hooks.after_epoch(progress);
     }
-    if (std::ranges::all_of(progress.history["loss"],
-                            [](double loss) { return std::isnan(loss); })) {
-      throw nn::Error(
-          "no word ever had a context to learn from: raise training.subsample, or set it to 0");
-    }
     return progress;
   }
 
@@ -147,6 +145,15 @@ class FusedEngine : public Engine {
             [task = task_, range = split_.training, length](Index part, Index epoch) {
               return task_examples(task, range.piece(part, length)).load(0, epoch);
             }};
+  }
+
+  std::vector<bool> trained_words() override {
+    settle();
+    const auto rows_now = row_checksums(input_weight_.value());
+    std::vector<bool> trained(rows_now.size());
+    for (std::size_t id = 0; id < trained.size(); ++id)
+      trained[id] = rows_now[id] != rows_at_start_[id];
+    return trained;
   }
 
   double share_of_epoch(const nn::Progress& progress) const override {
@@ -213,6 +220,8 @@ class FusedEngine : public Engine {
   FusedRecipe recipe_;
   Index stride_;
   Id frozen_;
+  nn::Variable input_weight_;
+  std::vector<std::uint64_t> rows_at_start_;
   PaddedTable input_;
   PaddedTable output_;
   Planner planner_;
@@ -236,15 +245,25 @@ void take_settings(Settings& settings) {
   // Merging lanes damps their steps.
   const double rate = settings.take(&Training::learning_rate, merges ? 0.05 : usual_rate);
   settings.take(&Training::final_learning_rate, std::min(rate, 0.0001));
-  if (settings.tokens < fewest_tokens_to_share) settings.take(&Training::threads, 1);
+  if (settings.corpus.tokens < fewest_tokens_to_share) settings.take(&Training::threads, 1);
 }
 
-// Padded rows are converted one table at a time; computed vectors are a third table.
 MemoryNeed memory(const Task& task, const Network& /*network*/) {
   const Index width = *task.config.model.dimensions;
+  const auto row_bytes = static_cast<double>(4 * padded(width));
+  // Padded rows are converted one table at a time; computed vectors are a third table.
   const bool third_table =
       padded(width) != width || task.config.model.vectors != VectorSource::input;
-  return {4.0 * static_cast<double>(task.words() * padded(width)) * (third_table ? 3 : 2)};
+  MemoryNeed need{.tables = row_bytes * static_cast<double>(task.words()) * (third_table ? 3 : 2)};
+  if (const auto lanes = task.config.training.lanes) {
+    // Each lane copies the rows that its chunk uses: its words, and their samples or paths.
+    const Index tokens = Chunks(task, {0, task.corpus.size()}).length();
+    const Index samples = tokens * (1 + task.config.model.negatives.value_or(24));
+    need.other = 1.1 * row_bytes *
+                 static_cast<double>(
+                     *lanes * (std::min(tokens, task.words()) + std::min(samples, task.words())));
+  }
+  return need;
 }
 
 std::unique_ptr<Engine> make(const Assignment& assignment) {

@@ -1,7 +1,9 @@
 #include "models/engines/graph/graph_engine.hpp"
 
+#include <algorithm>
 #include <set>
 
+#include "models/types/vector_source.hpp"
 #include "nn/io/safetensors.hpp"
 #include "nn/train/optimizers.hpp"
 
@@ -65,6 +67,7 @@ class GraphEngine : public Engine {
  public:
   explicit GraphEngine(const Assignment& assignment)
       : task_(assignment.task),
+        network_(assignment.network),
         model_(assignment.model),
         training_(task_examples(task_, {0, task_.corpus.size()})) {
     const TrainingConfig& config = task_.config.training;
@@ -113,6 +116,18 @@ class GraphEngine : public Engine {
   }
 
   nn::Dataset examples() const override { return training_; }
+
+  // Later epochs are looked at only if they have other examples, and words are still missing.
+  std::vector<bool> trained_words() override {
+    std::vector<bool> trained(task_.words());
+    const Index epochs =
+        WindowGenerator(task_.corpus, task_.config).varies() ? *task_.config.training.epochs : 1;
+    for (Index epoch = 0; epoch < epochs && std::ranges::count(trained, false) > 0; ++epoch) {
+      for (Index part = 0; part < training_.parts; ++part)
+        mark_trained(task_, network_, training_.load(part, epoch), trained);
+    }
+    return trained;
+  }
 
   double share_of_epoch(const nn::Progress& progress) const override {
     return std::min(static_cast<double>(progress.examples) / static_cast<double>(*facts_.examples),
@@ -170,15 +185,42 @@ class GraphEngine : public Engine {
   }
 
   Task task_;
+  const Network& network_;
   nn::Model& model_;
   nn::Dataset training_;
   std::optional<nn::Dataset> validation_;
 };
 
+// Keras's rates suit a softmax, where every example moves every weight. With a sampled output, a
+// row is used by few examples of a batch, and the mean over the batch shrinks its step. So the rate
+// is word2vec's times the batch, as far as a small vocabulary's busy rows allow, and falls as
+// word2vec's does.
+void take_sampled_rate(Settings& settings) {
+  const TrainingConfig& training = settings.used.training;
+  const ModelConfig& model = settings.used.model;
+  double rate = std::min({0.08 * static_cast<double>(*training.batch_size),
+                          std::sqrt(settings.corpus.distinct), 20.0});
+  // Adagrad starts by dividing by the root of 0.1.
+  const bool is_adagrad = training.optimizer == OptimizerKind::adagrad;
+  if (is_adagrad) rate *= 0.3;
+  // Every example does move a bias, or a layer after the table, so their steps need a limit.
+  const bool has_shared_weights = model.layers || model.bias != Bias::none;
+  if (has_shared_weights && is_adagrad) rate = std::min(rate, 2.0);
+  const auto rounded = [](double value) { return nn::parse_double(fmt::format("{:.2g}", value)); };
+  if (has_shared_weights && !is_adagrad)
+    settings.take(&TrainingConfig::clip_norm, static_cast<float>(rounded(1.5 / rate)));
+  settings.take(&TrainingConfig::learning_rate,
+                rounded(rate * (1 - training.momentum.value_or(0))));
+  settings.take(&TrainingConfig::final_learning_rate, 0);
+}
+
 void take_settings(Settings& settings) {
   if (settings.used.training.optimizer) return;
   const bool is_sampled = settings.used.model.output.value_or(Output::softmax) != Output::softmax;
   settings.take_optimizer(is_sampled ? OptimizerKind::lazy_adam : OptimizerKind::adam, 256);
+  if (is_sampled && !is_adam(*settings.used.training.optimizer) &&
+      !settings.given.training.learning_rate)
+    take_sampled_rate(settings);
 }
 
 std::unique_ptr<Engine> make(const Assignment& assignment) {
@@ -219,7 +261,12 @@ MemoryNeed memory(const Task& task, const Network& network) {
   const double samples =
       config.model.output == Output::hierarchical_softmax ? 24 : config.model.negatives.value_or(0);
   // With the gradients and the optimizer's state.
-  return {.model = 4 * weights * (config.training.optimizer == OptimizerKind::sgd ? 3 : 4),
+  const double bytes_each = 4 * (config.training.optimizer == OptimizerKind::sgd ? 3 : 4);
+  double tables = 0;
+  for (const Table& table : {network.input_table, network.output_table})
+    tables += table.weight ? static_cast<double>(table.weight.value().size()) : 0;
+  return {.tables = bytes_each * tables,
+          .other = bytes_each * (weights - tables),
           .batch = 4 * 3 * per_example * (1 + samples) *
                    static_cast<double>(std::min(*config.training.batch_size, examples))};
 }

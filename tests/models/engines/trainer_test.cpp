@@ -47,6 +47,27 @@ TEST_CASE("both models learn with both outputs, on both engines") {
   CHECK(history["val_loss"].back() == Approx(history["loss"].back()).epsilon(0.1));
 }
 
+TEST_CASE("sgd and adagrad learn at their default rates, on few words and on many") {
+  const Scratch scratch;
+  const std::string optimizer = GENERATE("sgd", "adagrad");
+  const int words = GENERATE(3, 150);
+  const Changes model = GENERATE(
+      Changes{}, Changes{"model.output=hierarchical_softmax"},
+      Changes{"model.type=cbow", "training.epochs=20"},
+      Changes{"model.bias=vector", "training.epochs=10"},
+      Changes{
+          "model.dimensions=null",
+          R"(model.layers=[{"type": "Embedding", "output_dim": 12}, {"type": "Dense", "units": 12, "activation": "tanh"}])",
+          "training.epochs=10"});
+  INFO(optimizer << " " << words << " " << nn::join(model));
+  Training training(changed(on_file(scratch.write("text", topic_text(1500, words)),
+                                    {"training.optimizer=" + optimizer, "training.subsample=0"}),
+                            model));
+  training.run();
+  CHECK(training.warning().empty());
+  CHECK(topic_purity(training) > 0.95);
+}
+
 TEST_CASE("several threads without locks learn what one thread does") {
   const Scratch scratch;
   const std::string type = GENERATE("skip_gram", "cbow");
@@ -130,7 +151,7 @@ TEST_CASE("the defaults learn on twelve sentences, and move every word") {
 
 TEST_CASE("the default minimum count never drops a word that gensim would keep") {
   for (Index tokens = 1; tokens < 100'000'000'000; tokens *= 3) {
-    const auto config = models::resolve({}, tokens);
+    const auto config = models::resolve({}, {tokens});
     CHECK(config.vocabulary.min_count <= 5);
     CHECK(config.training.epochs >= 3);
   }

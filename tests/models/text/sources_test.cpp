@@ -94,6 +94,44 @@ TEST_CASE("archives are unpacked, and refused if truncated or damaged") {
   CHECK_THROWS_WITH(sentences(bytes, "", name), contains(name));
 }
 
+TEST_CASE("every byte of an archive is read, or is an error") {
+  const Scratch scratch;
+  for (const char* name : {"a", "b", "c"}) scratch.write(name, repeat(name + " x\n"s, 300));
+  const std::string all = scratch.read("a") + scratch.read("b") + scratch.read("c");
+  const std::string zip = "python3 -m zipfile -c ";
+  const auto packed = [&](const std::string& command) {
+    INFO(command);
+    const Outcome outcome = scratch.run(
+        "set -e; rm -f *.zip; spoil() { printf '!!!!' | dd of=$1 bs=1 seek=$2 conv=notrunc "
+        "status=none; }; " +
+        command);
+    if (outcome.status == 127) skip("a packer is missing");
+    REQUIRE(outcome.status == 0);
+    return outcome.out;
+  };
+  for (const std::string& whole : std::vector<std::string>{
+           "tar cz a; tar cz b c", "tar c a b; tar c c", "tar c --format=v7 a b c",
+           "gzip -kf a b c; tar c a.gz b.gz c.gz", "bzip2 <a; cat b c | bzip2",
+           "xz <a; head -c 8 /dev/zero; cat b c | xz", "cat a b c | zstd --long=31",
+           "cat a b c | gzip | xz", zip + "i.zip b c; tar cz a i.zip",
+           zip + "i.zip a b c; gzip <i.zip"}) {
+    CHECK(sentences(packed(whole)) == all);
+  }
+  for (const std::string& damaged : std::vector<std::string>{
+           "tar cf t a b c; spoil t 2048; cat t", "tar cf t a b c; spoil t 0; cat t",
+           "tar c a b c | head -c 2048", "tar c a b c | head -c 2048 | gzip", "tar c a; cat b",
+           "bzip2 <a; bzip2 <b >t; spoil t 0; cat t", "bzip2 <a; bzip2 <b | head -c 2",
+           "gzip <a; cat b", "xz <a; cat b", "zstd <a; cat b", "gzip <a; bzip2 <b",
+           zip + "i.zip a; " + zip + "j.zip b; cat i.zip j.zip", zip + "i.zip a; cat i.zip b",
+           zip + "i.zip a b; spoil i.zip $(grep -aobP 'PK\\x03\\x04' i.zip | tail -1 | cut -d: "
+                 "-f1); gzip <i.zip"}) {
+    INFO(damaged);
+    CHECK_THROWS_WITH(sentences(packed(damaged)), contains("cannot read"));
+  }
+  CHECK_THROWS_WITH(sentences(std::string(4096, '\0') + all), contains("zero bytes"));
+  CHECK(sentences("BZh9 mustard\n") == "bzh9 mustard\n");
+}
+
 TEST_CASE("a zip gives all its files, unless it is a Word document") {
   const Scratch scratch;
   scratch.write("d/a.txt", "le café");
