@@ -29,7 +29,8 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 if(WORDLOOM_MODELS)
   list(APPEND libraries wordloom_models wordloom_cli)
-  list(APPEND public apps/train.hpp models/model_type.hpp models/run/run.hpp)
+  list(APPEND public apps/train.hpp models/model_type.hpp models/run/run.hpp
+              models/run/predictor.hpp models/text/table.hpp)
   foreach(name align lexicon load model_file neighbours pca scores writers)
     list(APPEND public models/vectors/${name}.hpp)
   endforeach()

@@ -4,7 +4,7 @@ find_package(ZLIB REQUIRED)
 find_package(BZip2 REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
-find_package(absl REQUIRED)
+find_package(absl REQUIRED GLOBAL)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

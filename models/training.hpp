@@ -73,6 +73,9 @@ class Training {
   /// Why a finished run's vectors should not be trusted, with the setting to change; or nothing.
   const std::string& warning() const { return warning_; }
 
+  /// What the model's type has measured about a finished run.
+  const std::vector<Measure>& measures() const { return measures_; }
+
   /// What trace/ needs to look into the model.
   Study study();
 
@@ -109,6 +112,7 @@ class Training {
   std::optional<LossProbe> probe_;
   nn::Tensor final_vectors_;
   std::optional<WordVectors> result_;
+  std::vector<Measure> measures_;
   std::string warning_;
   bool reproducible_ = false;  // All of it, what came before a checkpoint too.
 };

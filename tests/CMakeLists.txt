@@ -37,6 +37,7 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+target_link_libraries(test_apps_language_model PRIVATE absl::flat_hash_map)
 target_link_libraries(test_apps_examples PRIVATE attention_pooling)
 add_dependencies(test_apps_examples examples wordloom_train)
 

@@ -50,7 +50,7 @@ std::vector<std::string> setting_phrases(const models::Config& config) {
   for (const auto& [key, value] : config.flattened()) {
     const std::string name = key.substr(key.find('.') + 1);
     for (const char* shown :
-         {"min_count", "dimensions", "window", "negatives", "noise_exponent", "epochs",
+         {"min_count", "dimensions", "window", "context", "negatives", "noise_exponent", "epochs",
           "learning_rate", "subsample", "optimizer", "batch_size", "seed", "threads", "lanes"}) {
       if (name == shown)
         phrases.push_back(name + " " +
@@ -101,10 +101,13 @@ std::string describe_run(models::Training& training) {
   if (const std::string& caveat = training.network().caveat; !caveat.empty())
     text += paragraph("Note", {caveat});
   if (engine.estimated_seconds > 3600) {
-    text += paragraph("Note", {fmt::format("a softmax over {} words may take {}",
-                                           with_commas(training.task().words()),
-                                           duration_text(*engine.estimated_seconds)),
-                               "and model.output set to negative_sampling a small part of that"});
+    text += paragraph(
+        "Note",
+        {fmt::format("a softmax over {} words may take {}", with_commas(training.task().words()),
+                     duration_text(*engine.estimated_seconds)),
+         config.vocabulary.pools_rare
+             ? "and less with a vocabulary.max_size"
+             : "and model.output set to negative_sampling a small part of that"});
   }
   return text;
 }
@@ -116,6 +119,9 @@ std::string describe_result(models::Training& training) {
         name + (std::isnan(values.back()) ? " n/a" : fmt::format(" {:.4f}", values.back())));
 
   std::string text = paragraph("Result", measures);
+  std::vector<std::string> phrases;
+  for (const models::Measure& measure : training.measures()) phrases.push_back(measure.phrase);
+  if (!phrases.empty()) text += paragraph("", phrases);
   if (const Index count = training.untrained_words(); count > 0)
     text += paragraph("Left out", {fmt::format("{} word{} that no example trained",
                                                with_commas(count), count == 1 ? "" : "s")});

@@ -96,6 +96,25 @@ int vectors_main(int argc, const char* const* argv) {
       {"out/books breakfast cereal dinner lunch"});
   add_words("Three or more words");
 
+  add("predict", commands::predict,
+      "List the likeliest next words, by a language_model or a bigram",
+      {"out/sherlock_bengio \"mr sherlock\" --top 3"});
+  add_words("The text so far");
+  add_count("-n,--top", options.top, "How many words to list");
+
+  add("generate", commands::generate, "Continue a text, by a language_model or a bigram",
+      {"out/sherlock_bengio \"my dear watson\" --words 50 --temperature 0.8 --seed 2"});
+  add_words("The text so far");
+  add_count("-n,--words", options.length, "How many words to add");
+  command->add_option("--seed", options.seed, "Another seed gives another text")
+      ->transform(count(0, std::numeric_limits<std::uint32_t>::max()))
+      ->capture_default_str();
+  command
+      ->add_option("--temperature", options.temperature,
+                   "Lower is tamer; 0 always takes the likeliest word")
+      ->check(CLI::Range(0.0, 100.0))
+      ->capture_default_str();
+
   add("evaluate", commands::evaluate, "Score the vectors on analogies and rated word pairs",
       {"out/books --analogies questions-words.txt --pairs wordsim353.tsv --restrict 30000"});
   command->add_option("--analogies", options.analogies, "Files of four words a line");

@@ -27,6 +27,9 @@ struct VectorsOptions {
   nn::Index neighbours = 0;
   std::string target;
   std::string dictionary;
+  nn::Index length = 30;
+  nn::Index seed = 1;
+  float temperature = 1;
 };
 
 namespace commands {
@@ -36,6 +39,10 @@ void similar(const VectorsOptions& options);
 void analogy(const VectorsOptions& options);
 void similarity(const VectorsOptions& options);
 void odd_one_out(const VectorsOptions& options);
+
+// In next_words.cpp.
+void predict(const VectorsOptions& options);
+void generate(const VectorsOptions& options);
 
 // In reports.cpp.
 void info(const VectorsOptions& options);

@@ -38,7 +38,8 @@ CorpusBuilder::CorpusBuilder(CorpusOptions options, std::function<void(Index)> p
     : options_(std::move(options)), progress_(std::move(progress)) {
   options_.phrases = options_.phrases.resolved();
   // Stop words take the first ids, so that one look-up serves both purposes.
-  for (const auto& word : stop_tokens(options_)) scan_.words.add(word);
+  scan_.stop_words = stop_tokens(options_);
+  for (const auto& word : scan_.stop_words) scan_.words.add(word);
   stop_words_ = scan_.words.size();
 }
 

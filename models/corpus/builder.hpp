@@ -16,6 +16,7 @@ struct Scan {
   TokenCounts tokens;             ///< Rare tokens still count as kept.
   std::uint64_t text_checksum = 0;
   std::vector<nn::Path> files;
+  std::vector<std::string> stop_words;
   std::vector<std::string> sample_texts;
   std::vector<std::vector<nn::Id>> sample_ids;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <limits>
 
 #include "models/corpus/builder.hpp"
 #include "nn/base/error.hpp"
@@ -36,6 +37,23 @@ std::vector<Id> choose_words(const Tally& words, std::span<const Index> counts,
   return chosen;
 }
 
+// Chooses again with the unknown word in first place, if any word is left for it to stand for.
+Id choose_unknown(Scan& scan, const VocabularyOptions& options, const Vocabulary& base,
+                  std::vector<Id>& chosen) {
+  Index rare = scan.tokens.kept;
+  for (const Id id : chosen) rare -= scan.counts[id];
+  for (const std::string& word : base.words()) {
+    if (const auto id = scan.words.find(word)) rare -= scan.counts[*id];
+  }
+  if (rare == 0) return left_out;
+  const Id unknown = scan.words.add(unknown_word);
+  scan.counts.resize(scan.words.size());
+  std::vector<Index> counts = scan.counts;
+  counts[unknown] = std::numeric_limits<Index>::max();
+  chosen = choose_words(scan.words, counts, options, base);
+  return unknown;
+}
+
 [[noreturn]] void refuse_empty(Index highest_count, const VocabularyOptions& options,
                                const Vocabulary& base) {
   if (options.min_count > highest_count) {
@@ -54,17 +72,25 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
     : spool_(std::move(scan.spool)),
       tokens_(scan.tokens),
       files_(std::move(scan.files)),
+      stop_words_(std::move(scan.stop_words)),
       text_checksum_(scan.text_checksum) {
   std::optional<Scan> scanned = std::move(scan);
   const Vocabulary old = base != nullptr ? *base : Vocabulary();
   std::vector<std::string> words(old.words().begin(), old.words().end());
+  std::vector<Id> chosen = choose_words(scanned->words, scanned->counts, options, old);
+  const Id unknown = options.pools_rare ? choose_unknown(*scanned, options, old, chosen) : left_out;
   std::vector<Id> final_ids(scanned->words.size(), left_out);
   for (Id id = 0; base != nullptr && id < scanned->words.size(); ++id) {
     final_ids[id] = old.find(scanned->words.word(id)).value_or(left_out);
   }
-  for (const Id id : choose_words(scanned->words, scanned->counts, options, old)) {
+  for (const Id id : chosen) {
     final_ids[id] = std::ssize(words);
     words.emplace_back(scanned->words.word(id));
+  }
+  if (unknown != left_out) {
+    if (words.size() < 2 || final_ids[unknown] == left_out)
+      refuse_empty(std::ranges::max(scanned->counts), options, Vocabulary(words));
+    std::ranges::replace(final_ids, left_out, Id{final_ids[unknown]});
   }
 
   counts_.resize(words.size());

@@ -85,6 +85,9 @@ class Corpus {
   /// The first few sentences, with the tokens of them that the model sees.
   const std::vector<Sample>& samples() const { return samples_; }
 
+  /// The stop list, as tokens.
+  const std::vector<std::string>& stop_words() const { return stop_words_; }
+
   /// The files that were read, the stop list's too.
   const std::vector<nn::Path>& files() const { return files_; }
 
@@ -96,6 +99,7 @@ class Corpus {
   Spool record_ends_;  // Each is an Index, and so takes the room of two ids.
   TokenCounts tokens_;
   std::vector<nn::Path> files_;
+  std::vector<std::string> stop_words_;
   Vocabulary vocabulary_;
   std::vector<Index> counts_;
   std::vector<Sample> samples_;

@@ -32,10 +32,10 @@ Vocabulary::Vocabulary(std::vector<std::string> words, std::vector<nn::Index> co
 }
 
 nn::Index Vocabulary::size() const { return std::ssize(table_->words); }
-std::string_view Vocabulary::word(nn::Index id) const { return table_->words.at(id); }
+std::string_view Vocabulary::word(nn::Index id) const& { return table_->words.at(id); }
 nn::Index Vocabulary::count(nn::Index id) const { return table_->counts.at(id); }
-std::span<const std::string> Vocabulary::words() const { return table_->words; }
-std::span<const nn::Index> Vocabulary::counts() const { return table_->counts; }
+std::span<const std::string> Vocabulary::words() const& { return table_->words; }
+std::span<const nn::Index> Vocabulary::counts() const& { return table_->counts; }
 
 std::optional<nn::Id> Vocabulary::find(std::string_view word) const {
   const auto found = table_->ids.find(word);

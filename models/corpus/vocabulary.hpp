@@ -9,8 +9,12 @@
 #include <vector>
 
 #include "nn/base/index.hpp"
+#include "nn/base/lifetimes.hpp"
 
 namespace models {
+
+/// Stands for every rare word, in a model that must not join their neighbours.
+constexpr std::string_view unknown_word = "<unk>";
 
 /// Words and their counts, by id. It never changes, so copies share their memory.
 class Vocabulary {
@@ -21,11 +25,15 @@ class Vocabulary {
   explicit Vocabulary(std::vector<std::string> words, std::vector<nn::Index> counts = {});
 
   nn::Index size() const;
-  std::string_view word(nn::Index id) const;
+  std::string_view word(nn::Index id) const&;
   nn::Index count(nn::Index id) const;
-  std::span<const std::string> words() const;
-  std::span<const nn::Index> counts() const;
+  std::span<const std::string> words() const&;
+  std::span<const nn::Index> counts() const&;
   std::optional<nn::Id> find(std::string_view word) const;
+
+  nn::Kept<std::string_view> word(nn::Index id) const&& { return {word(id), table_}; }
+  nn::Kept<std::span<const std::string>> words() const&& { return {words(), table_}; }
+  nn::Kept<std::span<const nn::Index>> counts() const&& { return {counts(), table_}; }
 
  private:
   struct Table;

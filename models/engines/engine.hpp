@@ -36,6 +36,7 @@ class Engine {
     /// In the first epoch, if it counts them. Subsampling gives later ones a few more or fewer.
     std::optional<Index> examples{};
     std::optional<Index> validation_examples{};
+    Range held_out{};
   };
 
   virtual ~Engine() = default;

@@ -80,6 +80,8 @@ void Training::finish() {
   if (!all_finite(final_vectors_.values()))
     throw nn::Diverged("the last step made the vectors overflow");
   warning_ = probe_->verdict(model(), history, config().training);
+  if (const auto& measure = model_type(config().model.type).measures)
+    measures_ = measure(task_, engine_->facts().held_out, history);
 
   std::vector<bool> trained = engine_->trained_words();
   std::fill_n(trained.begin(), inherited_words_, true);

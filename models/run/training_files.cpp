@@ -74,6 +74,7 @@ nn::Json Training::summary() const {
   if (facts.validation_examples) json["validation_examples"] = *facts.validation_examples;
   for (const auto& [name, values] : progress_->history.series)
     json["final_" + name] = values.back();
+  for (const Measure& measure : measures_) json[measure.name] = measure.value;
   if (!warning_.empty()) json["warning"] = warning_;
   return json;
 }
@@ -97,6 +98,8 @@ nn::Safetensors Training::model_file() {
   file.metadata["tokenizer"] = text_of(
       nn::write_fields([&](nn::Fields& fields) { config.corpus.tokenizer.fields(fields); }));
   file.metadata["corpus"] = describe(corpus());
+  if (!corpus().stop_words().empty()) file.metadata["stop_words"] = text_of(corpus().stop_words());
+  if (!network_.caveat.empty()) file.metadata["caveat"] = network_.caveat;
   file.metadata["run"] = text_of(summary());
   return file;
 }
@@ -108,7 +111,7 @@ nn::Safetensors Training::checkpoint() {
   const Index steps = engine_->save(file);
   const nn::Progress& now = *progress_;
   file.add<Index>("progress/counts", {now.epoch, now.batch, now.examples, steps});
-  file.add<double>("progress/sums", {now.loss_sum, now.correct});
+  file.add<double>("progress/sums", {now.loss_sum, now.correct, now.targets});
   for (const auto& [name, values] : now.history.series) file.add<double>("history/" + name, values);
   snapshots_.save(file);
   file.metadata["reproducible"] = text_of(reproducible_);
@@ -134,11 +137,13 @@ void Training::resume(const nn::Safetensors& checkpoint) {
   reproducible_ &= checkpoint.text("reproducible") == "true";
   const auto counts = checkpoint.values<Index>("progress/counts");
   const auto sums = checkpoint.values<double>("progress/sums");
-  if (counts.size() != 4 || sums.size() != 2 || std::ranges::min(counts) < 0 ||
+  if (counts.size() != 4 || sums.size() < 2 || std::ranges::min(counts) < 0 ||
       counts[0] > *task_.config.training.epochs) {
     throw nn::Error("{} holds no valid position", checkpoint.source);
   }
-  resting_ = {counts[0], counts[1], counts[2], sums[0], sums[1]};
+  // In format 1, every example was one target.
+  resting_ = {counts[0], counts[1], counts[2],
+              sums[0],   sums[1],   sums.size() > 2 ? sums[2] : static_cast<double>(counts[2])};
   for (const std::string name : nn::parse_json(checkpoint.text("history"), checkpoint.source)) {
     for (const double value : checkpoint.values<double>("history/" + name))
       resting_.history.add(name, value);

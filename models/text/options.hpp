@@ -55,6 +55,7 @@ struct VocabularyOptions {
   std::optional<nn::Index> min_count{};  ///< Corpus takes an unset one as 1.
   std::optional<nn::Index> max_size{};
   WordOrder order = WordOrder::frequency;
+  bool pools_rare = false;  ///< Rare words become `unknown_word`. It is the model type's choice.
 
   void fields(nn::Fields& fields);
 };

@@ -1,4 +1,6 @@
 // CSV and TSV as spreadsheets save them: any of three separators, and a title above the header.
+#include "models/text/table.hpp"
+
 #include <csv.h>
 
 #include <algorithm>
@@ -246,6 +248,17 @@ void read_column(TextReader& reader, const std::optional<std::string>& column, b
   deliver(parser.parse(body));
   for (std::string_view block; !(block = reader.read()).empty();) deliver(parser.parse(block));
   deliver(parser.finish());
+}
+
+std::vector<std::string> read_column(const nn::Path& path, const std::string& column) {
+  ByteReader bytes(path);
+  std::vector<std::string> cells;
+  do {
+    TextReader reader(bytes);
+    read_column(reader, column, unpacked_name(bytes.name()).extension() == ".tsv",
+                [&](std::string& cell) { cells.push_back(std::move(cell)); });
+  } while (bytes.next_file());
+  return cells;
 }
 
 }  // namespace models

@@ -216,7 +216,7 @@ nn::Index TokenStream::too_long() const { return state_->too_long; }
 
 Tokenizer::Tokenizer(const TokenizerOptions& options) : rules_(std::make_shared<Rules>(options)) {}
 
-const TokenizerOptions& Tokenizer::options() const { return rules_->options; }
+TokenizerOptions Tokenizer::options() const { return rules_->options; }
 
 std::vector<std::string> Tokenizer::tokens(std::string_view utf8) const {
   std::vector<std::string> found;

@@ -38,7 +38,7 @@ class Tokenizer {
   /// a phrase. "New York" gives {"New York", "new_york"}.
   std::vector<std::string> spellings(std::string_view query) const;
 
-  const TokenizerOptions& options() const;
+  TokenizerOptions options() const;
 
  private:
   friend class TokenStream;

@@ -46,13 +46,19 @@ nn::Dataset examples(const Task& task, Range range) {
   });
 }
 
+nn::Tensors prompt(const Config& /*config*/, std::span<const Id> words, Index size) {
+  if (words.size() < 2) throw nn::Error("a bigram model needs two words that are not stop words");
+  return {nn::one_hot({words.end()[-2]}, size), nn::one_hot({words.back()}, size)};
+}
+
 const bool registered = register_model_type(
     "bigram",
     {.settings = settings,
      .network = network,
      .examples = examples,
      .title = "Bigram",
-     .task = "The bigram model takes two words in a row as its input, and predicts a word."});
+     .task = "The bigram model takes two words in a row as its input, and predicts a word.",
+     .prompt = prompt});
 
 }  // namespace
 }  // namespace models

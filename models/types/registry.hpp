@@ -3,9 +3,17 @@
 
 #include "models/config/settings.hpp"
 #include "models/types/network.hpp"
+#include "nn/train/callbacks.hpp"
 #include "nn/train/dataset.hpp"
 
 namespace models {
+
+/// A number about a finished run: its key in run.json, and how the terminal says it.
+struct Measure {
+  std::string name;
+  double value;
+  std::string phrase;
+};
 
 struct ModelType {
   /// Takes the settings that the type uses, with their defaults.
@@ -17,6 +25,12 @@ struct ModelType {
   std::string title{};  ///< For headings. By default, the type's name.
   std::string task{};   ///< A sentence for --explain and the report: what predicts what.
   std::string example_name = "examples";
+
+  /// Further numbers about a finished run, given the end of the corpus that was held out.
+  std::function<std::vector<Measure>(const Task&, Range held_out, const nn::History&)> measures{};
+
+  /// If it predicts the next word: the network's input after these words, of a vocabulary's `size`.
+  std::function<nn::Tensors(const Config&, std::span<const Id> words, Index size)> prompt{};
 };
 
 /// How the fused trainer runs a type without its examples: each window's context predicts its

@@ -33,19 +33,26 @@ std::vector<nn::Handle<>> listed_layers(const nn::ObjectList& list) {
   std::vector<nn::Handle<>> layers;
   layers.reserve(list.objects.size());
   for (const auto& text : list.objects) {
-    layers.push_back(
-        nn::layer_from_json(nn::Json::parse(text), fmt::format("model.layers[{}]", layers.size())));
+    const nn::Json json = nn::Json::parse(text);
+    const std::string path = fmt::format("model.layers[{}]", layers.size());
+    layers.push_back(nn::layer_from_json(json, path));
+    if (json["type"] == "Embedding" && !json.value("input_dim", nn::Json()).is_null())
+      throw nn::Error(
+          "{}: leave out input_dim, because the input is one-hots and the vocabulary gives its "
+          "size",
+          path);
   }
   return layers;
 }
 
-nn::Symbol hidden_layers(const Task& task, nn::Symbol x) {
+nn::Symbol hidden_layers(const Task& task, nn::Symbol x, std::optional<Index> units) {
   const ModelConfig& model = predictor_settings(task);
   if (model.layers) {
     for (const auto& layer : listed_layers(*model.layers)) x = layer(x);
     return x;
   }
-  x = dense(model, *model.dimensions, model.activation.value_or("linear")).named("hidden")(x);
+  x = dense(model, units.value_or(*model.dimensions), model.activation.value_or("linear"))
+          .named("hidden")(x);
   return model.dropout > 0 ? nn::Dropout(*model.dropout)(x) : x;
 }
 
@@ -82,7 +89,12 @@ nn::Batch word_examples(const Task& task, nn::Tensors inputs, const std::vector<
 
 nn::Dataset window_dataset(const Task& task, Range range,
                            std::function<nn::Batch(const Windows&)> make) {
-  const auto generator = std::make_shared<const WindowGenerator>(task.corpus, task.config);
+  return window_dataset(task, range, task.config, std::move(make));
+}
+
+nn::Dataset window_dataset(const Task& task, Range range, const WindowOptions& options,
+                           std::function<nn::Batch(const Windows&)> make) {
+  const auto generator = std::make_shared<const WindowGenerator>(task.corpus, options);
   const Index length = std::max<Index>((1 << 18) / generator->radius(), 16);  // About 2^19 pairs.
   if (range.size() <= length && !generator->varies()) return make(generator->windows(range, 0));
   return {nn::divide_up(range.size(), length),

@@ -9,8 +9,8 @@ namespace models {
 /// The layers of a config's `model.layers`.
 std::vector<nn::Handle<>> listed_layers(const nn::ObjectList& list);
 
-/// Dense(dimensions, activation) and any Dropout, or else the config's own layers.
-nn::Symbol hidden_layers(const Task& task, nn::Symbol x);
+/// Dense(units or dimensions, activation) and any Dropout, or else the config's own layers.
+nn::Symbol hidden_layers(const Task& task, nn::Symbol x, std::optional<Index> units = {});
 
 /// Dense(words, softmax), or one of the sampled layers, which take the target as a further input.
 Network predict_word(const Task& task, nn::Symbols inputs, const nn::Symbol& hidden);
@@ -20,6 +20,10 @@ nn::Batch word_examples(const Task& task, nn::Tensors inputs, const std::vector<
 
 /// A dataset that makes its examples from the windows of `range`, a piece at a time.
 nn::Dataset window_dataset(const Task& task, Range range,
+                           std::function<nn::Batch(const Windows&)> make);
+
+/// The same for other windows than the config's.
+nn::Dataset window_dataset(const Task& task, Range range, const WindowOptions& options,
                            std::function<nn::Batch(const Windows&)> make);
 
 }  // namespace models

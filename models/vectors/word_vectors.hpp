@@ -26,19 +26,19 @@ class WordVectors {
 
   nn::Index size() const { return std::ssize(values_) / dimensions_; }
   nn::Index dimensions() const { return dimensions_; }
-  std::string_view word(nn::Index i) const { return vocabulary_.word(i); }
-  std::span<const float> row(nn::Index i) const {
+  std::string_view word(nn::Index i) const& { return vocabulary_.word(i); }
+  std::span<const float> row(nn::Index i) const& {
     return values_.subspan(i * dimensions_, dimensions_);
   }
 
   /// The row of exactly this word.
   std::optional<nn::Index> find(std::string_view word) const;
 
-  std::span<const float> values() const { return values_; }
+  std::span<const float> values() const& { return values_; }
   nn::MatrixView matrix() const { return {values_.data(), size(), dimensions_}; }
 
   /// The words, and perhaps more after them.
-  const Vocabulary& vocabulary() const { return vocabulary_; }
+  const Vocabulary& vocabulary() const& { return vocabulary_; }
 
   /// The first `count` words, or all if there are fewer.
   WordVectors first(nn::Index count) const;
@@ -48,6 +48,11 @@ class WordVectors {
 
   /// A copy of some rows, one after another.
   std::vector<float> gather(std::span<const nn::Index> rows) const;
+
+  auto word(nn::Index i) const&& { return Vocabulary(vocabulary_).word(i); }
+  nn::Kept<std::span<const float>> row(nn::Index i) const&& { return {row(i), owner_}; }
+  nn::Kept<std::span<const float>> values() const&& { return {values_, owner_}; }
+  Vocabulary vocabulary() const&& { return vocabulary_; }
 
  private:
   Vocabulary vocabulary_;

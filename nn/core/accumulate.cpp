@@ -25,11 +25,24 @@ Tensor add_sparse_rows(const Tensor& a, const Tensor& b) {
 
 }  // namespace
 
+void Slab::add_to(const Shape& shape, float* total) const {
+  Index inner = 1;
+  for (std::size_t i = axis + 1; i < shape.size(); ++i) inner *= shape[i];
+  const Index width = values.shape()[axis] * inner;
+  const auto from = values.values();
+  for (Index item = 0; item * width < std::ssize(from); ++item) {
+    float* to = total + (item * shape[axis] + first) * inner;
+    for (Index i = 0; i < width; ++i) to[i] += from[item * width + i];
+  }
+}
+
 void accumulate(Tensor& total, const Tensor& share) {
   if (!total) {
     total = share;
   } else if (total.sparse_rows() && share.sparse_rows()) {
     total = add_sparse_rows(total, share);
+  } else if (share.slab()) {
+    share.slab()->add_to(total.shape(), total.edit().data());  // So that T slices cost T, not T².
   } else {
     const float* from = share.values().data();
     float* to = total.edit().data();

@@ -1,5 +1,6 @@
 #include "nn/core/autodiff.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "nn/base/error.hpp"
@@ -10,18 +11,25 @@ namespace {
 
 thread_local int pauses = 0;
 
+struct Waiting {
+  Variable variable;
+  Tensor gradient;
+  bool is_stale = false;  // Some op on its way from the loss read a weight that has since changed.
+};
+
 }  // namespace
 
 Variable op(Tensor value, std::vector<Edge> edges) {
   Variable result(std::move(value));
-  if (pauses > 0) return result;
-  std::erase_if(edges, [](const Edge& edge) { return !edge.input || !edge.input.is_tracked(); });
-  result.node_->tracked = !edges.empty();
-  result.node_->edges = std::move(edges);
+  std::erase_if(edges, [](const Edge& edge) { return !edge.input; });
+  const auto is_tracked = [](const Edge& edge) { return edge.input.is_tracked(); };
+  if (pauses > 0 || std::ranges::none_of(edges, is_tracked)) return result;
+  result.node().tracked = true;
+  result.node().edges = std::move(edges);
   return result;
 }
 
-std::vector<Tensor> gradients(const Variable& loss, const Variables& sources) {
+Tensors gradients(const Variable& loss, const Variables& sources) {
   if (loss.value().size() != 1) {
     throw Error("gradients needs a single number, got the shape {}", to_string(loss.shape()));
   }
@@ -30,22 +38,37 @@ std::vector<Tensor> gradients(const Variable& loss, const Variables& sources) {
 
   // A node is born after its inputs. So when the youngest waiting node is taken, every op that
   // uses it has already added its share to the node's gradient.
-  std::map<Index, std::pair<Variable, Tensor>> waiting;
+  std::map<Index, Waiting> waiting;
   waiting[loss.node().birth] = {loss, Tensor::full(loss.shape(), 1)};
   while (!waiting.empty()) {
-    const auto [variable, gradient] = std::move(waiting.extract(--waiting.end()).mapped());
+    auto [variable, gradient, is_stale] = std::move(waiting.extract(--waiting.end()).mapped());
     for (std::size_t i = 0; i < sources.size(); ++i) {
-      if (sources[i].same_as(variable)) found[i] = gradient;
+      if (!sources[i].same_as(variable)) continue;
+      if (is_stale)
+        throw Error(
+            "a weight has changed since this loss was computed, so its gradients would be wrong: "
+            "run the model again after each step");
+      found[i] = gradient;
     }
-    for (const auto& [input, backward] : variable.node().edges) {
+    const Variable::Node& node = variable.node();
+    if (node.origin == Variable::undrawn)
+      throw Error(
+          "a weight belongs to no model, and would stay zero: a layer that holds another must "
+          "apply it, as inner(x, context)");
+    for (const Edge& edge : node.edges)
+      is_stale = is_stale || edge.input.node().changed > node.birth;
+
+    for (const auto& [input, backward] : node.edges) {
+      if (!input.is_tracked()) continue;
       const Tensor share = backward(gradient).value();
       if (share.shape() != input.shape()) {
         throw Error("an op gave a gradient of shape {} for an input of shape {}",
                     to_string(share.shape()), to_string(input.shape()));
       }
-      auto& [owner, total] = waiting[input.node().birth];
-      owner = input;
-      accumulate(total, share);
+      Waiting& next = waiting[input.node().birth];
+      next.variable = input;
+      next.is_stale = next.is_stale || is_stale;
+      accumulate(next.gradient, share);
     }
   }
   for (std::size_t i = 0; i < sources.size(); ++i) {

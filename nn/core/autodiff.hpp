@@ -26,8 +26,9 @@ struct Edge {
 Variable op(Tensor value, std::vector<Edge> edges);
 
 /// The gradient of a single number with respect to each source, which may be a weight or any
-/// variable on the way. A source that the loss does not depend on gets zeros.
-std::vector<Tensor> gradients(const Variable& loss, const Variables& sources);
+/// variable on the way. A source that the loss does not depend on gets zeros. It is an error
+/// if a weight on the way has changed since the loss was computed.
+Tensors gradients(const Variable& loss, const Variables& sources);
 
 /// While one of these exists, ops on this thread remember nothing.
 class NoGradients {

@@ -47,6 +47,10 @@ Tensor ids(const std::vector<Id>& values, Shape shape) {
 }
 
 Tensor ragged_ids(const std::vector<std::vector<Id>>& lists, Index width) {
+  if (width == any_length) {
+    width = 1;
+    for (const auto& list : lists) width = std::max(width, std::ssize(list));
+  }
   std::vector<Id> padded(lists.size() * width, -1);
   for (Index i = 0; i < std::ssize(lists); ++i) {
     if (std::ssize(lists[i]) > width) {

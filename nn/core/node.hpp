@@ -9,10 +9,15 @@ struct Variable::Node {
   explicit Node(Tensor initial);
   ~Node();
 
+  void note_change();
+
   Tensor value;
   bool tracked = false;
   std::vector<Edge> edges;
-  Index birth;  ///< Counts up, so a node's is greater than its inputs'.
+  Index birth;         ///< Counts up, so a node's is greater than its inputs'.
+  Index changed = -1;  ///< When its value was last changed, on the same clock.
+  std::uint64_t origin = given;
+  std::shared_ptr<Node> tied_to;
   Variable logits;
   Squash squash{};
 };

@@ -15,12 +15,13 @@ namespace nn {
 struct Tensor::Storage {
   std::optional<Entries> entries;
   std::optional<SparseRows> rows;
+  std::optional<Slab> slab;
   std::function<void(std::span<float>)> fill;
   Buffer dense;
   std::atomic<bool> is_made = false;
   std::mutex making;
 
-  void make(Index size, Index columns) {
+  void make(const Shape& shape, Index size, Index columns) {
     const std::lock_guard lock(making);
     if (is_made) return;
     dense = allocate_floats(size, !fill);
@@ -34,6 +35,7 @@ struct Tensor::Storage {
     for (Index i = 0; rows && i < std::ssize(rows->ids); ++i) {
       std::ranges::copy(rows->values.row(i), &dense[rows->ids[i] * columns]);
     }
+    if (slab) slab->add_to(shape, dense.get());
     is_made = true;
   }
 };
@@ -41,7 +43,8 @@ struct Tensor::Storage {
 std::string to_string(const Shape& shape) {
   std::vector<std::string> extents;
   for (const Index extent : shape) {
-    extents.push_back(extent == 0 && extents.empty() ? "None" : std::to_string(extent));
+    extents.push_back(
+        extent == any_length || (extent == 0 && extents.empty()) ? "None" : std::to_string(extent));
   }
   return fmt::format("({})", join(extents));
 }
@@ -79,6 +82,10 @@ Tensor::Tensor(Shape shape, Entries entries) : Tensor(std::move(shape)) {
 
 Tensor::Tensor(Shape shape, SparseRows rows) : Tensor(std::move(shape)) {
   storage_->rows = std::move(rows);
+}
+
+Tensor::Tensor(Shape shape, Slab slab) : Tensor(std::move(shape)) {
+  storage_->slab = std::move(slab);
 }
 
 Tensor Tensor::zeros(Shape shape) { return Tensor(std::move(shape)); }
@@ -120,9 +127,9 @@ Index Tensor::rows() const {
   return count;
 }
 
-std::span<const float> Tensor::values() const {
+std::span<const float> Tensor::values() const& {
   if (!storage_) return {};
-  if (!storage_->is_made) storage_->make(size(), columns());
+  if (!storage_->is_made) storage_->make(shape_, size(), columns());
   return {storage_->dense.get(), static_cast<std::size_t>(size())};
 }
 
@@ -131,8 +138,9 @@ float Tensor::item() const {
   return values()[0];
 }
 
-std::span<float> Tensor::edit() {
-  if (storage_.use_count() > 1 || entries() || sparse_rows()) *this = Tensor(shape_, values());
+std::span<float> Tensor::edit() & {
+  if (storage_.use_count() > 1 || entries() || sparse_rows() || slab())
+    *this = Tensor(shape_, values());
   const auto held = values();
   return {const_cast<float*>(held.data()), held.size()};
 }
@@ -154,7 +162,7 @@ Tensor Tensor::reshaped(Shape shape) const {
       std::ranges::count_if(result.shape_, [](Index n) { return n < 0; })) {
     throw Error("cannot reshape {} to {}", to_string(shape_), to_string(result.shape_));
   }
-  if (result.columns() == columns() || (!entries() && !sparse_rows())) return result;
+  if (!slab() && (result.columns() == columns() || (!entries() && !sparse_rows()))) return result;
   return {result.shape_, values()};
 }
 
@@ -166,15 +174,25 @@ const SparseRows* Tensor::sparse_rows() const {
   return storage_ && storage_->rows ? &*storage_->rows : nullptr;
 }
 
+const Slab* Tensor::slab() const { return storage_ && storage_->slab ? &*storage_->slab : nullptr; }
+
 std::ostream& operator<<(std::ostream& out, const Tensor& tensor) {
-  for (Index r = 0; r < tensor.rows(); ++r) {
-    const Tensor row = take(tensor.reshaped({tensor.rows(), tensor.columns()}), std::array{r});
-    out << (r == 0 ? "[" : "\n[");
-    for (const float& value : row.values())
-      out << (&value == row.values().data() ? "" : " ") << value;
-    out << ']';
-  }
-  return out;
+  return out << fmt::format("{:g}", tensor);
 }
 
 }  // namespace nn
+
+fmt::appender fmt::formatter<nn::Tensor>::format(const nn::Tensor& tensor,
+                                                 fmt::format_context& context) const {
+  const nn::Tensor matrix = tensor ? tensor.reshaped({tensor.rows(), tensor.columns()}) : tensor;
+  for (nn::Index r = 0; r < tensor.rows(); ++r) {
+    const nn::Tensor row = take(matrix, std::array{r});  // So that one-hots stay sparse.
+    fmt::format_to(context.out(), "{}[", r == 0 ? "" : "\n");
+    for (const float& value : row.values()) {
+      if (&value != row.values().data()) fmt::format_to(context.out(), " ");
+      fmt::formatter<float>::format(value, context);
+    }
+    fmt::format_to(context.out(), "]");
+  }
+  return context.out();
+}

@@ -1,6 +1,8 @@
 // An array of floats of any rank.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <functional>
 #include <iosfwd>
 #include <memory>
@@ -9,15 +11,21 @@
 #include <vector>
 
 #include "nn/base/entries.hpp"
+#include "nn/base/lifetimes.hpp"
 
 namespace nn {
 
 using Shape = std::vector<Index>;
 
-/// "(3, 4)". A first extent of 0 is the batch of a graph being built, and shows as None.
+/// The extent of an input's axis that may have any length: `Input({any_length, 8})`.
+constexpr Index any_length = -1;
+
+/// "(3, 4)". A first extent of 0 is the batch of a graph being built. It shows as None, and so
+/// does `any_length`.
 std::string to_string(const Shape& shape);
 
 struct SparseRows;
+struct Slab;
 
 /// Floats in row-major order. A tensor is a value: copies share memory until one is edited. However
 /// it is stored, `values()` gives the same numbers; ops look at the storage only to save work.
@@ -29,6 +37,7 @@ class Tensor {
   Tensor(Shape shape, std::initializer_list<float> values);
   Tensor(Shape shape, Entries entries);
   Tensor(Shape shape, SparseRows rows);
+  Tensor(Shape shape, Slab slab);
 
   static Tensor zeros(Shape shape);
   static Tensor full(Shape shape, float value);
@@ -39,7 +48,8 @@ class Tensor {
   static Tensor deferred(Shape shape, std::function<void(std::span<float>)> fill);
 
   explicit operator bool() const { return storage_ != nullptr; }
-  const Shape& shape() const { return shape_; }
+  const Shape& shape() const& { return shape_; }
+  Shape shape() const&& { return shape_; }
   int rank() const { return static_cast<int>(shape_.size()); }
   Index size() const { return rows() * columns(); }
 
@@ -47,14 +57,16 @@ class Tensor {
   Index rows() const;
   Index columns() const { return shape_.empty() ? 1 : shape_.back(); }
 
-  std::span<const float> values() const;
-  std::span<const float> row(Index r) const { return values().subspan(r * columns(), columns()); }
+  std::span<const float> values() const&;
+  std::span<const float> row(Index r) const& { return values().subspan(r * columns(), columns()); }
+  Kept<std::span<const float>> values() const&& { return {values(), storage_}; }
+  Kept<std::span<const float>> row(Index r) const&& { return {row(r), storage_}; }
 
   /// The only value of a tensor that has one.
   float item() const;
 
   /// The values, for writing. The span is good until this tensor is next copied.
-  std::span<float> edit();
+  std::span<float> edit() &;
 
   /// The same values under another shape. One extent may be -1, for whatever fits.
   Tensor reshaped(Shape shape) const;
@@ -62,6 +74,7 @@ class Tensor {
   /// The sparse storage, or null if the tensor has another kind.
   const Entries* entries() const;
   const SparseRows* sparse_rows() const;
+  const Slab* slab() const;
 
  private:
   struct Storage;
@@ -77,6 +90,18 @@ struct SparseRows {
   Tensor values;
 };
 
+/// Sparse storage for the gradient of a slice: all is zero but `values`, from `first` along `axis`.
+struct Slab {
+  int axis;
+  Index first;
+  Tensor values;
+
+  /// Adds the values to those of a tensor of this shape.
+  void add_to(const Shape& shape, float* total) const;
+};
+
+using Tensors = OneOrMany<Tensor>;
+
 /// A row of zeros with a single 1 for each id, stored as the id. An id of -1 gives all zeros.
 Tensor one_hot(const std::vector<Id>& ids, Index depth);
 
@@ -86,8 +111,9 @@ Tensor one_hot_of(const Tensor& ids, Index depth);
 /// Ids as a tensor, for Embedding and `gather`. Floats hold ids up to 16,777,216.
 Tensor ids(const std::vector<Id>& values, Shape shape = {-1});
 
-/// Lists of ids of any lengths as one matrix, with -1 after the end of each.
-Tensor ragged_ids(const std::vector<std::vector<Id>>& lists, Index width);
+/// Lists of ids of any lengths as one matrix, with -1 after the end of each. By default it is as
+/// wide as the longest.
+Tensor ragged_ids(const std::vector<std::vector<Id>>& lists, Index width = any_length);
 
 /// The items at these positions of the first axis. One-hots stay sparse.
 Tensor take(const Tensor& tensor, std::span<const Index> positions);
@@ -101,3 +127,9 @@ void accumulate(Tensor& total, const Tensor& share);
 std::ostream& operator<<(std::ostream& out, const Tensor& tensor);
 
 }  // namespace nn
+
+/// `fmt::print("{:.2f}", tensor)` gives a line for each row, with the values in that format.
+template <>
+struct fmt::formatter<nn::Tensor> : fmt::formatter<float> {
+  fmt::appender format(const nn::Tensor& tensor, fmt::format_context& context) const;
+};

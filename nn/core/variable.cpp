@@ -4,6 +4,11 @@
 #include "nn/core/node.hpp"
 
 namespace nn {
+namespace {
+
+std::atomic<Index> ticks = 0;
+
+}  // namespace
 
 Variable::Variable(Tensor value) : node_(std::make_shared<Node>(std::move(value))) {}
 Variable::Variable(float value) : Variable(Tensor::full({}, value)) {}
@@ -16,11 +21,14 @@ Variable Variable::tracked(Tensor value) {
 
 Variable::Node& Variable::node() const {
   if (!node_) throw Error("a variable was used before it was given a value");
-  return *node_;
+  Node* node = node_.get();
+  while (node->tied_to) node = node->tied_to.get();
+  return *node;
 }
 
-const Tensor& Variable::value() const { return node().value; }
-std::span<float> Variable::edit() const { return node().value.edit(); }
+const Tensor& Variable::value() const& { return node().value; }
+std::uint64_t Variable::origin() const { return node().origin; }
+void Variable::set_origin(std::uint64_t origin) const { node().origin = origin; }
 bool Variable::is_tracked() const { return node().tracked; }
 void Variable::set_tracked(bool tracked) const { node().tracked = tracked; }
 
@@ -30,6 +38,31 @@ void Variable::assign(Tensor value) const {
                 to_string(shape()));
   }
   node().value = std::move(value);
+  node().note_change();
+}
+
+std::span<float> Variable::edit() const {
+  node().note_change();
+  return node().value.edit();
+}
+
+void Variable::tie_to(const Variable& other) const {
+  if (other.shape() != shape())
+    throw Error("cannot tie a weight of shape {} to one of shape {}", to_string(shape()),
+                to_string(other.shape()));
+  if (same_as(other)) return;
+  node().value = {};
+  node().tied_to = other.node_;
+}
+
+Variable Variable::with_mask(Tensor mask) const {
+  if (mask && (mask.rank() > value().rank() ||
+               !std::equal(mask.shape().begin(), mask.shape().end(), shape().begin())))
+    throw Error("a mask of shape {} does not fit the shape {}", to_string(mask.shape()),
+                to_string(shape()));
+  Variable masked = *this;
+  masked.mask_ = mask ? std::make_shared<const Tensor>(std::move(mask)) : nullptr;
+  return masked;
 }
 
 Variable Variable::logits(Squash squash) const {
@@ -41,9 +74,12 @@ void Variable::set_logits(Squash squash, const Variable& logits) const {
   node().logits = logits;
 }
 
-Variable::Node::Node(Tensor initial) : value(std::move(initial)) {
-  static std::atomic<Index> nodes_made = 0;
-  birth = nodes_made.fetch_add(1, std::memory_order_relaxed);
+Variable::Node::Node(Tensor initial)
+    : value(std::move(initial)), birth(ticks.fetch_add(1, std::memory_order_relaxed)) {}
+
+void Variable::Node::note_change() {
+  changed = ticks.fetch_add(1, std::memory_order_relaxed);
+  origin = given;
 }
 
 // Freeing a long chain by recursion would overflow the stack, so the outermost call does it all.

@@ -23,12 +23,28 @@ class Variable {
   static Variable tracked(Tensor value);
 
   explicit operator bool() const { return node_ != nullptr; }
-  const Tensor& value() const;
-  const Shape& shape() const { return value().shape(); }
+  const Tensor& value() const&;
+  const Shape& shape() const& { return value().shape(); }
+  Tensor value() const&& { return value(); }
+  Shape shape() const&& { return shape(); }
+
+  /// Which steps of a sequence are real: 1 for those and 0 for padding, in the shape of the first
+  /// axes, such as (batch, steps). It is no tensor if nothing is known of padding.
+  Tensor mask() const { return mask_ ? *mask_ : Tensor(); }
+  Variable with_mask(Tensor mask) const;
 
   /// Changes a weight for everyone who holds it. The shape must stay the same.
   void assign(Tensor value) const;
   std::span<float> edit() const;
+
+  /// Makes this weight, for everyone who holds it, another name for one of the same shape.
+  void tie_to(const Variable& other) const;
+
+  /// Where a weight's values come from: `given` by a user or by training, still `undrawn`, or else
+  /// the name of the random stream that drew them.
+  enum Origin : std::uint64_t { given, undrawn };
+  std::uint64_t origin() const;
+  void set_origin(std::uint64_t origin) const;
 
   /// Whether gradients flow to this variable. Turn it off to freeze a weight.
   bool is_tracked() const;
@@ -41,18 +57,28 @@ class Variable {
   void set_logits(Squash squash, const Variable& logits) const;
 
   /// Handles are the same if they share one variable.
-  bool same_as(const Variable& other) const { return node_ == other.node_; }
+  bool same_as(const Variable& other) const {
+    return node_ && other.node_ ? &node() == &other.node() : node_ == other.node_;
+  }
 
  private:
   struct Node;
   friend Variable op(Tensor value, std::vector<Edge> edges);
-  friend std::vector<Tensor> gradients(const Variable& loss, const std::vector<Variable>& sources);
+  friend Tensors gradients(const Variable& loss, const std::vector<Variable>& sources);
 
   Node& node() const;
 
   std::shared_ptr<Node> node_;
+  std::shared_ptr<const Tensor> mask_;
 };
 
 using Variables = std::vector<Variable>;
 
 }  // namespace nn
+
+template <>
+struct fmt::formatter<nn::Variable> : fmt::formatter<nn::Tensor> {
+  auto format(const nn::Variable& variable, fmt::format_context& context) const {
+    return fmt::formatter<nn::Tensor>::format(variable.value(), context);
+  }
+};

@@ -55,7 +55,7 @@ void check_model(const Graph& model, const Random& random) {
   Tensors one_hots;
   Tensors dense_one_hots;
   for (const Symbol& input : model.inputs()) {
-    Shape shape = input->shape;
+    Shape shape = empty_batch(input->shape, 4).shape();
     shape[0] = batch;
     // Evenly spaced and none near zero, so that no nudge crosses the kink of a relu or a maximum.
     Tensor values = Tensor::uninitialized(shape);
@@ -70,6 +70,9 @@ void check_model(const Graph& model, const Random& random) {
   const Variable output = model.call(inputs)[0];
   Shape promised = model.outputs()[0]->shape;
   promised[0] = batch;
+  for (std::size_t i = 0; i < std::min(promised.size(), output.shape().size()); ++i) {
+    if (promised[i] == any_length) promised[i] = output.shape()[i];
+  }
   if (output.shape() != promised)
     throw Error("its output has the shape {}, not {}", to_string(output.shape()),
                 to_string(promised));
@@ -91,7 +94,7 @@ void check_model(const Graph& model, const Random& random) {
   check_sources(
       [&] {
         Context context{true, random};
-        return model.outputs()[0]->layer->call(tracked, context);
+        return model.outputs()[0]->layer->apply(tracked, context);
       },
       sources);
 }

@@ -2,31 +2,28 @@
 
 #include <algorithm>
 #include <atomic>
-#include <locale>
+#include <cmath>
 #include <set>
 
 #include "nn/base/error.hpp"
-#include "nn/graph/registry.hpp"
 
 namespace nn {
 namespace {
 
-// "GlobalAveragePooling1D" to "global_average_pooling1d", as in Keras.
-std::string snake_case(const std::string& type) {
-  std::string name;
-  const std::locale& ascii = std::locale::classic();
-  char previous = 0;
-  for (const char letter : type) {
-    if (std::isupper(letter, ascii) && std::islower(previous, ascii)) name += '_';
-    name += std::tolower(letter, ascii);
-    previous = letter;
+std::vector<Layer::Weight> distinct(const std::vector<Layer::Weight>& weights) {
+  std::vector<Layer::Weight> firsts;
+  for (const auto& weight : weights) {
+    const auto is_same = [&](const Layer::Weight& other) {
+      return other.variable.same_as(weight.variable);
+    };
+    if (std::ranges::none_of(firsts, is_same)) firsts.push_back(weight);
   }
-  return name;
+  return firsts;
 }
 
-Index parameters(const Layer& layer) {
+Index parameters(const std::vector<Layer::Weight>& weights) {
   Index count = 0;
-  for (const auto& weight : layer.weights())
+  for (const auto& weight : distinct(weights))
     count += weight.learned ? weight.variable.value().size() : 0;
   return count;
 }
@@ -59,8 +56,26 @@ Graph::Graph(Symbols inputs, Symbols outputs, ModelOptions options)
   };
   for (const Symbol& output : outputs_) output_steps_.push_back(place(output));
   name_steps();
+  draw_weights();
+}
+
+// Two models of one shape and seed draw the same numbers. If both are parts of this one, and have
+// not been trained, the later draws again, or the two would stay alike for ever.
+void Graph::draw_weights() const {
+  std::map<std::uint64_t, Variable> drawn;
   for (const Step* step : first_uses()) {
-    step->symbol->layer->initialize(Random(seed_).fork(step - steps_.data()));
+    const auto& weights = step->symbol->layer->weights();
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      const Variable& weight = weights[i].variable;
+      if (weight.origin() == Variable::given) continue;
+      const auto [first, is_new] = drawn.try_emplace(weight.origin(), weight);
+      if (weight.origin() != Variable::undrawn && first->second.same_as(weight)) continue;
+      Random random = Random(seed_).fork(step - steps_.data()).fork(i);
+      while (drawn.contains(random.at(0))) random = random.fork(1);
+      weight.assign(weights[i].initializer(weight.shape(), random));
+      weight.set_origin(random.at(0));
+      drawn.emplace(weight.origin(), weight);
+    }
   }
 }
 
@@ -77,11 +92,11 @@ void Graph::name_steps() {
   for (Step& step : steps_) {
     const Layer* layer = step.symbol->layer.get();
     if (layer) step.name = layer->name.empty() ? names[layer] : layer->name;
-    const std::string stem = layer ? snake_case(layer_type(*layer)) : "input";
-    for (int number = 0; step.name.empty(); ++number) {
-      const std::string name = number == 0 ? stem : fmt::format("{}_{}", stem, number);
-      if (taken.insert(name).second) step.name = names[layer] = name;
-    }
+    if (!step.name.empty()) continue;
+    step.name = names[layer] =
+        free_name(layer ? layer_type(*layer) : "Input",
+                  [&](const std::string& name) { return taken.contains(name); });
+    taken.insert(step.name);
   }
 }
 
@@ -103,36 +118,50 @@ Handle<> Graph::get_layer(const std::string& name) const {
   throw Error("the model has no layer \"{}\"{}", name, did_you_mean(name, names));
 }
 
-std::vector<std::pair<std::string, Variable>> Graph::weights() const {
-  std::vector<std::pair<std::string, Variable>> all;
+std::vector<Layer::Weight> Graph::named_weights() const {
+  std::vector<Layer::Weight> all;
   for (const Step* step : first_uses()) {
     for (const auto& weight : step->symbol->layer->weights())
-      all.emplace_back(step->name + "/" + weight.name, weight.variable);
+      all.push_back({step->name + "/" + weight.name, weight.variable, {}, weight.learned});
   }
   return all;
 }
 
+std::vector<std::pair<std::string, Variable>> Graph::weights() const {
+  std::vector<std::pair<std::string, Variable>> all;
+  for (const auto& weight : distinct(named_weights()))
+    all.emplace_back(weight.name, weight.variable);
+  return all;
+}
+
 Variable Graph::weight(const std::string& name) const {
-  for (const auto& [key, variable] : weights()) {
-    if (key == name) return variable;
+  for (const auto& weight : named_weights()) {
+    if (weight.name == name) return weight.variable;
   }
   throw Error("the model has no weight \"{}\"{}", name, did_you_mean(name, names_in(weights())));
 }
 
 Variables Graph::trainable_weights() const {
   Variables all;
-  for (const Step* step : first_uses()) {
-    for (const auto& weight : step->symbol->layer->weights()) {
-      if (weight.variable.is_tracked()) all.push_back(weight.variable);
+  for (const Step& step : steps_) {
+    if (!step.symbol->layer) continue;
+    for (const auto& weight : step.symbol->layer->weights()) {
+      const auto is_same = [&](const Variable& other) { return other.same_as(weight.variable); };
+      if (weight.variable.is_tracked() && std::ranges::none_of(all, is_same))
+        all.push_back(weight.variable);
     }
   }
   return all;
 }
 
-Index Graph::count_params() const {
-  Index count = 0;
-  for (const Step* step : first_uses()) count += parameters(*step->symbol->layer);
-  return count;
+Index Graph::count_params() const { return parameters(named_weights()); }
+
+std::optional<std::string> Graph::spoiled_weight() const {
+  for (const auto& weight : named_weights()) {
+    if (weight.learned && !std::isfinite(mean(weight.variable.value()).value().item()))
+      return weight.name;
+  }
+  return std::nullopt;
 }
 
 std::map<std::string, Tensor> Graph::get_weights() const {
@@ -163,7 +192,7 @@ std::string Graph::summary() const {
     const bool repeated = layer && std::ranges::count(firsts, &step) == 0;
     table += line(fmt::format("{} ({})", step.name, layer ? layer_type(*layer) : "Input"),
                   to_string(step.symbol->shape),
-                  repeated ? "shared" : with_commas(layer ? parameters(*layer) : 0));
+                  repeated ? "shared" : with_commas(layer ? parameters(layer->weights()) : 0));
   }
   Index trainable = 0;
   for (const Variable& weight : trainable_weights()) trainable += weight.value().size();
@@ -187,38 +216,56 @@ Symbol Graph::operator()(const Symbols& inputs) const {
   return made[output_steps_[0]];
 }
 
-Variables Graph::trace(const Tensors& inputs, const CallOptions& options) const {
+Variable Graph::operator()(const OneOrMany<Variable>& inputs, Context& context) const {
+  expect_inputs(inputs_.size(), inputs.size());
+  if (outputs_.size() != 1) throw Error("a model used as a layer must have one output");
+  return run(inputs, context.training, Random(context.random.bits()))[output_steps_[0]];
+}
+
+Variable Graph::checked_input(const Step& step, const Tensor& given) const {
+  const Shape& shape = step.symbol->shape;
+  if (given.rank() == 1 && shape == Shape{0, 1}) return given.reshaped({-1, 1});
+  const auto fits = [](Index extent, Index wanted) {
+    return wanted == any_length ? extent > 0 : extent == wanted;
+  };
+  if (given.rank() == 0 || !std::equal(given.shape().begin() + 1, given.shape().end(),
+                                       shape.begin() + 1, shape.end(), fits)) {
+    throw Error("the model's \"{}\" expects the shape {}, but got {}", step.name, to_string(shape),
+                to_string(given.shape()));
+  }
+  // In a sequence of one-hots, an id of -1 is padding.
+  if (!has_masks_ || !given.entries() || given.rank() < 3) return given;
+  return Variable(given).with_mask(
+      padding_mask(given).reshaped({given.shape().begin(), given.shape().end() - 1}));
+}
+
+// `values` starts with the inputs, and gains the value of each further step.
+OneOrMany<Variable> Graph::run(Variables values, bool training, const Random& random) const {
+  Variables sources;
+  values.reserve(steps_.size());
+  for (const auto& [name, symbol, positions] : std::span(steps_).subspan(inputs_.size())) {
+    sources.clear();
+    for (const std::size_t position : positions) sources.push_back(values[position]);
+    Context own{training, random.fork(values.size())};
+    const Variable value = symbol->layer->apply(sources, own, name);
+    values.push_back(has_masks_ ? value : value.with_mask({}));
+  }
+  return values;
+}
+
+OneOrMany<Variable> Graph::trace(const Tensors& inputs, const CallOptions& options) const {
   if (inputs.size() != inputs_.size())
     throw Error("the model takes {} inputs, not {}", inputs_.size(), inputs.size());
   Random random = options.random.value_or(stream(calling));
   if (options.training && !options.random) random = random.fork(std::atomic_ref(training_calls_)++);
   Variables values;
-  Variables sources;
-  values.reserve(steps_.size());
-  for (const auto& [name, symbol, positions] : steps_) {
-    if (symbol->layer) {
-      sources.clear();
-      for (const std::size_t position : positions) sources.push_back(values[position]);
-      Context own{options.training, random.fork(values.size())};
-      values.push_back(symbol->layer->apply(sources, own, name));
-      continue;
-    }
-    const Tensor& given = inputs[values.size()];
-    if (given.rank() == 1 && symbol->shape == Shape{0, 1}) {
-      values.emplace_back(given.reshaped({-1, 1}));
-    } else if (given.rank() > 0 && std::equal(given.shape().begin() + 1, given.shape().end(),
-                                              symbol->shape.begin() + 1, symbol->shape.end())) {
-      values.emplace_back(given);
-    } else {
-      throw Error("the model's \"{}\" expects the shape {}, but got {}", name,
-                  to_string(symbol->shape), to_string(given.shape()));
-    }
-  }
-  return values;
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    values.push_back(checked_input(steps_[i], inputs[i]));
+  return run(std::move(values), options.training, random);
 }
 
-Variables Graph::call(const Tensors& inputs, const CallOptions& options) const {
-  const Variables values = trace(inputs, options);
+OneOrMany<Variable> Graph::call(const Tensors& inputs, const CallOptions& options) const {
+  const auto values = trace(inputs, options);
   Variables outputs;
   for (const std::size_t position : output_steps_) outputs.push_back(values[position]);
   return outputs;

@@ -34,12 +34,15 @@ class Graph {
   /// layers share their weights.
   Graph(Symbols inputs, Symbols outputs, ModelOptions options = {});
 
-  const Symbols& inputs() const { return inputs_; }
-  const Symbols& outputs() const { return outputs_; }
-  const std::vector<Step>& steps() const { return steps_; }
+  const Symbols& inputs() const& { return inputs_; }
+  const Symbols& outputs() const& { return outputs_; }
+  const std::vector<Step>& steps() const& { return steps_; }
+  Symbols inputs() const&& { return inputs_; }
+  Symbols outputs() const&& { return outputs_; }
+  OneOrMany<Step> steps() const&& { return steps_; }
   Handle<> get_layer(const std::string& name) const;
 
-  /// Every weight, by "layer/weight", in the order of computation.
+  /// Every weight, by "layer/weight", in the order of computation. A tied one comes once.
   std::vector<std::pair<std::string, Variable>> weights() const;
   Variable weight(const std::string& name) const;
   Variables trainable_weights() const;
@@ -55,11 +58,14 @@ class Graph {
   /// Uses this model as a layer of a larger one, which shares its weights.
   Symbol operator()(const Symbols& inputs) const;
 
+  /// The same inside a layer's `call`.
+  Variable operator()(const OneOrMany<Variable>& inputs, Context& context) const;
+
   /// Computes the outputs, ready for `gradients`: the start of a hand-written training loop.
-  Variables call(const Tensors& inputs, const CallOptions& options = {}) const;
+  OneOrMany<Variable> call(const Tensors& inputs, const CallOptions& options = {}) const;
 
   /// The same, giving the value of every step.
-  Variables trace(const Tensors& inputs, const CallOptions& options = {}) const;
+  OneOrMany<Variable> trace(const Tensors& inputs, const CallOptions& options = {}) const;
 
   /// The graph and the weights, as a safetensors file. Every layer must be registered.
   void save(const std::string& path) const;
@@ -72,10 +78,19 @@ class Graph {
   // Names of the random streams. Those of the weights are the steps' positions.
   enum Stream : std::uint64_t { shuffling = 1ULL << 32, fitting, evaluating, calling };
 
+  /// The name of a learned weight that holds infinity or NaN, if there is one.
+  std::optional<std::string> spoiled_weight() const;
+
   Random stream(Stream name) const { return Random(seed_).fork(name); }
 
  private:
   void name_steps();
+  void draw_weights() const;
+  Variable checked_input(const Step& step, const Tensor& given) const;
+  OneOrMany<Variable> run(Variables values, bool training, const Random& random) const;
+
+  /// Every weight under each of its names.
+  std::vector<Layer::Weight> named_weights() const;
   std::vector<const Step*> first_uses() const;
 
   Symbols inputs_;
@@ -83,6 +98,7 @@ class Graph {
   std::vector<Step> steps_;
   std::vector<std::size_t> output_steps_;
   Index seed_;
+  bool has_masks_ = true;  // A model of format 1 learned without them.
   mutable Index training_calls_ = 0;
 };
 

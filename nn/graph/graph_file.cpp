@@ -22,8 +22,17 @@ Symbols symbols_at(const Json& positions, const Symbols& made) {
   return symbols;
 }
 
-Graph read_graph(const Safetensors& file) {
-  const Json graph = parse_json(file.text("graph"), "the graph");
+// In format 1 no masks travelled, and Dot paired the steps of two sequences.
+Json upgraded(Json graph) {
+  if (graph.contains("masks")) return graph;
+  graph["masks"] = false;
+  for (Json& layer : graph.at("layers")) {
+    if (layer.at("type") == "Dot") layer["stepwise"] = true;
+  }
+  return graph;
+}
+
+Graph read_graph(const Safetensors& file, const Json& graph) {
   if (graph.at("steps").size() > most_steps) throw Error("the graph has over {} steps", most_steps);
   std::map<std::string, Handle<>> layers;
   for (const Json& json : graph.at("layers")) {
@@ -32,7 +41,7 @@ Graph read_graph(const Safetensors& file) {
   }
   Symbols inputs;
   for (const Json& shape : graph.at("inputs")) {
-    if (!std::ranges::all_of(shape, &Json::is_number_unsigned))
+    if (!std::ranges::all_of(shape, &Json::is_number_integer))
       throw Error("an input's shape is not a list of counts");
     inputs.push_back(Input(shape.get<Shape>()));
   }
@@ -42,10 +51,22 @@ Graph read_graph(const Safetensors& file) {
     if (layer == layers.end()) throw Error("a step uses a layer that is not listed");
     made.push_back(layer->second(symbols_at(step.at("inputs"), made)));
   }
+  std::map<std::string, Variable> weights;
   for (const auto& [name, layer] : layers) {
-    for (const auto& weight : layer->weights()) {
-      layer->set_weight(weight.name, stored_tensor(file, "weights/" + name + "/" + weight.name));
-    }
+    for (const auto& weight : layer->weights()) weights[name + "/" + weight.name] = weight.variable;
+  }
+  const auto named = [&](const std::string& name) {
+    if (!weights.contains(name)) throw Error("no layer has the weight \"{:.100}\"", name);
+    return weights[name];
+  };
+  const Json ties = graph.value("ties", Json::object());
+  for (const auto& [name, first] : ties.items()) named(name).tie_to(named(first));
+  for (const auto& [name, weight] : weights) {
+    if (!ties.contains(name)) weight.assign(stored_tensor(file, "weights/" + name));
+  }
+  if (graph.contains("trainable")) {
+    for (const auto& [name, weight] : weights) weight.set_tracked(false);
+    for (const std::string name : graph["trainable"]) named(name).set_tracked(true);
   }
   if (!graph.at("seed").is_number_integer()) throw Error("the seed is not a whole number");
   return {inputs, symbols_at(graph.at("outputs"), made), {.seed = graph["seed"].get<Index>()}};
@@ -67,7 +88,9 @@ void Graph::store(Safetensors& file) const {
                 {"layers", Json::array()},
                 {"inputs", Json::array()},
                 {"steps", Json::array()},
-                {"outputs", output_steps_}};
+                {"outputs", output_steps_},
+                {"masks", has_masks_},
+                {"trainable", Json::array()}};
   for (const Step* step : first_uses()) {
     graph["layers"].push_back(layer_to_json(*step->symbol->layer));
     graph["layers"].back()["name"] = step->name;
@@ -79,14 +102,22 @@ void Graph::store(Safetensors& file) const {
       graph["inputs"].push_back(Shape(symbol->shape.begin() + 1, symbol->shape.end()));
     }
   }
-  file.metadata["graph"] = graph.dump();
-  for (const auto& [name, weight] : weights())
+  for (const auto& [name, weight] : weights()) {
     store_tensor(file, "weights/" + name, weight.value());
+    if (weight.is_tracked()) graph["trainable"].push_back(name);
+    for (const auto& other : named_weights()) {
+      if (other.name != name && other.variable.same_as(weight)) graph["ties"][other.name] = name;
+    }
+  }
+  file.metadata["graph"] = graph.dump();
 }
 
 Graph Graph::restore(const Safetensors& file) {
   try {
-    return read_graph(file);
+    const Json json = upgraded(parse_json(file.text("graph"), "the graph"));
+    Graph graph = read_graph(file, json);
+    graph.has_masks_ = json.at("masks");
+    return graph;
   } catch (const Error& error) {
     throw Error("cannot load the model in {}: {}", file.source, error.what());
   } catch (const Json::exception& error) {
@@ -96,6 +127,8 @@ Graph Graph::restore(const Safetensors& file) {
 }
 
 void Graph::save(const std::string& path) const {
+  if (const auto name = spoiled_weight())
+    throw Error("cannot save {}: the weight \"{}\" is not all finite numbers", path, *name);
   Safetensors contents;
   store(contents);
   OutputFile file(path);

@@ -4,6 +4,8 @@
 
 #include "nn/base/error.hpp"
 #include "nn/cpu/parallel.hpp"
+#include "nn/eigen.hpp"
+#include "nn/ops.hpp"
 
 namespace nn {
 namespace {
@@ -36,6 +38,20 @@ Tensor truncated_normal(const Shape& shape, Random random, float variance) {
   });
 }
 
+// Rows, or columns if there are fewer of those, of length 1 and at right angles (Gram-Schmidt).
+Tensor orthogonal(const Shape& shape, Random random) {
+  const Tensor zeros = Tensor::zeros(shape);
+  const Index count = std::min(zeros.rows(), zeros.columns());
+  const Index length = std::max(zeros.rows(), zeros.columns());
+  Tensor result = random_normal({count, length}, random);
+  auto rows = edit_matrix(result);
+  for (Index i = 0; i < count; ++i) {
+    for (Index j = 0; j < i; ++j) rows.row(i) -= rows.row(i).dot(rows.row(j)) * rows.row(j);
+    rows.row(i).normalize();
+  }
+  return (zeros.rows() == count ? result : transpose(result).value()).reshaped(shape);
+}
+
 const std::map<std::string, Initializer>& table() {
   static const std::map<std::string, Initializer> named = {
       {"glorot_uniform",
@@ -47,6 +63,7 @@ const std::map<std::string, Initializer>& table() {
       {"random_normal", [](auto& s, auto r) { return random_normal(s, r, 0.05F); }},
       {"standard_normal", [](auto& s, auto r) { return random_normal(s, r); }},
       {"word2vec", [](auto& s, auto r) { return within(s, r, 1 / fan_out(s)); }},
+      {"orthogonal", orthogonal},
       {"zeros", [](auto& s, auto) { return Tensor::zeros(s); }},
       {"ones", [](auto& s, auto) { return Tensor::full(s, 1); }},
   };

@@ -13,8 +13,8 @@ namespace nn {
 using Initializer = std::function<Tensor(const Shape&, Random)>;
 
 /// Keras's "glorot_uniform", "glorot_normal", "he_normal", "random_uniform" (±0.05),
-/// "random_normal" (deviation 0.05), "zeros" or "ones"; "standard_normal" (deviation 1); or
-/// "word2vec" (uniform, ±1 / width).
+/// "random_normal" (deviation 0.05), "orthogonal", "zeros" or "ones"; "standard_normal" (deviation
+/// 1); or "word2vec" (uniform, ±1 / width).
 Initializer initializer(const std::string& name);
 std::vector<std::string> initializer_names();
 

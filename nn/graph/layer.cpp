@@ -1,10 +1,31 @@
 #include "nn/graph/layer.hpp"
 
 #include <algorithm>
+#include <locale>
+#include <ranges>
 
 #include "nn/base/error.hpp"
 
 namespace nn {
+namespace {
+
+// The layer whose `build` or `call` this thread is in.
+thread_local Layer* running = nullptr;
+
+// "GlobalAveragePooling1D" to "global_average_pooling1d", as in Keras.
+std::string snake_case(const std::string& type) {
+  std::string name;
+  const std::locale& ascii = std::locale::classic();
+  char previous = 0;
+  for (const char letter : type) {
+    if (std::isupper(letter, ascii) && std::islower(previous, ascii)) name += '_';
+    name += std::tolower(letter, ascii);
+    previous = letter;
+  }
+  return name;
+}
+
+}  // namespace
 
 void Layer::set_trainable(bool trainable) {
   trainable_ = trainable;
@@ -18,34 +39,71 @@ void Layer::set_weight(const std::string& weight, Tensor value) {
                 built_ ? "" : " until it is applied to an input");
   }
   found->variable.assign(std::move(value));
-  found->initializer = nullptr;
 }
 
-Variable Layer::apply(const Variables& inputs, Context& context, const std::string& label) {
-  const auto shapes = [&] {
-    Shapes all;
-    for (const Variable& input : inputs) all.push_back(input.shape());
+Tensor Layer::compute_mask(const Variables& inputs, const Variable& output) const {
+  for (const Variable& input : inputs) {
+    const Tensor mask = input.mask();
+    if (mask && output.value().rank() > mask.rank() &&
+        std::equal(mask.shape().begin(), mask.shape().end(), output.shape().begin()))
+      return mask;
+  }
+  return output.mask();
+}
+
+Variable Layer::apply(const Variables& inputs, Context& context, const std::string& label,
+                      const Shapes& shapes) {
+  const auto input_shapes = [&] {
+    Shapes all = shapes;
+    for (std::size_t i = all.size(); i < inputs.size(); ++i) all.push_back(inputs[i].shape());
     return all;
   };
+  Layer* const outer = running;
+  const auto back_to_outer = [outer](Layer* /*unused*/) { running = outer; };
+  const std::unique_ptr<Layer, decltype(back_to_outer)> on_any_exit(running = this, back_to_outer);
   try {
     if (!built_) {
       weights_.clear();
-      build(shapes());
-      built_ = true;
+      inner_names_.clear();
+      build(input_shapes());
+      if (outer != nullptr && outer->built_ && !weights_.empty())
+        throw Error(
+            "it was not applied when the layer that holds it first ran, so no model has its "
+            "weights");
     }
-    return call(inputs, context);
+    // Each use of a held layer gets random numbers of its own.
+    Context own{context.training,
+                outer == nullptr ? context.random : Random(context.random.bits())};
+    const Variable output = call(inputs, own);
+    built_ = true;
+    if (outer != nullptr && !outer->built_) outer->adopt(*this);
+    return output.with_mask(compute_mask(inputs, output));
   } catch (const Error& error) {
     std::vector<std::string> shown;
-    for (const Shape& shape : shapes()) shown.push_back(to_string(shape));
-    throw Error("layer \"{}\" cannot take {}: {}", label, join(shown, " and "), error.what());
+    for (const Shape& shape : input_shapes()) shown.push_back(to_string(shape));
+    throw Error("layer \"{}\" cannot take {}: {}",
+                !label.empty()  ? label
+                : !name.empty() ? name
+                                : layer_type(*this),
+                join(shown, " and "), error.what());
   }
 }
 
-void Layer::initialize(const Random& random) {
-  for (std::size_t i = 0; i < weights_.size(); ++i) {
-    const Weight& weight = weights_[i];
-    if (weight.initializer)
-      set_weight(weight.name, weight.initializer(weight.variable.shape(), random.fork(i)));
+void Layer::adopt(const Layer& inner) {
+  const auto is_taken = [&](const std::string& other) {
+    return std::ranges::count(inner_names_ | std::views::values, other) > 0;
+  };
+  if (!inner_names_.contains(&inner)) {
+    if (is_taken(inner.name))
+      throw Error("the layer that holds it has two named \"{}\"", inner.name);
+    inner_names_.emplace(&inner,
+                         inner.name.empty() ? free_name(layer_type(inner), is_taken) : inner.name);
+  }
+  for (Weight weight : inner.weights_) {
+    weight.name = inner_names_[&inner] + "/" + weight.name;
+    if (std::ranges::count(weights_, weight.name, &Weight::name) > 0) continue;
+    if (!trainable_) weight.variable.set_tracked(false);
+    weights_.push_back(std::move(weight));
   }
 }
 
@@ -61,8 +119,23 @@ Variable Layer::add_weight(std::string weight, Shape shape, Initializer initial,
   }
   Variable variable(Tensor::zeros(std::move(shape)));
   variable.set_tracked(learned && trainable_);
+  variable.set_origin(Variable::undrawn);
   weights_.push_back({std::move(weight), variable, std::move(initial), learned});
+  if (running != nullptr && running != this && !running->built_)
+    running->adopt(*this);  // Its holder called `build` itself.
   return variable;
+}
+
+std::string free_name(const std::string& type,
+                      const std::function<bool(const std::string&)>& taken) {
+  std::string name = snake_case(type);
+  for (int number = 1; taken(name); ++number) name = fmt::format("{}_{}", snake_case(type), number);
+  return name;
+}
+
+const Shape& sequence(const Shape& shape) {
+  if (shape.size() != 3) throw Error("it expects the shape (None, steps, width)");
+  return shape;
 }
 
 void expect_inputs(std::size_t expected, std::size_t given) {

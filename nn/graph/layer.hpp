@@ -1,6 +1,7 @@
 // What a layer is. A new one overrides `build` and `call`, and needs no backward code.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -22,10 +23,10 @@ struct Context {
 class Layer {
  public:
   struct Weight {
-    std::string name;
+    std::string name;  ///< For a weight of a layer that this one holds, "inner/kernel".
     Variable variable;
-    Initializer initializer;  ///< Cleared once the weight has its values.
-    bool learned = true;      ///< False for a table that the layer only reads.
+    Initializer initializer;
+    bool learned = true;  ///< False for a table that the layer only reads.
   };
 
   Layer() = default;
@@ -38,7 +39,12 @@ class Layer {
   virtual void build(const Shapes& /*inputs*/) {}
 
   /// Computes the output from ops. It first runs on an empty batch, to find the output's shape.
+  /// Any layers that it applies then, as `inner(x, context)`, become part of this one.
   virtual Variable call(const Variables& inputs, Context& context) = 0;
+
+  /// The output's mask. By default, that of the first input that has one, if the output still has
+  /// its steps; or else the one that `call` gave it.
+  virtual Tensor compute_mask(const Variables& inputs, const Variable& output) const;
 
   /// Declares the settings that configs may give and saved models keep.
   virtual void fields(Fields& /*fields*/) {}
@@ -56,10 +62,9 @@ class Layer {
   void set_weight(const std::string& weight, Tensor value);
 
   /// Builds the layer if it is new, and calls it. Errors name it as `label`, with the input shapes.
-  Variable apply(const Variables& inputs, Context& context, const std::string& label);
-
-  /// Draws the weights that have no values yet.
-  void initialize(const Random& random);
+  /// `shapes` are for `build`, if they are not those of the inputs.
+  Variable apply(const Variables& inputs, Context& context, const std::string& label = {},
+                 const Shapes& shapes = {});
 
  protected:
   Variable add_weight(std::string weight, Shape shape,
@@ -67,13 +72,26 @@ class Layer {
   Variable add_weight(std::string weight, Shape shape, Initializer initial, bool learned = true);
 
  private:
+  void adopt(const Layer& inner);
+
   std::vector<Weight> weights_;
+  std::map<const Layer*, std::string> inner_names_;  // Only while it is being built.
   bool built_ = false;
   bool trainable_ = true;
 };
 
+/// The name that a layer was registered under, or else the name of its class.
+std::string layer_type(const Layer& layer);
+
+/// The first of "dense", "dense_1" and so on that is not `taken`, as Keras names layers.
+std::string free_name(const std::string& type,
+                      const std::function<bool(const std::string&)>& taken);
+
 /// Throws unless a layer was given as many inputs as it expects.
 void expect_inputs(std::size_t expected, std::size_t given);
+
+/// Returns its argument, or throws unless that is (batch, steps, width).
+const Shape& sequence(const Shape& shape);
 
 /// The input of a layer that takes exactly one.
 template <class T>

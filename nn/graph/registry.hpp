@@ -29,9 +29,6 @@ bool register_layer(const std::string& type, LayerExample example = {}) {
 std::vector<std::string> registered_layers();
 const LayerExample& layer_example(const std::string& type);
 
-/// The name that a layer was registered under, or else the name of its class.
-std::string layer_type(const Layer& layer);
-
 /// A layer from `{"type": "Dense", "units": 2}`, with "name" and "trainable" if wanted. Errors give
 /// their place as starting from `path`.
 Handle<> layer_from_json(const Json& json, const std::string& path = "layer");

@@ -9,17 +9,6 @@
 
 namespace nn {
 
-/// A list that may be written as its only item.
-template <class T>
-struct OneOrMany : std::vector<T> {
-  OneOrMany() = default;
-  OneOrMany(T one) : std::vector<T>{std::move(one)} {}
-  OneOrMany(std::initializer_list<T> many) : std::vector<T>(many) {}
-  OneOrMany(std::vector<T> many) : std::vector<T>(std::move(many)) {}
-};
-
-using Tensors = OneOrMany<Tensor>;
-
 struct GraphNode;
 
 /// Stands for an input, or for a layer's output, while a graph is built.
@@ -32,10 +21,13 @@ struct GraphNode {
   Symbols inputs;
 };
 
-/// An input whose examples each have this width, or this shape.
+/// An input whose examples each have this width, or this shape. An extent may be `any_length`.
 Symbol Input(Index width);
 Symbol Input(std::initializer_list<Index> shape);
 Symbol Input(Shape shape);
+
+/// No examples of a symbol's shape, with `length` for `any_length`.
+Tensor empty_batch(Shape shape, Index length);
 
 /// Applies a layer to symbols. A shape that does not fit is an error here, before any data.
 Symbol connect(const std::shared_ptr<Layer>& layer, const Symbols& inputs);
@@ -48,6 +40,11 @@ struct Handle : std::shared_ptr<L> {
   Handle(std::shared_ptr<Derived> layer) : std::shared_ptr<L>(std::move(layer)) {}
 
   Symbol operator()(const Symbols& inputs) const { return connect(*this, inputs); }
+
+  /// Inside another layer's `call`, which thereby holds this one.
+  Variable operator()(const OneOrMany<Variable>& inputs, Context& context) const {
+    return (*this)->apply(inputs, context);
+  }
 
   Handle named(const std::string& name) const {
     (*this)->name = name;

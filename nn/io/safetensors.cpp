@@ -163,7 +163,7 @@ void Safetensors::write(OutputFile& file) const {
 }
 
 const Safetensors::Array& Safetensors::array(const std::string& name,
-                                             const std::string& dtype) const {
+                                             const std::string& dtype) const& {
   const auto found = arrays.find(name);
   if (found == arrays.end() || found->second.dtype != dtype) {
     throw Error("{} has no {} array named {}", source, dtype, name);
@@ -171,7 +171,7 @@ const Safetensors::Array& Safetensors::array(const std::string& name,
   return found->second;
 }
 
-const std::string& Safetensors::text(const std::string& key) const {
+const std::string& Safetensors::text(const std::string& key) const& {
   const auto found = metadata.find(key);
   if (found == metadata.end()) throw Error("{} has no \"{}\" in its metadata", source, key);
   return found->second;

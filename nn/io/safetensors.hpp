@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "nn/base/index.hpp"
+#include "nn/base/lifetimes.hpp"
 #include "nn/io/files.hpp"
 
 namespace nn {
@@ -54,15 +55,22 @@ struct Safetensors {
 
   /// An array's values. It is an error if there is none of this name and type.
   template <class T>
-  std::span<const T> values(const std::string& name) const {
+  std::span<const T> values(const std::string& name) const& {
     const auto bytes = array(name, dtype_of<T>()).bytes;
     return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
   }
 
-  const Array& array(const std::string& name, const std::string& dtype) const;
+  template <class T>
+  Kept<std::span<const T>> values(const std::string& name) const&& {
+    return {values<T>(name), std::make_shared<const decltype(keep)>(keep)};
+  }
+
+  const Array& array(const std::string& name, const std::string& dtype) const&;
 
   /// A metadata string. It is an error if there is none.
-  const std::string& text(const std::string& key) const;
+  const std::string& text(const std::string& key) const&;
+  std::string text(const std::string& key) const&& { return text(key); }
+  void array(const std::string& name, const std::string& dtype) const&& = delete;
 
  private:
   template <class T>

@@ -12,6 +12,7 @@ const std::map<std::string, Variable (*)(const Variable&)>& activations() {
   static const std::map<std::string, Variable (*)(const Variable&)> named = {
       {"linear", [](const Variable& x) { return x; }},
       {"relu", relu},
+      {"gelu", gelu},
       {"tanh", tanh},
       {"sigmoid", sigmoid},
       {"softplus", softplus},

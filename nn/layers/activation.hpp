@@ -5,7 +5,7 @@
 
 namespace nn {
 
-/// Applies "linear", "relu", "tanh", "sigmoid", "softplus" or "softmax".
+/// Applies "linear", "relu", "gelu", "tanh", "sigmoid", "softplus" or "softmax".
 Variable activate(const std::string& name, const Variable& x);
 std::vector<std::string> activation_names();
 

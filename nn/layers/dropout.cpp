@@ -16,10 +16,7 @@ class DropoutLayer : public Layer {
   }
 
   Variable call(const Variables& inputs, Context& context) override {
-    const Variable& x = only(inputs);
-    if (!context.training || rate_ == 0) return x;
-    const Tensor kept = greater(random_uniform(x.shape(), context.random, 0, 1), rate_);
-    return x * (kept * (1 / (1 - rate_)));
+    return dropout(only(inputs), rate_, context);
   }
 
   void fields(Fields& fields) override {
@@ -33,6 +30,13 @@ class DropoutLayer : public Layer {
 const bool registered = register_layer<DropoutLayer>("Dropout", {R"({"rate": 0.4})"});
 
 }  // namespace
+
+Variable dropout(const Variable& x, float rate, Context& context) {
+  if (!context.training || rate == 0) return x;
+  const Tensor kept = greater(random_uniform(x.shape(), context.random, 0, 1), rate);
+  context.random.bits();  // So that a second use gets other numbers.
+  return x * (kept * (1 / (1 - rate)));
+}
 
 Handle<> Dropout(float rate) { return make<DropoutLayer>(rate); }
 

@@ -8,4 +8,7 @@ namespace nn {
 /// While training, sets this share of the values to zero and scales up the rest to keep the mean.
 Handle<> Dropout(float rate);
 
+/// The same inside a layer's `call`.
+Variable dropout(const Variable& x, float rate, Context& context);
+
 }  // namespace nn

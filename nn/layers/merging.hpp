@@ -1,5 +1,4 @@
-// Layers that bring several inputs, or the steps of one, together. One-hots stay sparse in
-// Concatenate and in both averages.
+// Layers that bring several inputs together. One-hots stay sparse in Concatenate.
 #pragma once
 
 #include "nn/graph/symbol.hpp"
@@ -9,17 +8,12 @@ namespace nn {
 Handle<> Concatenate(int axis = -1);
 Handle<> Add();
 
-/// The dot product of two inputs over their last axis, which is kept with a width of 1.
-Handle<> Dot();
+struct DotOptions {
+  bool stepwise = false;  ///< Only step i with step i, which gives (batch, steps, 1).
+};
 
-/// (batch, ...) to (batch, everything else).
-Handle<> Flatten();
-
-/// The mean over the steps of (batch, steps, width).
-Handle<> GlobalAveragePooling1D();
-
-/// The same for a ragged context: steps that are all zeros are padding, and do not count. Given a
-/// second input, the padding is wherever that one has it.
-Handle<> RaggedAverage();
+/// Dot products over the last axis. Two vectors give (batch, 1). Two sequences give that of every
+/// step with every step, (batch, steps, other steps).
+Handle<> Dot(DotOptions options = {});
 
 }  // namespace nn

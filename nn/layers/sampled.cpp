@@ -105,7 +105,8 @@ Variable SampledLayer::call(const Variables& inputs, Context& context) {
   if (fitting != table_.shape())
     throw Error("its table has the shape {}", to_string(table_.shape()));
   if (inputs[0].shape()[0] == 0) return Tensor::zeros({0});
-  return questions_loss(inputs[0], table_, ask(argmax(inputs[1].value()), context.random));
+  const Variable losses = questions_loss(inputs[0], table_, ask(argmax(inputs[1]), context.random));
+  return without_padding(losses, inputs[1]);
 }
 
 Tensor SampledLayer::changed_counts() {

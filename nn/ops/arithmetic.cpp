@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "nn/base/error.hpp"
 #include "nn/cpu/parallel.hpp"
@@ -81,9 +82,26 @@ Variable sum_to(Variable gradient, const Shape& shape) {
 
 template <class ToA, class ToB>
 Variable binary(Tensor value, const Variable& a, const Variable& b, ToA to_a, ToB to_b) {
-  if (!a.is_tracked() && !b.is_tracked()) return value;
-  return op(std::move(value), {{a, [=](const Variable& g) { return sum_to(to_a(g), a.shape()); }},
-                               {b, [=](const Variable& g) { return sum_to(to_b(g), b.shape()); }}});
+  const Variable result =
+      op(std::move(value), {{a, [=](const Variable& g) { return sum_to(to_a(g), a.shape()); }},
+                            {b, [=](const Variable& g) { return sum_to(to_b(g), b.shape()); }}});
+  for (const Variable* operand : {&a, &b}) {
+    if (operand->mask() && operand->shape() == result.shape())
+      return result.with_mask(operand->mask());
+  }
+  return result;
+}
+
+template <class Test>
+Tensor compare(const Variable& a, const Variable& b) {
+  return combine(a.value(), b.value(), "compare",
+                 [](float x, float y) { return Test()(x, y) ? 1.0F : 0.0F; });
+}
+
+// x where the condition is as wanted, and 0 elsewhere.
+Tensor only_where(const Variable& condition, bool wanted, const Variable& x) {
+  return combine(condition.value(), x.value(), "choose between",
+                 [=](float test, float value) { return (test != 0) == wanted ? value : 0; });
 }
 
 // One-hots stay sparse when whole rows are scaled, as in an average.
@@ -130,8 +148,9 @@ Variable operator-(const Variable& x) { return x * -1; }
 
 Variable maximum(const Variable& a, const Variable& b) {
   return binary(
-      combine(a.value(), b.value(), "compare", [](float x, float y) { return std::max(x, y); }), a,
-      b, [=](const Variable& g) { return g * greater(a, b); },
+      combine(a.value(), b.value(), "compare",
+              [](float x, float y) { return x < y || std::isnan(y) ? y : x; }),
+      a, b, [=](const Variable& g) { return g * greater(a, b); },
       [=](const Variable& g) { return g * (1 - greater(a, b)); });
 }
 
@@ -148,9 +167,21 @@ Variable broadcast_to(const Variable& x, const Shape& shape) {
             {{x, [=](const Variable& g) { return sum_to(g, x.shape()); }}});
 }
 
-Tensor greater(const Variable& a, const Variable& b) {
-  return combine(a.value(), b.value(), "compare",
-                 [](float x, float y) { return x > y ? 1.0F : 0.0F; });
+Tensor greater(const Variable& a, const Variable& b) { return compare<std::greater<>>(a, b); }
+Tensor greater_equal(const Variable& a, const Variable& b) {
+  return compare<std::greater_equal<>>(a, b);
+}
+Tensor less(const Variable& a, const Variable& b) { return compare<std::less<>>(a, b); }
+Tensor less_equal(const Variable& a, const Variable& b) { return compare<std::less_equal<>>(a, b); }
+Tensor equal(const Variable& a, const Variable& b) { return compare<std::equal_to<>>(a, b); }
+Tensor not_equal(const Variable& a, const Variable& b) {
+  return compare<std::not_equal_to<>>(a, b);
+}
+
+Variable where(const Variable& condition, const Variable& a, const Variable& b) {
+  return binary((only_where(condition, true, a) + only_where(condition, false, b)).value(), a, b,
+                [=](const Variable& g) { return only_where(condition, true, g); },
+                [=](const Variable& g) { return only_where(condition, false, g); });
 }
 
 }  // namespace nn

@@ -1,4 +1,5 @@
 #include <Eigen/Core>
+#include <unsupported/Eigen/SpecialFunctions>
 
 #include "nn/cpu/parallel.hpp"
 #include "nn/ops.hpp"
@@ -63,6 +64,14 @@ Variable tanh(const Variable& x) {
 }
 
 Variable relu(const Variable& x) { return maximum(x, 0); }
+
+Variable gelu(const Variable& x) {
+  const Tensor below =
+      each(x, [](const Array& v) { return 0.5F + 0.5F * (v * 0.70710678F).erf(); });
+  const auto density = [](const Array& v) { return 0.39894228F * (-0.5F * v.square()).exp(); };
+  return op((x.value() * below).value(),
+            {{x, [=](const Variable& g) { return g * (below + x * each(x, density)); }}});
+}
 
 Variable softplus(const Variable& x) {
   const Tensor y = each(x, [](const Array& v) { return v.max(0) + (-v.abs()).exp().log1p(); });

@@ -1,4 +1,5 @@
 #include "nn/base/error.hpp"
+#include "nn/cpu/parallel.hpp"
 #include "nn/cpu/product.hpp"
 #include "nn/ops.hpp"
 
@@ -29,13 +30,57 @@ Tensor picked_rows_gradient(const Shape& shape, const Entries& x, const MatrixVi
   return {shape, SparseRows{std::move(ids), sums}};
 }
 
+// Each matrix of `a` times its own of `b`; either may first be turned over.
+Tensor stacked_product(const Tensor& a, bool turn_a, const Tensor& b, bool turn_b) {
+  const auto matrix = [](const Tensor& stack, bool turn, Index which) {
+    const Index rows = stack.shape().end()[-2];
+    const MatrixView plain{stack.values().data() + which * rows * stack.columns(), rows,
+                           stack.columns()};
+    return turn ? plain.transposed() : plain;
+  };
+  Shape shape = a.shape();
+  shape.end()[-2] = matrix(a, turn_a, 0).rows;
+  shape.back() = matrix(b, turn_b, 0).columns;
+  Tensor result = Tensor::uninitialized(shape);
+  if (result.size() == 0) return result;
+  const Index size = shape.end()[-2] * shape.back();
+  float* out = result.edit().data();
+  parallel_ranges(result.size() / size, size + a.size() / (result.size() / size),
+                  [&](Index first, Index last) {
+                    for (Index i = first; i < last; ++i)
+                      multiply(matrix(a, turn_a, i), matrix(b, turn_b, i), out + i * size);
+                  });
+  return result;
+}
+
+Variable stacked_matmul(Variable a, Variable b) {
+  // The stacks broadcast, as the sum of their corners shows.
+  const auto corner = [](Shape shape) {
+    shape.end()[-2] = shape.back() = 1;
+    return Tensor::zeros(shape);
+  };
+  const Shape stack = (corner(a.shape()) + corner(b.shape())).shape();
+  for (Variable* operand : {&a, &b}) {
+    Shape shape = stack;
+    std::copy(operand->shape().end() - 2, operand->shape().end(), shape.end() - 2);
+    *operand = broadcast_to(*operand, shape);
+  }
+  return op(
+      stacked_product(a.value(), false, b.value(), false),
+      {{a, [=](const Variable& g) { return stacked_product(g.value(), false, b.value(), true); }},
+       {b, [=](const Variable& g) { return stacked_product(a.value(), true, g.value(), false); }}});
+}
+
 }  // namespace
 
 Variable matmul(const Variable& x, const Variable& w, const Variable& bias) {
-  if (x.shape().empty() || w.shape().size() != 2 || x.shape().back() != w.shape()[0]) {
+  const bool is_stack = w.shape().size() > 2;
+  if (x.shape().size() < (is_stack ? 2 : 1) || w.shape().size() < 2 ||
+      x.shape().back() != w.shape().end()[-2]) {
     throw Error("cannot multiply the matrices {} and {}", to_string(x.shape()),
                 to_string(w.shape()));
   }
+  if (is_stack) return bias ? stacked_matmul(x, w) + bias : stacked_matmul(x, w);
   Shape shape = x.shape();
   shape.back() = w.shape()[1];
   const Variable b = bias ? broadcast_to(bias, {shape.back()}) : bias;

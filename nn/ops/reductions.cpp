@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 
 #include "nn/cpu/kernels.hpp"
@@ -67,6 +68,11 @@ Variable scaled_total(const Variable& x, double factor) {
 Variable sum(const Variable& x) { return scaled_total(x, 1); }
 
 Variable mean(const Variable& x) {
+  if (const Tensor mask = x.mask()) {
+    const double real = sum(mask).value().item() * static_cast<double>(x.value().size()) /
+                        static_cast<double>(std::max<Index>(mask.size(), 1));
+    return scaled_total(where(aligned_with(mask, x), x, 0), 1 / std::max(real, 1.0));
+  }
   return scaled_total(x, 1 / static_cast<double>(std::max<Index>(x.value().size(), 1)));
 }
 
@@ -81,12 +87,13 @@ Variable mean(const Variable& x, int axis, bool keep_axis) {
 }
 
 Variable max(const Variable& x, int axis, bool keep_axis) {
+  const auto larger = [](float a, float b) { return a < b || std::isnan(b) ? b : a; };
   const Axis along(x.shape(), axis);
   Tensor y = Tensor::zeros(along.with_extent(x.shape(), 1));
   const Tensor slabs = x.value().reshaped({along.outer * along.extent, along.inner});
   for (Index i = 0; i < along.outer && along.extent > 0; ++i) {
     Eigen::Map<Eigen::RowVectorXf>(y.edit().data() + i * along.inner, along.inner) =
-        as_matrix(slabs).middleRows(i * along.extent, along.extent).colwise().maxCoeff();
+        as_matrix(slabs).middleRows(i * along.extent, along.extent).colwise().redux(larger);
   }
   return reduction(x, along, keep_axis, y, [=](const Variable& g) {
     const Variable winners = 1 - greater(y, x);
@@ -94,7 +101,22 @@ Variable max(const Variable& x, int axis, bool keep_axis) {
   });
 }
 
+Tensor aligned_with(const Tensor& leading, const Variable& x) {
+  Shape shape = leading.shape();
+  if (shape.size() > x.shape().size() || !std::equal(shape.begin(), shape.end(), x.shape().begin()))
+    throw Error("the shape {} is not the start of the shape {}", to_string(shape),
+                to_string(x.shape()));
+  shape.resize(x.shape().size(), 1);
+  return leading.reshaped(shape);
+}
+
+Variable without_padding(const Variable& losses, const Variable& targets) {
+  const Tensor mask = padding_mask(targets).reshaped(losses.shape());
+  return std::ranges::count(mask.values(), 0) == 0 ? losses : (losses * mask).with_mask(mask);
+}
+
 Tensor padding_mask(const Variable& x) {
+  if (x.mask() && x.mask().rank() + 1 == x.value().rank()) return aligned_with(x.mask(), x);
   Tensor mask = Tensor::uninitialized(Axis(x.shape(), -1).with_extent(x.shape(), 1));
   const Entries* entries = x.value().entries();
   const auto flags = mask.edit();

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <numeric>
 
+#include "nn/cpu/strided.hpp"
 #include "nn/ops.hpp"
 #include "nn/ops/axes.hpp"
 
@@ -57,17 +59,27 @@ Variable expand_dims(const Variable& x, int axis) {
 }
 
 Variable transpose(const Variable& x) {
-  if (x.shape().size() != 2)
-    throw Error("transpose needs a matrix, got the shape {}", to_string(x.shape()));
-  const Index rows = x.shape()[0];
-  const Index columns = x.shape()[1];
-  Tensor y = Tensor::uninitialized({columns, rows});
-  const auto from = x.value().values();
-  const auto to = y.edit();
-  for (Index r = 0; r < rows; ++r) {
-    for (Index c = 0; c < columns; ++c) to[c * rows + r] = from[r * columns + c];
+  std::vector<int> axes(x.shape().size());
+  std::iota(axes.rbegin(), axes.rend(), 0);
+  return transpose(x, axes);
+}
+
+Variable transpose(const Variable& x, const std::vector<int>& axes) {
+  Shape shape;
+  Shape steps;  // How far apart neighbours along each new axis lie in x.
+  std::vector<int> inverse(x.shape().size(), -1);
+  for (const int axis : axes) {
+    const Axis along(x.shape(), axis);
+    inverse[along.index] = static_cast<int>(shape.size());
+    shape.push_back(along.extent);
+    steps.push_back(along.inner);
   }
-  return op(y, {{x, [](const Variable& g) { return transpose(g); }}});
+  if (axes.size() != inverse.size() || std::ranges::count(inverse, -1) > 0)
+    throw Error("transpose needs each axis of the shape {} once", to_string(x.shape()));
+  if (shape.size() < 2) return x;
+  Tensor y = Tensor::uninitialized(shape);
+  copy_strided(x.value().values().data(), shape, steps, y.edit().data());
+  return op(y, {{x, [=](const Variable& g) { return transpose(g, inverse); }}});
 }
 
 Variable concatenate(const Variables& parts, int axis) {
@@ -105,11 +117,44 @@ Variable slice(const Variable& x, int axis, Index first, Index count) {
                      count * along.inner, to);
   }
   return op(y, {{x, [=](const Variable& g) {
-                   const auto zeros = [&](Index extent) {
-                     return Tensor::zeros(along.with_extent(x.shape(), extent));
-                   };
-                   return concatenate({zeros(first), g, zeros(along.extent - first - count)}, axis);
+                   return Tensor(x.shape(), Slab{along.index, first, g.value()});
                  }}});
+}
+
+OneOrMany<Variable> split(const Variable& x, Index parts, int axis) {
+  const Index extent = Axis(x.shape(), axis).extent;
+  if (parts < 1 || extent % parts != 0)
+    throw Error("cannot split axis {} of the shape {} into {} equal parts", axis,
+                to_string(x.shape()), parts);
+  return split(x, std::vector(parts, extent / parts), axis);
+}
+
+OneOrMany<Variable> split(const Variable& x, const std::vector<Index>& sizes, int axis) {
+  if (std::reduce(sizes.begin(), sizes.end()) != Axis(x.shape(), axis).extent)
+    throw Error("the sizes {} do not add up to axis {} of the shape {}", to_string(sizes), axis,
+                to_string(x.shape()));
+  OneOrMany<Variable> parts;
+  Index first = 0;
+  for (const Index size : sizes) {
+    parts.push_back(slice(x, axis, first, size));
+    first += size;
+  }
+  return parts;
+}
+
+Variable stack(const Variables& parts, int axis) {
+  Variables expanded;
+  for (const Variable& part : parts) expanded.push_back(expand_dims(part, axis));
+  return concatenate(expanded, axis);
+}
+
+OneOrMany<Variable> unstack(const Variable& x, int axis) {
+  const Axis along(x.shape(), axis);
+  Shape shape = x.shape();
+  shape.erase(shape.begin() + along.index);
+  OneOrMany<Variable> parts;
+  for (Index i = 0; i < along.extent; ++i) parts.push_back(reshape(slice(x, axis, i, 1), shape));
+  return parts;
 }
 
 }  // namespace nn

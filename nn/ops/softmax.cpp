@@ -65,6 +65,11 @@ Variable softmax(const Variable& logits) {
   return result;
 }
 
+Variable log_softmax(const Variable& logits) {
+  const Variable shifted = logits - max(logits.value(), -1, true);
+  return shifted - log(sum(exp(shifted), -1, true));
+}
+
 Variable softmax_cross_entropy(const Variable& logits, const Variable& targets) {
   if (logits.shape().empty() || logits.shape() != targets.shape()) {
     throw Error("cross-entropy needs predictions and targets of one shape, got {} and {}",

@@ -7,7 +7,7 @@
 
 namespace nn {
 
-const std::vector<double>& History::operator[](const std::string& name) const {
+const std::vector<double>& History::operator[](const std::string& name) const& {
   for (const auto& [key, values] : series) {
     if (key == name) return values;
   }
@@ -28,7 +28,15 @@ Callback EarlyStopping(const EarlyStoppingOptions& options) {
     std::map<std::string, Tensor> weights{};
   };
   const auto best = std::make_shared<Best>();
-  const double sign = options.monitor.ends_with("accuracy") ? -1 : 1;
+  std::string mode = options.mode;
+  if (mode == "auto" && options.monitor.ends_with("loss")) mode = "min";
+  if (mode == "auto" && options.monitor.ends_with("accuracy")) mode = "max";
+  if (mode != "min" && mode != "max") {
+    throw Error(
+        R"(EarlyStopping cannot tell whether "{}" should rise or fall: set .mode to "min" or "max")",
+        options.monitor);
+  }
+  const double sign = mode == "max" ? -1 : 1;
   return {
       .on_train_begin = [=](Model&, Progress&) { *best = {}; },
       .on_epoch_end =

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "nn/base/index.hpp"
+#include "nn/base/lifetimes.hpp"
 
 namespace nn {
 
@@ -15,7 +16,8 @@ class Model;
 struct History {
   std::vector<std::pair<std::string, std::vector<double>>> series{};
 
-  const std::vector<double>& operator[](const std::string& name) const;
+  const std::vector<double>& operator[](const std::string& name) const&;
+  OneOrMany<double> operator[](const std::string& name) const&& { return (*this)[name]; }
   void add(const std::string& name, double value);
 };
 
@@ -26,11 +28,13 @@ struct Progress {
   Index examples = 0;  ///< Examples in those batches.
   double loss_sum = 0;
   double correct = 0;
+  double targets = 0;  ///< What the two sums are over: examples, or their steps, without padding.
   History history{};
   bool stop = false;  ///< A callback sets this to end the training.
 
   /// The mean over this epoch so far.
-  double loss() const { return loss_sum / static_cast<double>(examples); }
+  double loss() const { return loss_sum / targets; }
+  double accuracy() const { return correct / targets; }
 };
 
 /// Set only the moments that you need: `nn::Callback{.on_epoch_end = ...}`.
@@ -45,9 +49,11 @@ struct Callback {
 };
 
 struct EarlyStoppingOptions {
-  std::string monitor = "val_loss";  ///< Higher is better for an accuracy, and else lower.
+  std::string monitor = "val_loss";
   double min_delta = 0;
   Index patience = 0;
+  std::string mode =
+      "auto";  ///< "min" or "max". Only a loss and an accuracy tell it by their names.
   bool restore_best_weights = false;
 };
 

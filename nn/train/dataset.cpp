@@ -1,5 +1,6 @@
 #include "nn/train/dataset.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -25,6 +26,13 @@ Batch joined(const Batch& front, Batch back) {
   for (std::size_t i = 0; i < backs.size(); ++i)
     *backs[i] = concatenate({*fronts[i], *backs[i]}, 0).value();
   return back;
+}
+
+bool have_same_steps(const Batch& a, const Batch& b) {
+  return std::ranges::equal(tensors_of(a), tensors_of(b), [](const Tensor* x, const Tensor* y) {
+    return std::equal(x->shape().begin() + 1, x->shape().end(), y->shape().begin() + 1,
+                      y->shape().end());
+  });
 }
 
 std::vector<Index> in_order(Index count, Index first = 0) {
@@ -70,6 +78,9 @@ void Dataset::for_each_batch(Index batch_size, Index epoch, std::optional<Random
       visit(part);  // The order inside a batch changes nothing.
       return;
     }
+    if (batch.size() > 0 && size > 0 && !have_same_steps(batch, part) &&
+        !visit(std::exchange(batch, {})))
+      return;
     const auto order = shuffle ? shuffle->fork(index).permutation(size) : in_order(size);
     for (Index first = 0; first < size;) {
       const Index count = std::min(batch_size - batch.size(), size - first);

@@ -12,7 +12,7 @@ namespace nn {
 struct Batch {
   Tensors inputs{};
   Tensors targets{};
-  Tensor weights{};  ///< Optional: how much each example's loss counts.
+  Tensor weights{};  ///< Optional: how much each example's loss counts, or each of its steps'.
 
   /// The number of examples. It is an error if the tensors disagree.
   Index size() const;
@@ -20,7 +20,8 @@ struct Batch {
   Batch slice(Index first, Index count) const;
 };
 
-/// Examples in parts, of which only one is in memory at a time. Batches run on across parts;
+/// Examples in parts, of which only one is in memory at a time. Batches run on across parts
+/// whose sequences have the same length;
 /// shuffling changes the order of the parts, and of the examples inside each.
 struct Dataset {
   using Load = std::function<Batch(Index part, Index epoch)>;

@@ -14,7 +14,8 @@ struct CrossEntropyOptions {
   bool from_logits = false;  ///< The model ends without its softmax or sigmoid.
 };
 
-/// For one-hot or soft targets. After a softmax it is computed from the logits.
+/// For one-hot or soft targets. After a softmax it is computed from the logits. A row of zeros,
+/// as the id -1 gives, is padding: its loss is masked, and counts in no mean.
 Loss CategoricalCrossEntropy(CrossEntropyOptions options = {});
 
 /// The same for targets that are the classes' ids.
@@ -27,5 +28,8 @@ Loss MeanSquaredError();
 
 /// For a model whose output is already its loss. It needs no targets.
 Loss OutputAsLoss();
+
+/// By Keras's name, such as "mse" or "sparse_categorical_crossentropy".
+Loss loss_named(const std::string& name);
 
 }  // namespace nn

@@ -1,5 +1,6 @@
 #include "nn/train/model.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -15,7 +16,8 @@ Tensor aligned(const Tensor& target, const Variable& prediction) {
   return column == prediction.shape() ? target.reshaped(column) : target;
 }
 
-double count_correct(Tensor target, const Variable& prediction) {
+// 1 for each prediction that is right, and 0 for the others.
+Tensor hits(Tensor target, const Variable& prediction) {
   const Index classes = prediction.value().columns();
   if (classes > 1 && target.size() == prediction.value().rows())
     target = one_hot_of(target, classes);
@@ -23,17 +25,30 @@ double count_correct(Tensor target, const Variable& prediction) {
     throw Error("accuracy needs targets of the predictions' shape {}, not {}",
                 to_string(prediction.shape()), to_string(target.shape()));
   }
-  if (classes == 1) {
-    const Variable wrong =
-        abs(greater(prediction, 0.5F) - greater(target.reshaped(prediction.shape()), 0.5F));
-    return (1 - mean(wrong).value().item()) * static_cast<double>(target.shape()[0]);
-  }
+  if (classes == 1)
+    return equal(greater(prediction, 0.5F), greater(target.reshaped(prediction.shape()), 0.5F));
   const Variable logits = prediction.logits(Variable::Squash::softmax);
-  const auto guesses = argmax((logits ? logits : prediction).value());
-  const auto truths = argmax(target);
-  double hits = 0;
-  for (std::size_t i = 0; i < truths.size(); ++i) hits += guesses[i] == truths[i] ? 1 : 0;
-  return hits * static_cast<double>(target.shape()[0]) / static_cast<double>(truths.size());
+  const Shape shape(prediction.shape().begin(), prediction.shape().end() - 1);
+  return equal(ids(argmax(logits ? logits : prediction), shape), ids(argmax(target), shape));
+}
+
+// How many of `total` are set, if the same share of them is as of the flags.
+double scaled_count(const Tensor& flags, Index total) {
+  return static_cast<double>(std::ranges::count(flags.values(), 1) * total) /
+         static_cast<double>(flags.size());
+}
+
+bool starts_like(const Tensor& leading, const Variable& x) {
+  return leading.rank() <= x.value().rank() &&
+         std::equal(leading.shape().begin(), leading.shape().end(), x.shape().begin());
+}
+
+void print_epoch(const Progress& progress, Index epochs) {
+  std::string line = fmt::format("Epoch {}/{}", progress.epoch, epochs);
+  for (const auto& [name, values] : progress.history.series)
+    line += fmt::format(" - {}: {:.4f}", name, values.back());
+  fmt::print("{}\n", line);
+  std::fflush(stdout);
 }
 
 void notify(const FitOptions& options, Callback::Hook Callback::* moment, Model& model,
@@ -45,14 +60,22 @@ void notify(const FitOptions& options, Callback::Hook Callback::* moment, Model&
 
 }  // namespace
 
-Model Model::load(const std::string& path) { return Model(restore(Safetensors::open(path))); }
+Model Model::load(const std::string& path) {
+  std::error_code ignored;
+  return Model(restore(Safetensors::open(
+      is_directory(Path(path), ignored) ? Path(path) / "model.safetensors" : Path(path))));
+}
 
-void Model::compile(std::shared_ptr<Optimizer> optimizer, Loss loss,
+void Model::compile(OptimizerOrName optimizer, const std::string& loss,
                     const CompileOptions& options) {
+  compile(std::move(optimizer), loss_named(loss), options);
+}
+
+void Model::compile(OptimizerOrName optimizer, Loss loss, const CompileOptions& options) {
   compile(std::move(optimizer), std::vector(outputs().size(), loss), options);
 }
 
-void Model::compile(std::shared_ptr<Optimizer> optimizer, std::vector<Loss> losses,
+void Model::compile(OptimizerOrName optimizer, std::vector<Loss> losses,
                     const CompileOptions& options) {
   if (losses.size() != outputs().size() ||
       (!options.loss_weights.empty() && options.loss_weights.size() != losses.size())) {
@@ -72,35 +95,68 @@ Optimizer& Model::optimizer() const {
   return *optimizer_;
 }
 
-Variable Model::loss(const Batch& batch, const Variables& outputs) const {
+// One output's losses, weighted, and masked wherever its target or its own step is padding.
+Variable Model::losses(const Batch& batch, const Variables& outputs, std::size_t output) const {
   if (losses_.empty()) throw Error("the model has no loss yet: call compile first");
   if (!batch.targets.empty() && batch.targets.size() != outputs.size()) {
     throw Error("the model has {} outputs, but got {} targets", outputs.size(),
                 batch.targets.size());
   }
+  const Variable& prediction = outputs[output];
+  Variable each = losses_.at(output)(
+      batch.targets.empty() ? Variable() : aligned(batch.targets[output], prediction), prediction);
+  if (const Tensor steps = prediction.mask(); steps && starts_like(steps, each)) {
+    const Tensor own = each.mask();
+    each = each.with_mask(own.shape() == steps.shape() ? (own * steps).value() : own ? own : steps);
+  }
+  if (!batch.weights) return each;
+  const Tensor weights =
+      batch.weights.size() == batch.size() ? batch.weights.reshaped({batch.size()}) : batch.weights;
+  if (!starts_like(weights, each)) {
+    throw Error("sample weights of shape {} do not fit losses of shape {}",
+                to_string(weights.shape()), to_string(each.shape()));
+  }
+  return each * aligned_with(weights, each);
+}
+
+Variable Model::total_loss(const Variables& losses) const {
   Variable total;
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    Variable losses = losses_.at(i)(
-        batch.targets.empty() ? Variable() : aligned(batch.targets[i], outputs[i]), outputs[i]);
-    if (batch.weights)
-      losses = reshape(losses, {batch.size(), -1}) * batch.weights.reshaped({batch.size(), 1});
-    const Variable part =
-        compiled_.loss_weights.empty() ? mean(losses) : mean(losses) * compiled_.loss_weights[i];
+  for (std::size_t i = 0; i < losses.size(); ++i) {
+    const Variable part = compiled_.loss_weights.empty()
+                              ? mean(losses[i])
+                              : mean(losses[i]) * compiled_.loss_weights[i];
     total = total ? total + part : part;
   }
   return total;
 }
 
+Variable Model::loss(const Batch& batch, const Variables& outputs) const {
+  Variables all;
+  for (std::size_t i = 0; i < outputs.size(); ++i) all.push_back(losses(batch, outputs, i));
+  return total_loss(all);
+}
+
 Variable Model::measure(const Batch& batch, const CallOptions& options, Progress& totals) const {
-  const Variables outputs = call(batch.inputs, options);
-  Variable batch_loss = loss(batch, outputs);
-  const Index size = batch.size();
+  const auto outputs = call(batch.inputs, options);
+  Variables all;
+  for (std::size_t i = 0; i < outputs.size(); ++i) all.push_back(losses(batch, outputs, i));
+  Variable batch_loss = total_loss(all);
+
+  // A batch counts by its real targets, so that a mean does not depend on the batch size.
+  const Tensor mask = all[0].mask();
+  const Shape& shape = outputs[0].shape();
+  const Index steps = shape.size() > 2 ? shape[1] : 1;
+  const double targets =
+      mask ? scaled_count(mask, batch.size() * steps) : static_cast<double>(batch.size() * steps);
   totals.batch += 1;
-  totals.examples += size;
-  totals.loss_sum += batch_loss.value().item() * static_cast<double>(size);
+  totals.examples += batch.size();
+  totals.targets += targets;
+  totals.loss_sum += batch_loss.value().item() * targets;
   if (!compiled_.metrics.empty()) {
     if (batch.targets.empty()) throw Error("accuracy needs targets, and none were given");
-    totals.correct += count_correct(batch.targets[0], outputs[0]);
+    Tensor right = hits(batch.targets[0], outputs[0]);
+    if (mask) right = (right * aligned_with(mask, right)).value();
+    totals.correct += scaled_count(right, batch.size() * steps);
   }
   return batch_loss;
 }
@@ -139,13 +195,12 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
     train_epoch(data, options, progress);
     if (progress.stop) break;
     // Data that is drawn at random may leave a later epoch empty; its loss is then NaN.
-    if (progress.examples == 0 && progress.epoch == 0)
-      throw Error("there are no examples to train on");
+    if (progress.targets == 0 && progress.epoch == 0)
+      throw Error("there are no examples to train on, or all are padding");
 
     History history = std::move(progress.history);
     history.add("loss", progress.loss());
-    if (!compiled_.metrics.empty())
-      history.add("accuracy", progress.correct / static_cast<double>(progress.examples));
+    if (!compiled_.metrics.empty()) history.add("accuracy", progress.accuracy());
     if (options.validation_data) {
       const auto scores = evaluate(*options.validation_data, options.batch_size);
       history.add("val_loss", scores.at("loss"));
@@ -153,8 +208,14 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
     }
     progress = {.epoch = progress.epoch + 1, .history = std::move(history)};
     notify(options, &Callback::on_epoch_end, *this, progress);
+    if (options.verbose != 0) print_epoch(progress, options.epochs);
   }
   notify(options, &Callback::on_train_end, *this, progress);
+  // No later loss would show what the last step did.
+  if (const auto name = spoiled_weight())
+    throw Diverged(
+        "the last step left \"{}\" no longer finite: check the data, or lower the learning rate",
+        *name);
   return progress.history;
 }
 
@@ -178,10 +239,9 @@ std::map<std::string, double> Model::evaluate(const Dataset& data, Index batch_s
     measure(batch, {false, stream(evaluating).fork(totals.batch)}, totals);
     return true;
   });
-  if (totals.examples == 0) throw Error("there are no examples to evaluate");
+  if (totals.targets == 0) throw Error("there are no examples to evaluate, or all are padding");
   std::map<std::string, double> scores{{"loss", totals.loss()}};
-  if (!compiled_.metrics.empty())
-    scores["accuracy"] = totals.correct / static_cast<double>(totals.examples);
+  if (!compiled_.metrics.empty()) scores["accuracy"] = totals.accuracy();
   return scores;
 }
 
@@ -192,8 +252,7 @@ std::map<std::string, double> Model::evaluate(const Tensors& inputs, const Tenso
 
 Tensors Model::predict_all(const Tensors& inputs, Index batch_size) const {
   const NoGradients pause;
-  std::vector<Variables> parts;
-  for (const Symbol& output : outputs()) parts.push_back({Tensor::zeros(output->shape)});
+  std::vector<Variables> parts(outputs().size());
   Dataset(inputs, Tensors()).for_each_batch(batch_size, 0, std::nullopt, [&](const Batch& batch) {
     const Variables outputs = call(batch.inputs);
     for (std::size_t i = 0; i < parts.size(); ++i)
@@ -201,7 +260,9 @@ Tensors Model::predict_all(const Tensors& inputs, Index batch_size) const {
     return true;
   });
   Tensors predictions;
-  for (const Variables& pieces : parts) predictions.push_back(concatenate(pieces, 0).value());
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    predictions.push_back(parts[i].empty() ? empty_batch(outputs()[i]->shape, 0)
+                                           : concatenate(parts[i], 0).value());
   return predictions;
 }
 

@@ -10,7 +10,7 @@
 #include "nn/train/callbacks.hpp"
 #include "nn/train/dataset.hpp"
 #include "nn/train/losses.hpp"
-#include "nn/train/optimizer.hpp"
+#include "nn/train/optimizers.hpp"
 
 namespace nn {
 
@@ -22,17 +22,26 @@ struct CompileOptions {
 struct FitOptions {
   Index epochs = 1;
   Index batch_size = 32;
+  int verbose = 0;  ///< Unless 0, prints each epoch's measures.
   bool shuffle = true;
   double validation_split = 0;  ///< The share of the examples, from the end, to validate on.
   std::optional<Dataset> validation_data{};
-  Tensor sample_weight{};
+  Tensor sample_weight{};  ///< For each example, or for each of its steps.
   std::vector<Callback> callbacks{};
   Progress resume{};  ///< Where a stopped `fit` had come to.
 };
 
-/// Thrown by `fit` when the loss is no longer a number, before the step that would spread that.
+/// Thrown by `fit` when the loss or a weight is no longer a number.
 struct Diverged : Error {
   using Error::Error;
+};
+
+/// An optimizer, or the name of one.
+struct OptimizerOrName : std::shared_ptr<Optimizer> {
+  template <std::convertible_to<std::shared_ptr<Optimizer>> Pointer>
+  OptimizerOrName(Pointer optimizer) : std::shared_ptr<Optimizer>(std::move(optimizer)) {}
+  OptimizerOrName(const std::string& name) : std::shared_ptr<Optimizer>(optimizer_named(name)) {}
+  OptimizerOrName(const char* name) : OptimizerOrName(std::string(name)) {}
 };
 
 class Model : public Graph {
@@ -40,12 +49,15 @@ class Model : public Graph {
   Model(Symbols inputs, Symbols outputs, ModelOptions options = {})
       : Graph(std::move(inputs), std::move(outputs), options) {}
 
-  /// Opens a file that `save` wrote. Compile the model again before training it.
+  /// Opens a file that `save` wrote, or an output folder of train. Compile the model again before
+  /// training it.
   static Model load(const std::string& path);
 
   /// Sets the optimizer, and one loss for all outputs or a list with one for each.
-  void compile(std::shared_ptr<Optimizer> optimizer, Loss loss, const CompileOptions& options = {});
-  void compile(std::shared_ptr<Optimizer> optimizer, std::vector<Loss> losses,
+  void compile(OptimizerOrName optimizer, Loss loss, const CompileOptions& options = {});
+  void compile(OptimizerOrName optimizer, std::vector<Loss> losses,
+               const CompileOptions& options = {});
+  void compile(OptimizerOrName optimizer, const std::string& loss,
                const CompileOptions& options = {});
   Optimizer& optimizer() const;
 
@@ -67,6 +79,8 @@ class Model : public Graph {
  private:
   explicit Model(Graph graph) : Graph(std::move(graph)) {}
 
+  Variable losses(const Batch& batch, const Variables& outputs, std::size_t output) const;
+  Variable total_loss(const Variables& losses) const;
   Variable measure(const Batch& batch, const CallOptions& options, Progress& totals) const;
   void train_epoch(const Dataset& data, const FitOptions& options, Progress& progress);
 

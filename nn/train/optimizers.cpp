@@ -101,6 +101,13 @@ std::shared_ptr<Optimizer> Adagrad(const AdagradOptions& options) {
   return std::make_shared<AdagradOptimizer>(options);
 }
 
+std::shared_ptr<Optimizer> optimizer_named(const std::string& name) {
+  if (name == "sgd") return SGD();
+  if (name == "adam") return Adam();
+  if (name == "adagrad") return Adagrad();
+  throw Error(R"(there is no optimizer "{}", only "sgd", "adam" and "adagrad")", name);
+}
+
 Schedule ExponentialDecay(double initial, Index decay_steps, double decay_rate) {
   return [=](Index step) { return initial * std::pow(decay_rate, share(step, decay_steps)); };
 }

@@ -42,6 +42,9 @@ inline auto SGD(Schedule rate) { return SGD(SGDOptions{std::move(rate)}); }
 inline auto Adam(Schedule rate) { return Adam(AdamOptions{std::move(rate)}); }
 inline auto Adagrad(Schedule rate) { return Adagrad(AdagradOptions{std::move(rate)}); }
 
+/// "sgd", "adam" or "adagrad", with its defaults.
+std::shared_ptr<Optimizer> optimizer_named(const std::string& name);
+
 /// initial · decay_rate^(step / decay_steps)
 Schedule ExponentialDecay(double initial, Index decay_steps, double decay_rate);
 

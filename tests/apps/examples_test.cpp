@@ -64,6 +64,21 @@ TEST_CASE("pretrained vectors carry the classifier to words that it was not trai
   CHECK(run(scratch, "text_classifier", "out/vectors.bin") == output);
 }
 
+TEST_CASE("a classifier goes from a CSV file to another program") {
+  const Scratch scratch;
+  CHECK_THAT(run(scratch, "train_classifier", R"("$examples/messages.csv" m)"),
+             contains("accuracy"));
+  CHECK_THAT(run(scratch, "classify", "m 'SOUP, with onions' 'Rain or fog?' 'What a goal'"),
+             Catch::Matchers::Matches("cooking .*\nweather .*\nfootball .*\n"));
+}
+
+TEST_CASE("a GRU learns to spell names") {
+  // Telling 18 names of 6.2 letters apart takes a perplexity of at least 1.6.
+  const double perplexity = figure(run({}, "names"), "perplexity");
+  CHECK(perplexity > 1.6);
+  CHECK(perplexity < 3);
+}
+
 TEST_CASE("item2vec places an item that nobody bought by its aisle") {
   const auto output = run({}, "item2vec");
   CHECK(figure(output, "last loss") < figure(output, "first loss") / 2);

@@ -113,7 +113,9 @@ TEST_CASE("a loss that is no number fails, and one that never fell is not called
       run(scratch, quick + "--corpus text --set training.learning_rate=1e-3"),
       !contains("Done") && contains("never left its start") && contains("training.learning_rate"));
   CHECK_THAT(run(scratch,
-                 quick + "--corpus text --set model.output=softmax --set training.learning_rate=3"),
+                 "train --set model.dimensions=8 --set training.epochs=1 --set "
+                 "model.output=softmax --set training.learning_rate=1 --corpus " +
+                     source_file("apps/examples/topics.txt").string()),
              !contains("Done") && contains("rose") && contains("lower training.learning_rate"));
 }
 

@@ -136,6 +136,16 @@ class Bench:
             theirs.seconds = json.loads(theirs.output)["seconds"]
             report(f"sherlock, {name} Keras", ours, theirs)
 
+    def sequences(self) -> None:
+        """One training step, as each side times it. The two take turns, three times."""
+        for kind in ("gru", "transformer"):
+            for steps in (64, 256):
+                ours, theirs = [], []
+                for _ in range(3):
+                    ours.append(timed(BIN / "bench_sequences", kind, steps).inner("step"))
+                    theirs.append(peer("keras", kind, steps).inner("step"))
+                report(f"{kind}, {steps} steps", median(ours), median(theirs))
+
     def skip_gram(self) -> None:
         theirs = self.gensim("--alpha", 0.025)
         self.over_seeds("skip-gram", theirs, *EQUAL, "training.learning_rate=0.025")
@@ -192,7 +202,7 @@ def main() -> None:
     parts: dict[str, Callable[[Bench], None]] = {
         part.__name__: part
         for part in (
-            *(Bench.micro, Bench.toys, Bench.sherlock),
+            *(Bench.micro, Bench.toys, Bench.sherlock, Bench.sequences),
             *(Bench.skip_gram, Bench.cbow, Bench.variants, Bench.files, Bench.scaling),
         )
     }
@@ -203,7 +213,7 @@ def main() -> None:
     chosen = arguments.parts or list(parts)
     if unknown := set(chosen) - set(parts):
         parser.error(f"there is no part {unknown.pop()}, only {', '.join(parts)}")
-    if set(chosen) - {"micro", "toys", "sherlock"} and not arguments.corpus.exists():
+    if set(chosen) - {"micro", "toys", "sherlock", "sequences"} and not arguments.corpus.exists():
         parser.error(f"{arguments.corpus} is missing: fetch it with ./run data, or give --corpus")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.corpus, Path(scratch))

@@ -127,3 +127,31 @@ TEST_CASE("Adam adds epsilon before correcting the bias") {
           fixture["tolerance"]["value_after_step"]);
   }
 }
+
+TEST_CASE("the layers for sequences have Keras's weights, outputs and gradients") {
+  const Json fixture = testing::fixture("sequence_layers");
+  REQUIRE(fixture["cases"].size() == 21);
+  for (const Json& one : fixture["cases"]) {
+    INFO(one["layer"] << (one["masked"] ? ", masked" : ""));
+    nn::Tensors values;
+    nn::Symbols inputs;
+    nn::Symbols sources;
+    for (const Json& input : one["inputs"]) {
+      const nn::Shape shape = values.emplace_back(tensor_of(input)).shape();
+      const nn::Symbol x =
+          inputs.emplace_back(nn::Input(nn::Shape(shape.begin() + 1, shape.end())));
+      sources.push_back(one["masked"] && shape.size() == 3 ? nn::Masking()(x) : x);
+    }
+    const nn::Model model(inputs, nn::layer_from_json(one["layer"]).named("it")(sources));
+    CHECK(model.weights().size() == one["weights"].size());
+    for (const auto& [name, weight] : one["weights"].items())
+      model.weight("it/" + name).assign(tensor_of(weight));
+    testing::on_every_simd_target([&] {
+      const nn::Variable output = model.call(values)[0];
+      CHECK(gap(output.value(), tensor_of(one["output"])) < 1e-5);
+      const nn::Variable total = sum(output * tensor_of(one["upstream"]));
+      for (const auto& [name, expected] : one["gradients"].items())
+        CHECK(gap(nn::gradients(total, {model.weight("it/" + name)})[0], expected) < 1e-4);
+    });
+  }
+}

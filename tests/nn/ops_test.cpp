@@ -70,6 +70,15 @@ TEST_CASE("every op's gradient agrees with finite differences") {
       {"transpose", {{2, 3}}, [](auto& x) { return transpose(x[0]); }},
       {"concatenate", {{2, 1, 2}, {2, 3, 2}}, [](auto& x) { return concatenate(x, 1); }},
       {"slice", {{2, 5}}, [](auto& x) { return slice(x[0], 1, 1, 3); }},
+      {"gelu", {{5}}, [](auto& x) { return gelu(x[0]); }},
+      {"where", {{2, 3}, {3}}, [](auto& x) { return where(Tensor({2, 1}, {1, 0}), x[0], x[1]); }},
+      {"matmul, stacks", {{2, 2, 2, 3}, {2, 2, 3, 2}}, [](auto& x) { return matmul(x[0], x[1]); }},
+      {"transpose, any axes", {{2, 3, 4}}, [](auto& x) { return transpose(x[0], {1, 2, 0}); }},
+      {"split", {{2, 6}}, [](auto& x) { return split(x[0], 3)[2] * split(x[0], {1, 2, 3})[1]; }},
+      {"stack", {{2, 3}, {2, 3}}, [](auto& x) { return stack(x, 1); }},
+      {"unstack", {{2, 3, 2}}, [](auto& x) { return unstack(x[0], 1)[2] * unstack(x[0], 1)[0]; }},
+      {"top_k", {{2, 5}}, [](auto& x) { return top_k(x[0], 2).values; }},
+      {"log_softmax", {{2, 5}}, [](auto& x) { return log_softmax(x[0]); }},
       {"softmax", {{2, 5}}, [](auto& x) { return softmax(x[0]); }},
       {"softmax_cross_entropy",
        {{2, 5}, {2, 5}},
@@ -130,6 +139,45 @@ TEST_CASE("ops give the values that NumPy would") {
   CHECK(argmax(Tensor::matrix({{1, 7, 7}, {0, 0, 0}})) == std::vector<Id>{1, 0});
   CHECK_THROWS_WITH(a + Tensor::zeros({2}), "cannot add the shapes (2, 3) and (2)");
   CHECK_THROWS_WITH(one_hot({3}, 3), contains("outside 0 to 2"));
+}
+
+TEST_CASE("the ops for sequences give the values that NumPy would") {
+  const Tensor a = Tensor::matrix({{1, 5, 3}, {4, 2, 6}});
+  const Variable both = stack({a, a * 10});
+  CHECK(gap(unstack(matmul(both, transpose(both, {0, 2, 1})))[1].value(),
+            Tensor::matrix({{3500, 3200}, {3200, 5600}})) == 0);
+  CHECK(gap(transpose(both, {2, 0, 1}).value(),
+            Tensor({3, 2, 2}, {1, 4, 10, 40, 5, 2, 50, 20, 3, 6, 30, 60})) == 0);
+  CHECK(gap(where(greater_equal(a, 4), a, -1).value(), Tensor::matrix({{-1, 5, -1}, {4, -1, 6}})) ==
+        0);
+  CHECK(where(less(1, 2), 3, NAN).value().item() == 3);
+  CHECK(gap(split(a, {1, 2})[1].value(), Tensor::matrix({{5, 3}, {2, 6}})) == 0);
+  CHECK(gap(top_k(a, 2).indices, Tensor::matrix({{1, 2}, {2, 0}})) == 0);
+  CHECK(gap(log_softmax(Tensor({2}, {0, 500})).value(), Tensor({2}, {-500, 0})) == 0);
+  CHECK_THROWS_AS(split(a, 2), Error);
+  CHECK_THROWS_AS(transpose(a, {0, 0}), Error);
+  CHECK(fmt::format("{}", a) == "[1 5 3]\n[4 2 6]");
+}
+
+TEST_CASE("max and maximum pass NaN on") {
+  for (const Tensor& x :
+       {Tensor({3}, {NAN, 1, 2}), Tensor({3}, {1, NAN, 2}), Tensor({3}, {1, 2, NAN})}) {
+    CHECK(std::isnan(max(x, 0).value().item()));
+    for (const Variable& y : {maximum(x, 5), maximum(5, x), minimum(x, 0), minimum(0, x), relu(x)})
+      CHECK(std::isnan(sum(y).value().item()));
+  }
+}
+
+TEST_CASE("categorical draws with the softmax's probabilities, at any temperature") {
+  const Variable logits = broadcast_to(Tensor({3}, {0, -INFINITY, std::log(3.0F)}), {20'000, 3});
+  Random random(1);
+  for (const auto& [temperature, share] : {std::pair{1.0F, 0.75}, {0.5F, 0.9}, {0.0F, 1.0}}) {
+    const auto drawn = categorical(logits, random, temperature);
+    CHECK(std::ranges::count(drawn, 1) == 0);
+    CHECK(static_cast<double>(std::ranges::count(drawn, 2)) / 20'000 ==
+          Approx(share).margin(0.015));
+  }
+  CHECK(categorical(logits, random) != categorical(logits, random));
 }
 
 TEST_CASE("softmax keeps float precision over its whole range, on every target") {

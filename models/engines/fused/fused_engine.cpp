@@ -188,6 +188,7 @@ class FusedEngine : public Engine {
       progress.loss_sum += losses.loss;
     }
     progress.examples += round.examples;
+    progress.targets += static_cast<double>(round.examples);
     progress.batch += count;
     const bool is_sane = round.loss <= hopeless_loss * static_cast<double>(round.questions);
     if (!is_sane)

@@ -95,7 +95,8 @@ class GraphEngine : public Engine {
               .unit = "examples",
               .units_per_epoch = split.training_count,
               .examples = split.training_count,
-              .validation_examples = split.held_out_count};
+              .validation_examples = split.held_out_count,
+              .held_out = split.held_out};
     if (task_.config.model.output == Output::softmax)
       facts_.estimated_seconds = softmax_seconds(assignment, split.training_count);
   }

@@ -1,0 +1,97 @@
+// Language model: the words so far predict the next one. The default network is that of Bengio and
+// others (2003), without its direct connections.
+//
+//     one-hots -> Embedding (dimensions) -> Flatten -> Dense (hidden_units, tanh) -> Dropout
+//              -> Dense (words) -> softmax
+#include "models/model_type.hpp"
+#include "models/types/perplexity.hpp"
+
+namespace models {
+namespace {
+
+const Key<Index> context("context", {.help = "How many earlier words a language_model sees.",
+                                     .min = 1,
+                                     .max = widest_window});
+const Key<Index> hidden_units("hidden_units",
+                              {.help = "The width of the hidden layer of a language_model.",
+                               .min = 1,
+                               .max = nn::largest_id});
+
+void settings(Settings& settings) {
+  if (settings.take(&ModelConfig::output, Output::softmax) != Output::softmax)
+    throw nn::Error("a language_model gives probabilities, so model.output must be \"softmax\"");
+  settings.used.vocabulary.pools_rare = true;
+  settings.take_word_predictor(Output::softmax);
+  settings.take(context, 4);
+  if (!settings.given.model.layers) {
+    settings.take(hidden_units, 128);
+    settings.take(&ModelConfig::activation, "tanh");
+    settings.take(&ModelConfig::dropout, 0.3F);
+  }
+  settings.take(&TrainingConfig::validation_split, 0.1);
+  // After a few epochs it starts to learn the text by heart. A tiny corpus needs more, for the
+  // steps.
+  constexpr Index batch_size = 128;
+  settings.take(&TrainingConfig::epochs,
+                std::clamp<Index>(300 * batch_size / settings.corpus.tokens, 4, 50));
+  const auto optimizer = settings.take(&TrainingConfig::optimizer, OptimizerKind::adam);
+  settings.take_optimizer(optimizer, batch_size, is_adam(optimizer) ? 0.002 : 0.5);
+  settings.take(&TrainingConfig::final_learning_rate, 0);
+}
+
+Network network(const Task& task) {
+  const nn::Symbol words = nn::Input({task[context], task.words()});
+  if (task.config.model.layers) {
+    const nn::Symbol top = hidden_layers(task, words);
+    return predict_word(task, words, top->shape.size() == 3 ? nn::LastStep()(top) : top);
+  }
+  const nn::Symbol vectors = nn::Embedding(*task.config.model.dimensions)(words);
+  return predict_word(task, words, hidden_layers(task, nn::Flatten()(vectors), task[hidden_units]));
+}
+
+// Padding goes first, so that the last word always has the same place.
+void add_context(std::vector<Id>& contexts, std::span<const Id> earlier, Index length) {
+  const Index known = std::min(length, std::ssize(earlier));
+  contexts.insert(contexts.end(), length - known, -1);
+  contexts.insert(contexts.end(), earlier.end() - known, earlier.end());
+}
+
+nn::Tensor one_hots(const std::vector<Id>& contexts, Index length, Index size) {
+  return nn::one_hot(contexts, size).reshaped({std::ssize(contexts) / length, length, size});
+}
+
+nn::Dataset examples(const Task& task, Range range) {
+  const Index length = task[context];
+  return window_dataset(task, range, {.radius = length}, [task, length](const Windows& windows) {
+    std::vector<Id> contexts;
+    std::vector<Id> targets;
+    for (const auto [first, centre, last] : windows.list) {
+      add_context(contexts, std::span(windows.tokens).subspan(first, centre - first), length);
+      targets.push_back(windows.tokens[centre]);
+    }
+    return word_examples(task, one_hots(contexts, length, task.words()), targets);
+  });
+}
+
+std::vector<Measure> measures(const Task& task, Range held_out, const nn::History& history) {
+  return perplexities(task, task[context], held_out, history);
+}
+
+nn::Tensors prompt(const Config& config, std::span<const Id> words, Index size) {
+  const Index length = context.of(config.model).value();
+  std::vector<Id> ids;
+  add_context(ids, words, length);
+  return one_hots(ids, length, size);
+}
+
+const bool registered = register_model_type(
+    "language_model", {.settings = settings,
+                       .network = network,
+                       .examples = examples,
+                       .title = "Language model",
+                       .task = "A language model takes the words so far, and predicts the next.",
+                       .measures = measures,
+                       .prompt = prompt});
+
+}  // namespace
+}  // namespace models
