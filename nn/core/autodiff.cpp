@@ -77,6 +77,7 @@ Tensors gradients(const Variable& loss, const Variables& sources) {
   return found;
 }
 
+bool NoGradients::is_active() { return pauses > 0; }
 NoGradients::NoGradients() { ++pauses; }
 NoGradients::~NoGradients() { --pauses; }
 

@@ -35,6 +35,7 @@ class NoGradients {
  public:
   NoGradients();
   ~NoGradients();
+  static bool is_active();
   NoGradients(const NoGradients&) = delete;
   NoGradients& operator=(const NoGradients&) = delete;
 };

@@ -139,9 +139,9 @@ float Tensor::item() const {
 }
 
 std::span<float> Tensor::edit() & {
-  if (storage_.use_count() > 1 || entries() || sparse_rows() || slab())
-    *this = Tensor(shape_, values());
+  if (storage_.use_count() > 1 || entries() || sparse_rows()) *this = Tensor(shape_, values());
   const auto held = values();
+  if (slab()) storage_->slab.reset();
   return {const_cast<float*>(held.data()), held.size()};
 }
 

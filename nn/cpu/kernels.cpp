@@ -52,6 +52,15 @@ void scaled_exp(const float* x, Index rows, Index width, const float* largest, c
   }
 }
 
+void sigmoid(const float* x, Index count, float* out) {
+  for (Index i = 0; i < count; i += lanes) {
+    const Vector value = load(x + i, count - i);
+    const Vector small = exp_of_negative(hn::Neg(hn::Abs(value)));
+    const Vector top = hn::IfThenElse(hn::Lt(value, splat(0)), small, splat(1));
+    store(hn::Div(top, hn::Add(splat(1), small)), out + i, count - i);
+  }
+}
+
 void argmax(const float* x, Index rows, Index width, Id* out) {
   for (Index r = 0; r < rows; ++r, x += width) {
     const Vector most = splat(row_largest(x, width));
@@ -105,6 +114,7 @@ namespace nn {
 
 HWY_EXPORT(softmax_sums);
 HWY_EXPORT(scaled_exp);
+HWY_EXPORT(sigmoid);
 HWY_EXPORT(argmax);
 HWY_EXPORT(add_rows);
 HWY_EXPORT(adam);
@@ -116,6 +126,10 @@ void kernels::softmax_sums(const float* x, Index rows, Index width, float* large
 void kernels::scaled_exp(const float* x, Index rows, Index width, const float* largest,
                          const float* scale, float* out) {
   HWY_DYNAMIC_DISPATCH(scaled_exp)(x, rows, width, largest, scale, out);
+}
+
+void kernels::sigmoid(const float* x, Index count, float* out) {
+  HWY_DYNAMIC_DISPATCH(sigmoid)(x, count, out);
 }
 
 void kernels::argmax(const float* x, Index rows, Index width, Id* out) {

@@ -18,6 +18,8 @@ void softmax_sums(const float* x, Index rows, Index width, float* largest, float
 void scaled_exp(const float* x, Index rows, Index width, const float* largest, const float* scale,
                 float* out);
 
+void sigmoid(const float* x, Index count, float* out);
+
 void argmax(const float* x, Index rows, Index width, Id* out);
 
 /// The sum of `rows` rows of `width` values, which start `step` apart.

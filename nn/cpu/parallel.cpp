@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -14,6 +15,15 @@ namespace nn {
 namespace {
 
 thread_local ThreadPool* own_pool = nullptr;
+
+// Waking a thread takes as long as a small task, so one that expects more stays awake for a moment.
+void linger(std::unique_lock<std::mutex>& lock, const std::function<bool()>& is_ready) {
+  using namespace std::chrono;
+  lock.unlock();
+  const auto end = steady_clock::now() + 200us;
+  while (!is_ready() && steady_clock::now() < end) std::this_thread::yield();
+  while (!lock.try_lock()) std::this_thread::yield();
+}
 
 }  // namespace
 
@@ -37,7 +47,9 @@ class ThreadPool {
     wake_.notify_all();
     work(lock);
     seats_ = 0;
-    done_.wait(lock, [&] { return working_ == 0; });
+    const auto is_done = [&] { return working_ == 0; };
+    linger(lock, is_done);
+    done_.wait(lock, is_done);
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
@@ -45,10 +57,12 @@ class ThreadPool {
   void serve(const std::stop_token& stop) {
     own_pool = this;  // It is busy, so a task's own calls stay on this thread.
     std::unique_lock lock(mutex_);
-    while (wake_.wait(lock, stop, [&] { return seats_ > 0; })) {
+    const auto has_seat = [&] { return seats_ > 0; };
+    while (wake_.wait(lock, stop, has_seat)) {
       --seats_;
       work(lock);
       done_.notify_one();
+      linger(lock, has_seat);
     }
   }
 
@@ -72,8 +86,8 @@ class ThreadPool {
   const std::function<void(Index)>* task_ = nullptr;
   Index count_ = 0;
   std::atomic<Index> next_ = 0;
-  int seats_ = 0;  // How many more workers may join the current job.
-  int working_ = 0;
+  std::atomic<int> seats_ = 0;  // How many more workers may join the current job.
+  std::atomic<int> working_ = 0;
   std::exception_ptr failure_;
   std::vector<std::jthread> workers_;  // Last, so that they stop before the rest is destroyed.
 };

@@ -1,10 +1,12 @@
 #include "nn/cpu/product.hpp"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "nn/cpu/parallel.hpp"
 #include "nn/cpu/simd.hpp"
+#include "nn/cpu/strided.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "nn/cpu/product.cpp"
@@ -133,14 +135,24 @@ void multiply(const MatrixView& a, const MatrixView& b, float* out, const float*
     for (Index i = 0; i < a.rows * b.columns; ++i) out[i] = bias ? bias[i % b.columns] : 0;
     return;
   }
-  constexpr Index tile_columns = 320;
-  const bool small = a.rows * a.columns * b.columns < (1 << 21);
-  if (small && b.columns <= tile_columns) {
+  // Packing a transposed matrix is slow. So if a is small, a·b is found as (bᵀ·aᵀ)ᵀ.
+  if (b.column_step != 1 && bias == nullptr && a.rows >= 16 && a.rows <= 64 &&
+      2 * a.rows <= b.columns) {
+    std::vector<float> turned(a.rows * b.columns);
+    multiply(b.transposed(), a.transposed(), turned.data());
+    return copy_strided(turned.data(), std::array{a.rows, b.columns}, std::array{Index{1}, a.rows},
+                        out);
+  }
+  constexpr Index widest_tile = 320;
+  const bool small = a.rows * a.columns * b.columns < (1 << 20);
+  if (small && b.columns <= widest_tile) {
     return HWY_DYNAMIC_DISPATCH(multiply_tile)(a, b, out, b.columns, bias);
   }
   // Every tile packs its part of b, so rows are split only as far as the threads need.
-  const Index across = divide_up(b.columns, tile_columns);
-  const Index tile_rows = divide_up(a.rows, across >= 4 * threads() ? 1 : threads());
+  const Index across = divide_up(b.columns, widest_tile);
+  const Index tile_columns = divide_up(b.columns, 64 * across) * 64;
+  const bool has_enough = across >= 4 * threads() || across % threads() == 0;
+  const Index tile_rows = divide_up(a.rows, has_enough ? 1 : threads());
   parallel_for(across * divide_up(a.rows, tile_rows), [&](Index tile) {
     const Index i = tile / across * tile_rows;
     const Index j = tile % across * tile_columns;

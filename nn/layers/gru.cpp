@@ -21,13 +21,10 @@ class GRULayer : public RecurrentLayer {
                       options.bias_initializer);
   }
 
-  Variable bias_row(Index row) const { return bias ? reshape(slice(bias, 0, row, 1), {-1}) : bias; }
-  Variable input_bias() const override { return options.reset_after ? bias_row(0) : bias; }
-
-  Variables step(const Variable& x, const Variable& h, const Variables& state) const override {
+  Variables step(const Variable& x, const Variable& h, const Variable& h_bias,
+                 const Variables& state) const override {
     const auto from_input = split(x, 3);
-    const auto from_state =
-        split(matmul(h, recurrent_kernel, options.reset_after ? bias_row(1) : Variable()), 3);
+    const auto from_state = split(matmul(h, recurrent_kernel, h_bias), 3);
     const Variable update = gate(from_input[0] + from_state[0]);
     const Variable reset = gate(from_input[1] + from_state[1]);
     const Variable recalled = options.reset_after

@@ -27,8 +27,9 @@ class LSTMLayer : public RecurrentLayer {
   }
 
   // The state is the output and the cell, which is the memory.
-  Variables step(const Variable& x, const Variable& h, const Variables& state) const override {
-    const auto parts = split(x + matmul(h, recurrent_kernel), 4);
+  Variables step(const Variable& x, const Variable& h, const Variable& h_bias,
+                 const Variables& state) const override {
+    const auto parts = split(x + matmul(h, recurrent_kernel, h_bias), 4);
     const Variable cell = gate(parts[1]) * state[1] + gate(parts[0]) * squash(parts[2]);
     return {gate(parts[3]) * squash(cell), cell};
   }

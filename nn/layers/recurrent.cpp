@@ -13,7 +13,7 @@ void RecurrentLayer::build(const Shapes& inputs) {
       add_weight("kernel", {sequence(inputs[0])[2], gates_ * units}, options.kernel_initializer);
   recurrent_kernel =
       add_weight("recurrent_kernel", {units, gates_ * units}, options.recurrent_initializer);
-  if (options.use_bias) bias = add_bias();
+  if (options.use_bias) bias_ = add_bias();
 }
 
 Variable RecurrentLayer::call(const Variables& inputs, Context& context) {
@@ -26,16 +26,18 @@ Variable RecurrentLayer::call(const Variables& inputs, Context& context) {
   const Variable kept =
       dropout(Tensor::full({batch, units}, 1), options.recurrent_dropout, context);
 
+  const Variables biases =
+      bias_ && bias_.shape().size() == 2 ? Variables(unstack(bias_)) : Variables{bias_, {}};
   // The inputs do not depend on the state, so one product serves all steps.
-  const Variables steps = unstack(matmul(x, kernel_, input_bias()), 1);
+  const Variables steps = unstack(matmul(x, kernel_, biases[0]), 1);
   Variables state(inputs.begin() + 1, inputs.end());
   Variable output = Tensor::zeros({batch, units});
   state.resize(states_, output);
   Variables outputs;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const std::size_t t = options.go_backwards ? steps.size() - 1 - i : i;
-    const Variables next =
-        step(steps[t], options.recurrent_dropout > 0 ? state[0] * kept : state[0], state);
+    const Variables next = step(
+        steps[t], options.recurrent_dropout > 0 ? state[0] * kept : state[0], biases[1], state);
     if (masks.empty() || std::ranges::count(masks[t].value().values(), 0) == 0) {
       state = next;
       output = next[0];

@@ -41,15 +41,13 @@ class RecurrentLayer : public Layer {
   RecurrentLayer(Index width, RecurrentOptions chosen, Index gates, std::size_t states)
       : units(width), options(std::move(chosen)), gates_(gates), states_(states) {}
 
-  /// Adds the weight "bias", and returns it.
+  /// Adds the weight "bias", and returns it. If it has two rows, the second goes with the state.
   virtual Variable add_bias() = 0;
-
-  /// The part of the bias that goes with the input.
-  virtual Variable input_bias() const { return bias; }
 
   /// The next state, whose first part is the output. `x` is the step's input times the kernel, plus
   /// its bias, and `h` the last output after any recurrent dropout.
-  virtual Variables step(const Variable& x, const Variable& h, const Variables& state) const = 0;
+  virtual Variables step(const Variable& x, const Variable& h, const Variable& h_bias,
+                         const Variables& state) const = 0;
 
   Variable gate(const Variable& x) const;
   Variable squash(const Variable& x) const;
@@ -57,12 +55,12 @@ class RecurrentLayer : public Layer {
   Index units;
   RecurrentOptions options;
   Variable recurrent_kernel;
-  Variable bias;
 
  private:
   Index gates_;
   std::size_t states_;
   Variable kernel_;
+  Variable bias_;
 };
 
 }  // namespace nn

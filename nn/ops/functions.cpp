@@ -1,6 +1,7 @@
 #include <Eigen/Core>
 #include <unsupported/Eigen/SpecialFunctions>
 
+#include "nn/cpu/kernels.hpp"
 #include "nn/cpu/parallel.hpp"
 #include "nn/ops.hpp"
 
@@ -17,6 +18,19 @@ Tensor each(const Variable& x, Function function) {
   parallel_ranges(result.size(), 1, [&](Index first, Index last) {
     Eigen::Map<Eigen::ArrayXf>(to + first, last - first) =
         function(Array(from + first, last - first));
+  });
+  return result;
+}
+
+// A gradient in one pass, from the result's gradient and the result.
+template <class Function>
+Tensor each(const Variable& g, const Tensor& y, Function function) {
+  Tensor result = Tensor::uninitialized(y.shape());
+  const float* gradients = g.value().values().data();
+  const float* values = y.values().data();
+  float* to = result.edit().data();
+  parallel_ranges(result.size(), 1, [&](Index first, Index last) {
+    for (Index i = first; i < last; ++i) to[i] = function(gradients[i], values[i]);
   });
   return result;
 }
@@ -52,18 +66,29 @@ Variable abs(const Variable& x) {
 }
 
 Variable sigmoid(const Variable& x) {
-  const Tensor y = each(x, [](const Array& v) { return (1 + (-v).exp()).inverse(); });
-  Variable result = op(y, {{x, [=](const Variable& g) { return g * y * (1 - y); }}});
+  Tensor y = Tensor::uninitialized(x.shape());
+  const float* from = x.value().values().data();
+  float* to = y.edit().data();
+  parallel_ranges(y.size(), 1, [&](Index first, Index last) {
+    kernels::sigmoid(from + first, last - first, to + first);
+  });
+  const auto backward = [](float g, float value) { return g * value * (1 - value); };
+  Variable result = op(y, {{x, [=](const Variable& g) { return each(g, y, backward); }}});
   result.set_logits(Variable::Squash::sigmoid, x);
   return result;
 }
 
 Variable tanh(const Variable& x) {
   const Tensor y = each(x, [](const Array& v) { return v.tanh(); });
-  return op(y, {{x, [=](const Variable& g) { return g * (1 - y * y); }}});
+  const auto backward = [](float g, float value) { return g * (1 - value * value); };
+  return op(y, {{x, [=](const Variable& g) { return each(g, y, backward); }}});
 }
 
-Variable relu(const Variable& x) { return maximum(x, 0); }
+Variable relu(const Variable& x) {
+  const Tensor y = maximum(x.value(), 0).value();
+  const auto backward = [](float g, float value) { return value > 0 ? g : 0; };
+  return op(y, {{x, [=](const Variable& g) { return each(g, y, backward); }}});
+}
 
 Variable gelu(const Variable& x) {
   const Tensor below =

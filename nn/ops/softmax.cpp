@@ -3,6 +3,7 @@
 #include "nn/base/error.hpp"
 #include "nn/cpu/kernels.hpp"
 #include "nn/cpu/parallel.hpp"
+#include "nn/eigen.hpp"
 #include "nn/ops.hpp"
 
 namespace nn {
@@ -52,6 +53,20 @@ void for_nonzeros(const Tensor& tensor, Visit visit) {
   }
 }
 
+// y * (g - sum(g * y)), a row at a time, while it is in the cache.
+Tensor softmax_gradient(const Tensor& y, const Tensor& g) {
+  Tensor result = Tensor::uninitialized(y.shape());
+  const auto shares = as_matrix(y);
+  const auto gradient = as_matrix(g);
+  auto out = edit_matrix(result);
+  parallel_ranges(y.rows(), y.columns(), [&](Index first, Index last) {
+    for (Index r = first; r < last; ++r)
+      out.row(r) =
+          shares.row(r).array() * (gradient.row(r).array() - gradient.row(r).dot(shares.row(r)));
+  });
+  return result;
+}
+
 }  // namespace
 
 Variable softmax(const Variable& logits) {
@@ -60,7 +75,7 @@ Variable softmax(const Variable& logits) {
     Normalizer(x).write(x, std::vector<float>(x.rows(), 1), out.data());
   });
   Variable result =
-      op(y, {{logits, [=](const Variable& g) { return y * (g - sum(g * y, -1, true)); }}});
+      op(y, {{logits, [=](const Variable& g) { return softmax_gradient(y, g.value()); }}});
   result.set_logits(Variable::Squash::softmax, logits);
   return result;
 }

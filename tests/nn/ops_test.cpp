@@ -55,6 +55,11 @@ TEST_CASE("every op's gradient agrees with finite differences") {
       {"relu", {{9}}, [](auto& x) { return relu(x[0]); }},
       {"softplus", {{5}}, [](auto& x) { return softplus(x[0]); }},
       {"matmul", {{2, 2, 3}, {3, 4}, {4}}, [](auto& x) { return matmul(x[0], x[1], x[2]); }},
+      {"matmul, one weight at each step",
+       {{1, 4}, {4, 4}},
+       [](auto& x) {
+         return matmul(tanh(matmul(tanh(matmul(x[0], x[1])), x[1])), x[1]) + sum(x[1], 0);
+       }},
       {"matmul, one bias", {{2, 3}, {3, 4}, {1}}, [](auto& x) { return matmul(x[0], x[1], x[2]); }},
       {"matmul, one-hot", {{3, 4}}, [&](auto& x) { return matmul(picks, x[0]); }},
       {"gather twice",
@@ -192,8 +197,8 @@ TEST_CASE("softmax keeps float precision over its whole range, on every target")
 
 TEST_CASE("the matrix product is right at every awkward size, on every target") {
   testing::on_every_simd_target([] {
-    for (const auto& [m, k, n] :
-         std::vector<std::array<Index, 3>>{{1, 1, 1}, {7, 3, 17}, {5, 330, 49}, {13, 490, 335}}) {
+    for (const auto& [m, k, n] : std::vector<std::array<Index, 3>>{
+             {1, 1, 1}, {7, 3, 17}, {17, 40, 700}, {5, 330, 49}, {13, 490, 335}}) {
       const Tensor a = random_normal({m, k}, Random(1));
       const Tensor b = random_normal({k, n}, Random(2));
       const Tensor expected = sum(expand_dims(a, 2) * b, 1).value();
