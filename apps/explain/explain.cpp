@@ -10,10 +10,18 @@ namespace {
 
 using models::Objective;
 
+// At a sentence's start, a language model's input is all padding, which shows nothing.
+nn::Batch first_telling(models::Training& training, const nn::Batch& examples) {
+  const models::WordExamples words(examples, training.network().loss.objective, training.task().words());
+  nn::Index chosen = 0;
+  while (!words.inputs.empty() && chosen + 1 < words.size && words.input_words(chosen).empty()) ++chosen;
+  return examples.slice(chosen, chosen + 1);
+}
+
 // The first example, traced with the model's present weights.
 struct Subject {
   Subject(models::Training& training, const nn::Batch& examples)
-      : example(examples.slice(0, 1)),
+      : example(first_telling(training, examples)),
         trace(training.study(), example),
         words(example, trace.objective, training.task().words()),
         target(words.targets.empty() ? -1 : words.targets[0]) {}
@@ -96,7 +104,7 @@ std::string explain_start(models::Training& training) {
 }
 
 std::string explain_end(models::Training& training) {
-  const nn::Batch examples = training.study().first_examples(1);
+  const nn::Batch examples = training.study().first_examples(12);
   if (examples.size() == 0) return "";
   Page page(training.corpus().vocabulary());
   const Subject subject(training, examples);

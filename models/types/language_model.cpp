@@ -3,6 +3,8 @@
 //
 //     one-hots -> Embedding (dimensions) -> Flatten -> Dense (hidden_units, tanh) -> Dropout
 //              -> Dense (words) -> softmax
+#include <bit>
+
 #include "models/model_type.hpp"
 #include "models/types/perplexity.hpp"
 
@@ -29,13 +31,13 @@ void settings(Settings& settings) {
     settings.take(&ModelConfig::dropout, 0.3F);
   }
   settings.take(&TrainingConfig::validation_split, 0.1);
-  // After a few epochs it starts to learn the text by heart. A tiny corpus needs more, for the
-  // steps.
-  constexpr Index batch_size = 128;
+  // A large batch is quicker, as long as an epoch still has many steps. After a few epochs the
+  // network starts to learn the text by heart; only a tiny corpus needs more, for their steps.
+  const Index batch_size = std::clamp<Index>(std::bit_floor<std::uint64_t>(settings.corpus.tokens / 1000), 32, 512);
   settings.take(&TrainingConfig::epochs,
                 std::clamp<Index>(300 * batch_size / settings.corpus.tokens, 4, 50));
   const auto optimizer = settings.take(&TrainingConfig::optimizer, OptimizerKind::adam);
-  settings.take_optimizer(optimizer, batch_size, is_adam(optimizer) ? 0.002 : 0.5);
+  settings.take_optimizer(optimizer, batch_size, is_adam(optimizer) ? 0.003 : 0.5);
   settings.take(&TrainingConfig::final_learning_rate, 0);
 }
 
