@@ -12,10 +12,12 @@ using models::Objective;
 
 // At a sentence's start, a language model's input is all padding, which shows nothing.
 nn::Batch first_telling(models::Training& training, const nn::Batch& examples) {
-  const models::WordExamples words(examples, training.network().loss.objective, training.task().words());
+  const models::WordExamples words(examples, training.network().loss.objective,
+                                   training.task().words());
   nn::Index chosen = 0;
-  while (!words.inputs.empty() && chosen + 1 < words.size && words.input_words(chosen).empty()) ++chosen;
-  return examples.slice(chosen, chosen + 1);
+  while (!words.inputs.empty() && chosen + 1 < words.size && words.input_words(chosen).empty())
+    ++chosen;
+  return examples.slice(chosen, 1);
 }
 
 // The first example, traced with the model's present weights.

@@ -25,9 +25,8 @@ int run_with_arguments(int argc, const char* const* argv,
   app.add_option("--corpus", arguments.corpus, "Text files or folders, or - for standard input")
       ->type_name("FILE");
   app.add_option("--out", arguments.out, "Where results go; by default out/NAME")->type_name("DIR");
-  app.add_option("--set", arguments.settings, "Changes one setting, such as model.window=3")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  app.add_option("--set", arguments.settings, "Changes settings, such as model.window=3")
+      ->type_name("KEY=VALUE");
   app.add_flag("--explain", arguments.explain, "Walks through the run with its own numbers");
   app.add_flag("--resume", arguments.resume, "Continues from the checkpoint in the output folder");
   app.add_flag("--overwrite", arguments.overwrite,

@@ -42,6 +42,10 @@ std::vector<std::string> corpus_phrases(const models::Corpus& corpus,
   }
   phrases.push_back(with_commas(tokens.kept) + " kept");
   phrases.push_back(with_commas(corpus.vocabulary().size()) + " words");
+  for (const auto& [count, fate] : {std::pair{corpus.notes().removed_tags, " HTML tags removed"},
+                                    {corpus.notes().replaced_bytes, " invalid bytes replaced"}}) {
+    if (count > 0) phrases.push_back(with_commas(count) + fate);
+  }
   return phrases;
 }
 
@@ -98,6 +102,19 @@ std::string describe_run(models::Training& training) {
 
   std::string text = paragraph("Corpus", corpus_phrases(training.corpus(), config.corpus)) +
                      paragraph("Model", about) + paragraph("Settings", setting_phrases(config));
+  const models::SourceNotes& notes = training.corpus().notes();
+  if (!notes.skipped_files.empty()) {
+    constexpr std::size_t most = 10;
+    std::vector<std::string> names;
+    for (const std::string& name : notes.skipped_files) {
+      if (names.size() <= most)
+        names.push_back(names.size() < most ? printable(name) : "and more, which run.json lists");
+    }
+    text += paragraph("Skipped", names);
+  }
+  if (const nn::Json summary = training.summary(); summary.contains("matched_words"))
+    text += paragraph("Start", {with_commas(summary["matched_words"]) +
+                                " of the corpus's words matched a vector"});
   if (const std::string& caveat = training.network().caveat; !caveat.empty())
     text += paragraph("Note", {caveat});
   if (engine.estimated_seconds > 3600) {

@@ -65,6 +65,11 @@ int vectors_main(int argc, const char* const* argv) {
     add_count("-n,--top", options.top, "How many words to list");
     command->add_flag("--cosmul", options.multiply, "Rank by 3CosMul instead of 3CosAdd");
   };
+  const auto add_columns = [&](const std::string& help) {
+    command->add_option("--columns", options.columns, help + ", by name or number, such as 1,2,4")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+  };
   const auto add_overwrite = [&] {
     command->add_flag("--overwrite", options.overwrite, "Replace a file that exists");
   };
@@ -115,10 +120,16 @@ int vectors_main(int argc, const char* const* argv) {
       ->check(CLI::Range(0.0, 100.0))
       ->capture_default_str();
 
+  add("tokenize", commands::tokenize,
+      "Turn each line of standard input into the tokens that training would see",
+      {"out/books < text.txt"});
+  command->add_flag("--all", options.keeps_rare, "Keep the words that are not in the vocabulary");
+
   add("evaluate", commands::evaluate, "Score the vectors on analogies and rated word pairs",
       {"out/books --analogies questions-words.txt --pairs wordsim353.tsv --restrict 30000"});
   command->add_option("--analogies", options.analogies, "Files of four words a line");
   command->add_option("--pairs", options.pairs, "Files of two words and a rating a line");
+  add_columns("The words' columns and then any rating's");
   add_count("--restrict", options.restrict, "Use only this many of the first words");
 
   add("convert", commands::convert, "Write the vectors in another format",
@@ -126,7 +137,7 @@ int vectors_main(int argc, const char* const* argv) {
   command
       ->add_option(
           "OUT", options.out,
-          "A .txt, .vec, .bin, .glove, .safetensors, .csv or .tsv, or - for standard output")
+          "A .txt, .vec, .bin, .glove, .safetensors, .npy, .csv or .tsv, or - for standard output")
       ->required();
   add_format();
   add_limit("Write only this many of the first words");
@@ -146,15 +157,19 @@ int vectors_main(int argc, const char* const* argv) {
   add_format();
   command->add_option("--dictionary", options.dictionary,
                       "A word of FILE and one of TARGET a line; by default, the shared words");
+  add_columns("The dictionary's two columns");
   add_limit("Align on only this many of the first shared words or pairs");
   add_count("-n,--top", options.top, "How many words to list");
 
-  return run_program(app, argc, argv, [&] {
-    if (app.get_subcommands().empty()) {
-      std::vector<std::string> names;
-      for (const auto* one : app.get_subcommands({})) names.push_back(one->get_name());
-      throw UsageError("name a command: " + nn::join(names));
-    }
+  const std::vector<std::string> names = nn::names_in(bodies);
+  // CLI11 would list all the arguments, last first.
+  const std::string first = argc > 1 ? argv[1] : "-";
+  const bool is_unknown = !first.starts_with('-') && !bodies.contains(first);
+  return run_program(app, is_unknown ? 1 : argc, argv, [&] {
+    if (is_unknown)
+      throw UsageError(
+          fmt::format("unknown command \"{}\"{}", first, nn::did_you_mean(first, names)));
+    if (app.get_subcommands().empty()) throw UsageError("name a command: " + nn::join(names));
     bodies.at(app.get_subcommands().front()->get_name())(options);
   });
 }

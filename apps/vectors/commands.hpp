@@ -27,6 +27,8 @@ struct VectorsOptions {
   nn::Index neighbours = 0;
   std::string target;
   std::string dictionary;
+  std::vector<std::string> columns;
+  bool keeps_rare = false;
   nn::Index length = 30;
   nn::Index seed = 1;
   float temperature = 1;
@@ -43,6 +45,9 @@ void odd_one_out(const VectorsOptions& options);
 // In next_words.cpp.
 void predict(const VectorsOptions& options);
 void generate(const VectorsOptions& options);
+
+// In tokenize.cpp.
+void tokenize(const VectorsOptions& options);
 
 // In reports.cpp.
 void info(const VectorsOptions& options);

@@ -6,6 +6,7 @@
 #include "models/run/output_folder.hpp"
 #include "models/text/bytes.hpp"
 #include "models/vectors/model_file.hpp"
+#include "models/vectors/pipeline_file.hpp"
 #include "models/vectors/writers.hpp"
 #include "nn/base/error.hpp"
 
@@ -14,9 +15,9 @@ namespace {
 
 std::string format_of(const nn::Path& path) {
   const std::map<std::string, std::string> by_extension{
-      {".txt", "text"},     {".vec", "text"}, {".bin", "binary"},
-      {".glove", "glove"},  {".csv", "csv"},  {".safetensors", "safetensors"},
-      {".tsv", "projector"}};
+      {".txt", "text"},      {".vec", "text"}, {".bin", "binary"},
+      {".glove", "glove"},   {".csv", "csv"},  {".safetensors", "safetensors"},
+      {".tsv", "projector"}, {".npy", "npy"}};
   if (is_stream(path) && !path.has_extension()) return "text";
   auto extension = path.extension().string();
   for (char& letter : extension) letter = static_cast<char>(std::tolower(letter & 0xff));
@@ -48,7 +49,7 @@ void refuse_to_replace(const nn::Path& output, const std::vector<std::string>& i
 }
 
 std::vector<std::string> Destination::formats() {
-  return {"text", "binary", "glove", "safetensors", "csv", "projector"};
+  return {"text", "binary", "glove", "safetensors", "csv", "projector", "npy"};
 }
 
 Destination::Destination(const nn::Path& path, const std::string& format,
@@ -59,11 +60,15 @@ Destination::Destination(const nn::Path& path, const std::string& format,
   if (format_ == "projector" && is_stream(path))
     throw UsageError("the Projector takes two files; name a folder");
   if (format_ == "projector" && (format.empty() || path.extension() == ".tsv")) {
-    const auto prefix = path.stem() == "vectors" ? "" : path.stem().string() + "_";
-    files_.push_back(path.parent_path() / (prefix + "metadata.tsv"));
+    files_.push_back(models::projector_metadata_path(path));
   } else if (format_ == "projector") {
     folder_ = path;
     files_ = {path / "vectors.tsv", path / "metadata.tsv"};
+  }
+  if (format_ == "npy") {
+    if (is_stream(path) || path == models::word_list_path(path))
+      throw UsageError("a matrix and its words take two files; give a name that ends in .npy");
+    files_.push_back(models::word_list_path(path));
   }
   for (const auto& file : files_) refuse_to_replace(file, inputs, overwrite);
 }
@@ -81,13 +86,13 @@ void Destination::write(const models::WordVectors& vectors,
   if (format_ == "safetensors") {
     nn::Safetensors model;
     models::add_vectors(model, vectors);
-    const auto tokenizer = source.metadata.find("tokenizer");
-    if (tokenizer != source.metadata.end()) model.metadata.insert(*tokenizer);
+    if (const auto pipeline = source.model ? models::read_pipeline(*source.model) : std::nullopt)
+      models::add_pipeline(model, *pipeline);
     model.write(file);
   }
-  if (format_ == "projector") {
+  if (files_.size() == 2) {
     nn::OutputFile words(files_.back());
-    models::write_projector(vectors, file, words);
+    (format_ == "npy" ? models::write_npy : models::write_projector)(vectors, file, words);
     file.close();
     words.commit();
   }

@@ -27,7 +27,7 @@ class Destination {
   Destination(const nn::Path& path, const std::string& format,
               const std::vector<std::string>& inputs, bool overwrite);
 
-  /// A safetensors file keeps the tokenizer of `source`.
+  /// A safetensors file keeps the pipeline of `source`.
   void write(const models::WordVectors& vectors, const models::VectorFile& source) const;
 
   const std::string& format() const { return format_; }

@@ -15,6 +15,10 @@ models::VectorFile open_vectors(const std::string& path) {
     notice(fmt::format("{} has repeated words; kept the first of each and left out {}", path,
                        nn::with_commas(file.repeated_words)));
   }
+  if (file.skipped_rows > 0) {
+    notice(fmt::format("{} has rows whose word is empty or ends in a line feed; skipped {}", path,
+                       nn::with_commas(file.skipped_rows)));
+  }
   return file;
 }
 

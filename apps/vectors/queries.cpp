@@ -135,10 +135,17 @@ Answer answer_similarity(const Lexicon& lexicon, const Words& words, const Vecto
   const auto b = lexicon.sentence(words[1], unknown);
   if (!unknown.empty()) notice("left out the unknown words " + nn::join(unknown));
   const float value = models::similarity(lexicon.vectors(), a, b);
-  return {aligned({{words[0], words[1], four_places(value)}}),
+  // What is shown is what was looked up, which may not be what was typed.
+  const auto found = [&](const std::vector<Index>& rows) {
+    Words spelled;
+    for (const Index row : rows) spelled.emplace_back(lexicon.vectors().word(row));
+    return nn::join(spelled, " ");
+  };
+  return {aligned({{found(a), found(b), four_places(value)}}),
           {{"a", words[0]},
            {"b", words[1]},
            {"similarity", nn::shortest_double(value)},
+           {"looked_up", {found(a), found(b)}},
            {"unknown", unknown}}};
 }
 

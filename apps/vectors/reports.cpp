@@ -52,6 +52,13 @@ void add_settings(Table& table, const std::string& path, const Json& value) {
   }
 }
 
+std::string unknown_words(const std::string& name, const std::vector<std::string>& words) {
+  return words.empty() ? ""
+                       : printable(fmt::format("Unknown words in {} include {:.300}", name,
+                                               nn::join(words))) +
+                             "\n";
+}
+
 Answer describe(const std::string& name, const models::AnalogyScore& score) {
   Table table{{name, "correct", "answered", "accuracy", "questions", "coverage"}};
   const auto add = [&](const models::AnalogyScore::Counts& counts) -> Json {
@@ -65,7 +72,8 @@ Answer describe(const std::string& name, const models::AnalogyScore& score) {
   Json json{{"file", name}};
   for (const auto& section : score.sections) json["sections"].push_back(add(section));
   json["total"] = add(score.total);
-  return {aligned(table), json};
+  json["unknown"] = score.unknown;
+  return {aligned(table) + unknown_words(name, score.unknown), json};
 }
 
 std::vector<Index> rows_to_plot(const Lexicon& lexicon, const VectorsOptions& options) {
@@ -116,6 +124,7 @@ void info(const VectorsOptions& options) {
             {"words", file.vectors.size()},
             {"dimensions", file.vectors.dimensions()}};
   if (file.repeated_words > 0) json["repeated_words"] = file.repeated_words;
+  if (file.skipped_rows > 0) json["skipped_rows"] = file.skipped_rows;
   for (const auto* key : {"run", "config", "tokenizer"}) {
     if (!file.metadata.contains(key)) continue;
     json[key] = nn::parse_json(file.metadata.at(key), fmt::format("the model's {}", key));
@@ -136,13 +145,21 @@ void evaluate(const VectorsOptions& options) {
   std::vector<std::string> tables;
   Json json{{"words", std::min(vectors.size(), options.restrict)}};
   for (const auto& name : options.analogies) {
-    const auto one = describe(name, score(vectors, models::read_analogies(name), options.restrict));
+    const auto one = describe(
+        name, score(vectors, models::read_analogies(name, options.columns), options.restrict));
     tables.push_back(one.text);
     json["analogies"].push_back(one.json);
   }
+  std::string notes;
   Table table{{"word pairs", "spearman", "pearson", "answered", "pairs", "coverage"}};
   for (const auto& name : options.pairs) {
-    const auto one = score(vectors, models::read_word_pairs(name), options.restrict);
+    std::string column;
+    const auto one =
+        score(vectors, models::read_word_pairs(name, options.columns, &column), options.restrict);
+    if (!column.empty())
+      notes +=
+          printable(fmt::format("The ratings of {} are its column \"{}\"", name, column)) + "\n";
+    notes += unknown_words(name, one.unknown);
     table.push_back({name, four_places(one.spearman), four_places(one.pearson),
                      with_commas(one.answered), with_commas(one.pairs), percent(one.coverage())});
     json["pairs"].push_back({{"file", name},
@@ -150,9 +167,11 @@ void evaluate(const VectorsOptions& options) {
                              {"pearson", one.pearson},
                              {"answered", one.answered},
                              {"pairs", one.pairs},
-                             {"coverage", one.coverage()}});
+                             {"coverage", one.coverage()},
+                             {"unknown", one.unknown}});
+    if (!column.empty()) json["pairs"].back()["column"] = column;
   }
-  if (!options.pairs.empty()) tables.push_back(aligned(table));
+  if (!options.pairs.empty()) tables.push_back(aligned(table) + notes);
   Answer{nn::join(tables, "\n"), json}.print(options.json);
 }
 
@@ -215,9 +234,10 @@ void align(const VectorsOptions& options) {
   }
   const auto source = open_vectors(options.file);
   const auto target = open_vectors(options.target);
-  auto matches = options.dictionary.empty() ? shared_words(source.vectors, target.vectors)
-                                            : look_up(models::read_dictionary(options.dictionary),
-                                                      Lexicon(source), Lexicon(target));
+  auto matches = options.dictionary.empty()
+                     ? shared_words(source.vectors, target.vectors)
+                     : look_up(models::read_dictionary(options.dictionary, options.columns),
+                               Lexicon(source), Lexicon(target));
   matches.resize(std::min(std::ssize(matches), options.limit.value_or(std::ssize(matches))));
   const auto [rotated, moved] = models::align(source.vectors, target.vectors, matches);
   if (std::ssize(moved) < rotated.dimensions()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/corpus/counter.hpp"
 #include "models/corpus/phrases.hpp"
 #include "models/text/stop_words.hpp"
 #include "nn/base/error.hpp"
@@ -9,9 +10,8 @@
 namespace models {
 namespace {
 
-constexpr Index batch_size = 256;
-
-std::string why_empty(const CorpusOptions& options, const TokenCounts& tokens, bool saw_text) {
+std::string why_empty(const CorpusOptions& options, const Scan& scan, bool saw_text) {
+  const TokenCounts& tokens = scan.tokens;
   if (tokens.stopped > 0) {
     return "corpus.stop_words leaves out every word; shorten it, or set it to []";
   }
@@ -20,6 +20,9 @@ std::string why_empty(const CorpusOptions& options, const TokenCounts& tokens, b
     return fmt::format("every token is longer than {} bytes; separate them by spaces",
                        nn::with_commas(longest_token));
   }
+  if (!saw_text && !scan.notes.skipped_files.empty())
+    return fmt::format("{:.300} is not text; if it is UTF-16, set corpus.encoding",
+                       scan.notes.skipped_files[0]);
   if (!saw_text) {
     return options.skip_characters > 0 ? "no text follows corpus.skip_characters; set it to 0"
            : options.column            ? "corpus.column holds no text; choose another"
@@ -29,18 +32,18 @@ std::string why_empty(const CorpusOptions& options, const TokenCounts& tokens, b
     return "none is left after corpus.delete_characters; set it to \"\"";
   }
   return fmt::format("corpus.tokenizer finds no word in it; set it to \"{}\"",
-                     options.tokenizer.kind == TokenizerKind::letters ? "unicode" : "whitespace");
+                     options.tokenizer.kind == TokenizerKind::letters ? "standard" : "whitespace");
 }
 
 }  // namespace
 
 CorpusBuilder::CorpusBuilder(CorpusOptions options, std::function<void(Index)> progress)
-    : options_(std::move(options)), progress_(std::move(progress)) {
+    : options_(std::move(options)),
+      progress_(std::move(progress)),
+      stop_filter_(scan_.pipeline.stop_words = stop_tokens(options_), scan_.words) {
+  scan_.pipeline.tokenizer = options_.tokenizer;
+  scan_.pipeline.unit = options_.unit;
   options_.phrases = options_.phrases.resolved();
-  // Stop words take the first ids, so that one look-up serves both purposes.
-  scan_.stop_words = stop_tokens(options_);
-  for (const auto& word : scan_.stop_words) scan_.words.add(word);
-  stop_words_ = scan_.words.size();
 }
 
 void CorpusBuilder::add_record(const std::vector<std::string>& tokens) {
@@ -49,10 +52,15 @@ void CorpusBuilder::add_record(const std::vector<std::string>& tokens) {
     if (token.size() > longest_token) {
       ++scan_.tokens.too_long;
     } else if (!token.empty()) {
-      add_token(token);
+      scan_.words.queue(token);
     }
   }
-  end(Ending::record);
+  std::vector<Id> ids;
+  scan_.words.add_queued(ids);
+  scan_.counts.resize(scan_.words.size());
+  for (const Id id : ids) ++scan_.counts[id];
+  ids.push_back(Counter::record_end);
+  add_ids(ids);
   if (samples_.size() < most_samples && !tokens.empty()) {
     const std::vector start(tokens.begin(),
                             tokens.begin() + std::min<Index>(std::ssize(tokens), 40));
@@ -62,36 +70,54 @@ void CorpusBuilder::add_record(const std::vector<std::string>& tokens) {
 }
 
 void CorpusBuilder::read_files(const FolderFilter& filter) {
-  const TokenSink sink{[this](std::string_view token) { add_token(token); },
-                       [this](Ending ending) { end(ending); }};
-  Reading reading = read_tokens(options_, filter, sink, [this] { poll(); });
-  scan_.tokens.filtered += reading.filtered;
-  scan_.tokens.too_long += reading.too_long;
+  Counter counter(options_.tokenizer, scan_.words, scan_.counts, [this](std::span<const Id> ids) {
+    add_ids(ids);
+    poll();
+  });
+  Reading reading = read_chunks(options_, filter, [&](Chunk chunk) {
+    counter.add(std::move(chunk));
+    poll();
+  });
+  counter.finish();
+  scan_.tokens.filtered += counter.filtered;
+  scan_.tokens.too_long += counter.too_long;
+  scan_.notes = std::move(reading.notes);
   scan_.text_checksum += reading.checksum;
   scan_.files = std::move(reading.files);
   if (samples_.empty()) samples_ = std::move(reading.samples);
 }
 
-Scan CorpusBuilder::finish() && {
+Scan CorpusBuilder::finish(std::vector<Phrases> known) && {
   write_ending();
   scan_.spool.flush();
   TokenCounts& tokens = scan_.tokens;
+  for (std::size_t id = 0; id < stopped_.size(); ++id) {
+    scan_.counts[id] -= stopped_[id];
+    tokens.stopped += stopped_[id];
+  }
   tokens.read = tokens.kept + tokens.stopped + tokens.filtered + tokens.too_long;
   if (tokens.kept == 0) {
     throw nn::Error("the corpus{}{:.300} gives no tokens: {}", options_.paths().empty() ? "" : " ",
-                    nn::join(options_.paths()), why_empty(options_, tokens, !samples_.empty()));
+                    nn::join(options_.paths()), why_empty(options_, scan_, !samples_.empty()));
   }
   for (const Sample& sample : samples_) {
     scan_.sample_texts.push_back(sample.text);
-    auto& ids = scan_.sample_ids.emplace_back();
+    std::vector<Id> ids;
     for (const auto& token : sample.tokens) {
-      if (const auto id = scan_.words.find(token); id >= stop_words_) ids.push_back(*id);
+      if (const auto id = scan_.words.find(token)) ids.push_back(*id);
     }
-    ids.push_back(Corpus::sentence_end);
+    scan_.sample_ids.emplace_back(stop_filter_.kept(ids)).push_back(Corpus::sentence_end);
   }
-  for (Index pass = 0; pass < *options_.phrases.passes; ++pass) {
-    const Index joined = join_phrases(options_.phrases, scan_.spool, scan_.words, scan_.counts,
-                                      scan_.sample_ids, [this] { poll(); });
+  scan_.pipeline.phrases = std::move(known);
+  auto& passes = scan_.pipeline.phrases;
+  passes.resize(std::max(std::ssize(passes), *options_.phrases.passes));
+  for (Index pass = 0; pass < std::ssize(passes); ++pass) {
+    const auto tick = [this] { poll(); };
+    if (pass < options_.phrases.passes)
+      passes[pass].merge(
+          find_phrases(options_.phrases, scan_.spool, scan_.words, scan_.counts, tick));
+    const Index joined =
+        join_phrases(passes[pass], scan_.spool, scan_.words, scan_.counts, scan_.sample_ids, tick);
     tokens.joined += joined;
     tokens.kept -= joined;
   }
@@ -100,15 +126,20 @@ Scan CorpusBuilder::finish() && {
   return std::move(scan_);
 }
 
-void CorpusBuilder::add_token(std::string_view token) {
-  scan_.words.queue(token);
-  if (scan_.words.queued() == batch_size) count_queued();
-}
-
-void CorpusBuilder::end(Ending ending) {
-  count_queued();
-  sentence_ended_ = true;
-  if (ending == Ending::record && ++records_ended_ == nn::largest_id) write_ending();
+void CorpusBuilder::add_ids(std::span<const Id> ids) {
+  stop_filter_.pass(ids, [this](Id id, bool is_stopped) {
+    if (id < 0) {
+      sentence_ended_ = true;
+      if (id == Counter::record_end && ++records_ended_ == nn::largest_id) write_ending();
+    } else if (is_stopped) {
+      stopped_.resize(std::max<std::size_t>(stopped_.size(), id + 1));
+      ++stopped_[id];
+    } else {
+      if (sentence_ended_) write_ending();
+      ++scan_.tokens.kept;
+      scan_.spool.push(id);
+    }
+  });
 }
 
 void CorpusBuilder::write_ending() {
@@ -119,18 +150,6 @@ void CorpusBuilder::write_ending() {
   }
   sentence_ended_ = false;
   records_ended_ = 0;
-}
-
-void CorpusBuilder::count_queued() {
-  scan_.words.add_queued(ids_);
-  scan_.counts.resize(scan_.words.size());
-  scan_.tokens.stopped += std::erase_if(ids_, [&](Id id) { return id < stop_words_; });
-  if (sentence_ended_ && !ids_.empty()) write_ending();
-  scan_.tokens.kept += std::ssize(ids_);
-  for (const Id id : ids_) {
-    ++scan_.counts[id];
-    scan_.spool.push(id);
-  }
 }
 
 void CorpusBuilder::poll() const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/corpus/corpus.hpp"
-#include "models/corpus/tally.hpp"
+#include "models/corpus/stop_filter.hpp"
 
 namespace models {
 
@@ -16,7 +16,8 @@ struct Scan {
   TokenCounts tokens;             ///< Rare tokens still count as kept.
   std::uint64_t text_checksum = 0;
   std::vector<nn::Path> files;
-  std::vector<std::string> stop_words;
+  Pipeline pipeline;
+  SourceNotes notes;
   std::vector<std::string> sample_texts;
   std::vector<std::vector<nn::Id>> sample_ids;
 };
@@ -33,24 +34,23 @@ class CorpusBuilder {
   /// Adds the records of the files that the options name.
   void read_files(const FolderFilter& filter = {});
 
-  /// A corpus without tokens is an error that says what removed them.
-  Scan finish() &&;
+  /// A corpus without tokens is an error that says what removed them. Phrases that are `known`,
+  /// for each pass, are joined besides any that are found.
+  Scan finish(std::vector<Phrases> known = {}) &&;
 
  private:
-  void add_token(std::string_view token);
-  void end(Ending ending);
-  void count_queued();
+  void add_ids(std::span<const nn::Id> ids);
   void write_ending();
   void poll() const;
 
   CorpusOptions options_;
   std::function<void(nn::Index)> progress_;
   Scan scan_;
-  nn::Index stop_words_ = 0;
+  StopFilter stop_filter_;
+  std::vector<nn::Index> stopped_;  // By id.
   nn::Index records_added_ = 0;
   bool sentence_ended_ = false;  // Since the last token, as are these:
   nn::Id records_ended_ = 0;
-  std::vector<nn::Id> ids_;
   std::vector<Sample> samples_;
 };
 

@@ -72,7 +72,8 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
     : spool_(std::move(scan.spool)),
       tokens_(scan.tokens),
       files_(std::move(scan.files)),
-      stop_words_(std::move(scan.stop_words)),
+      pipeline_(std::move(scan.pipeline)),
+      notes_(std::move(scan.notes)),
       text_checksum_(scan.text_checksum) {
   std::optional<Scan> scanned = std::move(scan);
   const Vocabulary old = base != nullptr ? *base : Vocabulary();
@@ -126,21 +127,25 @@ void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>
   Id last_word = 0;
   spool_.rewrite([&](std::vector<Id>& ids) {
     std::size_t kept = 0;
-    for (const Id id : ids) {
-      if (id >= 0) {
-        ids[kept] = final_ids[id];
-        const int step = final_ids[id] == left_out ? 0 : 1;
-        kept += step;
-        length += step;
-        last_word = step == 0 ? last_word : final_ids[id];
-      } else if (length > 0) {
+    for (std::size_t at = 0; at < ids.size(); ++at) {
+      const std::size_t before = kept;
+      for (; at < ids.size() && ids[at] >= 0; ++at) {
+        const Id id = final_ids[ids[at]];
+        ids[kept] = id;
+        kept += id == left_out ? 0 : 1;
+      }
+      length += static_cast<Index>(kept - before);
+      if (kept > before) last_word = ids[kept - 1];
+      if (at == ids.size()) break;
+      const Index records = -1 - Index{ids[at]};
+      if (length > 0) {
         ids[kept++] = sentence_end;
         longest_sentence_ = std::max(longest_sentence_, length);
         if (length == 1) --in_company[last_word];
         length = 0;
         ++sentences_;
       }
-      if (id < 0) end_records(-1 - Index{id}, written + static_cast<Index>(kept));
+      end_records(records, written + static_cast<Index>(kept));
     }
     ids.resize(kept);
     written += std::ssize(ids);

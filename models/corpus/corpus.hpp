@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "models/corpus/pipeline.hpp"
 #include "models/corpus/spool.hpp"
 #include "models/corpus/vocabulary.hpp"
 #include "models/text/reader.hpp"
@@ -85,8 +86,8 @@ class Corpus {
   /// The first few sentences, with the tokens of them that the model sees.
   const std::vector<Sample>& samples() const { return samples_; }
 
-  /// The stop list, as tokens.
-  const std::vector<std::string>& stop_words() const { return stop_words_; }
+  const Pipeline& pipeline() const { return pipeline_; }
+  const SourceNotes& notes() const { return notes_; }
 
   /// The files that were read, the stop list's too.
   const std::vector<nn::Path>& files() const { return files_; }
@@ -99,7 +100,8 @@ class Corpus {
   Spool record_ends_;  // Each is an Index, and so takes the room of two ids.
   TokenCounts tokens_;
   std::vector<nn::Path> files_;
-  std::vector<std::string> stop_words_;
+  Pipeline pipeline_;
+  SourceNotes notes_;
   Vocabulary vocabulary_;
   std::vector<Index> counts_;
   std::vector<Sample> samples_;

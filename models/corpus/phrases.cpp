@@ -55,9 +55,8 @@ PairCounts count_pairs(const Spool& text, Index min_count, const std::function<v
 
 }  // namespace
 
-Index join_phrases(const PhraseOptions& options, Spool& text, Tally& words,
-                   std::vector<Index>& counts, std::span<std::vector<Id>> samples,
-                   const std::function<void()>& tick) {
+Phrases find_phrases(const PhraseOptions& options, const Spool& text, const Tally& words,
+                     std::span<const Index> counts, const std::function<void()>& tick) {
   const PairCounts pairs = count_pairs(text, *options.min_count, tick);
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
   const double distinct = pairs.distinct + std::ssize(counts) - std::ranges::count(counts, 0);
@@ -68,13 +67,21 @@ Index join_phrases(const PhraseOptions& options, Spool& text, Tally& words,
     return std::log(both / total / ((first / total) * (second / total))) / -std::log(both / total);
   };
 
-  absl::flat_hash_map<Pair, Id> phrases;
+  Phrases phrases;
   for (const auto& [pair, count] : pairs.frequent) {
     if (score(counts[pair.first], counts[pair.second], count) <= *options.threshold) continue;
-    const std::string phrase =
-        fmt::format("{}_{}", words.word(pair.first), words.word(pair.second));
-    if (phrase.size() <= longest_token) phrases[pair] = words.add(phrase);
+    const std::string_view first = words.word(pair.first);
+    const std::string_view second = words.word(pair.second);
+    if (first.size() + second.size() < longest_token) phrases.emplace(first, second);
   }
+  return phrases;
+}
+
+Index join_phrases(const Phrases& pairs, Spool& text, Tally& words, std::vector<Index>& counts,
+                   std::span<std::vector<Id>> samples, const std::function<void()>& tick) {
+  absl::flat_hash_map<Pair, Id> phrases;
+  for (const auto& [first, second] : pairs)
+    phrases[{words.add(first), words.add(second)}] = words.add(fmt::format("{}_{}", first, second));
 
   // A word waits here, even across blocks, until the next shows whether it starts a phrase.
   Id waiting = -1;

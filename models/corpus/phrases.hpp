@@ -5,16 +5,20 @@
 #include <span>
 #include <vector>
 
+#include "models/corpus/pipeline.hpp"
 #include "models/corpus/spool.hpp"
 #include "models/corpus/tally.hpp"
-#include "models/text/options.hpp"
 
 namespace models {
 
-/// One pass: finds the phrases of `text`, adds them to `words`, and joins them in `text` and in
-/// `samples`, greedily from the left. `counts` follows. Every sentence ends in a negative id, and
-/// `options` is resolved. Returns the number of joins in `text`; `tick` is called now and then.
-nn::Index join_phrases(const PhraseOptions& options, Spool& text, Tally& words,
+/// The phrases of `text`. `tick` is called now and then.
+Phrases find_phrases(const PhraseOptions& options, const Spool& text, const Tally& words,
+                     std::span<const nn::Index> counts, const std::function<void()>& tick);
+
+/// One pass: adds the phrases to `words`, and joins them in `text` and in
+/// `samples`, greedily from the left. `counts` follows. Every sentence ends in a negative id.
+/// Returns the number of joins in `text`.
+nn::Index join_phrases(const Phrases& pairs, Spool& text, Tally& words,
                        std::vector<nn::Index>& counts, std::span<std::vector<nn::Id>> samples,
                        const std::function<void()>& tick);
 

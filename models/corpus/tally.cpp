@@ -76,17 +76,22 @@ std::optional<nn::Id> Tally::find(std::string_view word) const {
 
 void Tally::queue(std::string_view word) {
   Slot& entry = queue_.emplace_back();
-  if (word.size() <= longest_short) return set_key(entry.key, word);
-  entry.id = add(word);
+  set_key(entry.key, word);
+  entry.id = static_cast<nn::Id>(word.size());
+  if (word.size() > longest_short) queued_letters_ += word;
 }
 
 void Tally::add_queued(std::vector<nn::Id>& ids) {
   for (const Slot& entry : queue_) __builtin_prefetch(&slots_[home(entry.key)]);
   ids.clear();
-  for (const auto& [key, id] : queue_) {
-    ids.push_back(id >= 0 ? id : add(key, {key.data(), static_cast<std::size_t>(key.back())}));
+  const char* letters = queued_letters_.data();
+  for (const auto& [key, length] : queue_) {
+    const auto size = static_cast<std::size_t>(length);
+    ids.push_back(add(
+        key, {size <= longest_short ? key.data() : std::exchange(letters, letters + size), size}));
   }
   queue_.clear();
+  queued_letters_.clear();
 }
 
 }  // namespace models

@@ -47,7 +47,8 @@ class Tally {
   nn::Id insert(const Key& key, std::string_view text);
 
   std::vector<Slot> slots_ = std::vector<Slot>(256);
-  std::vector<Slot> queue_;
+  std::vector<Slot> queue_;     // In place of an id, these have their word's size.
+  std::string queued_letters_;  // Of the long ones.
   std::string letters_;
   std::vector<nn::Index> ends_{0};
 };

@@ -1,10 +1,8 @@
 #include "models/run/predictor.hpp"
 
-#include <nlohmann/json.hpp>
-
-#include "models/text/stop_words.hpp"
 #include "models/training.hpp"
 #include "models/vectors/model_file.hpp"
+#include "models/vectors/pipeline_file.hpp"
 
 namespace models {
 namespace {
@@ -38,34 +36,22 @@ Predictor::Predictor(const nn::Safetensors& file)
     : config_(next_word_config(file)),
       network_(nn::Graph::restore(file)),
       vocabulary_(read_network_vocabulary(file)),
-      caveat_(file.metadata.contains("caveat") ? file.text("caveat") : "") {
-  if (file.metadata.contains("stop_words")) {
-    stop_words_ = nn::parse_json(file.text("stop_words"), file.source).get<std::set<std::string>>();
-  } else if (!config_.corpus.stop_file()) {  // Format 1 has them only in its config.
-    for (const std::string& word : stop_tokens(config_.corpus)) stop_words_.insert(word);
-  }
-}
+      analyzer_(read_pipeline(file).value()),
+      caveat_(file.metadata.contains("caveat") ? file.text("caveat") : "") {}
 
 std::vector<Id> Predictor::read(std::string_view text, std::vector<std::string>& unknown) const {
-  std::vector<std::string> tokens = Tokenizer(config_.corpus.tokenizer).tokens(text);
-  std::erase_if(tokens, [&](const std::string& token) { return stop_words_.contains(token); });
-  // Each pass of phrases can double a token's words.
-  const Index longest = Index{1} << std::min<Index>(config_.corpus.phrases.passes.value_or(0), 8);
   std::vector<Id> ids;
-  for (auto first = tokens.begin(); first != tokens.end();) {
-    auto last = first + std::min(longest, tokens.end() - first);
-    const auto phrase = [&] { return vocabulary_.find(nn::join(std::vector(first, last), "_")); };
-    while (last - first > 1 && !phrase()) --last;
-    if (!phrase()) unknown.push_back(*first);
-    const std::optional<Id> id = phrase() ? phrase() : vocabulary_.find(unknown_word);
+  for (const std::string& token : analyzer_.tokens(text)) {
+    std::optional<Id> id = vocabulary_.find(token);
+    if (!id) unknown.push_back(token);
+    if (!id) id = vocabulary_.find(unknown_word);
     if (!id) {
       const std::vector<std::string_view> known(vocabulary_.words().begin(),
                                                 vocabulary_.words().end());
-      throw nn::Error("unknown word \"{:.100}\"; the nearest spellings are {:.500}", *first,
-                      nn::join(nn::nearest_spellings(*first, known, 5)));
+      throw nn::Error("unknown word \"{:.100}\"; the nearest spellings are {:.500}", token,
+                      nn::join(nn::nearest_spellings(token, known, 5)));
     }
     ids.push_back(*id);
-    first = last;
   }
   return ids;
 }

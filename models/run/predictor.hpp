@@ -1,8 +1,6 @@
 // Asking a saved model which word comes next.
 #pragma once
 
-#include <set>
-
 #include "models/types/registry.hpp"
 #include "nn/train/model.hpp"
 
@@ -36,7 +34,7 @@ class Predictor {
   Config config_;
   nn::Graph network_;
   Vocabulary vocabulary_;
-  std::set<std::string> stop_words_;
+  Analyzer analyzer_;
   std::string caveat_;
 };
 

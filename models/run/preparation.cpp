@@ -35,7 +35,8 @@ void check_contexts(const Corpus& corpus) {
                                    nn::with_commas(alone), nn::with_commas(words)));
 }
 
-Scan scan_corpus(const CorpusOptions& corpus, const TrainingOptions& options) {
+Scan scan_corpus(const CorpusOptions& corpus, const TrainingOptions& options,
+                 std::vector<Phrases> known) {
   if (options.records && !corpus.paths().empty())
     throw nn::Error("the corpus is given twice: as corpus.path and as records");
   CorpusBuilder builder(corpus, [&](Index tokens) { poll(options, tokens); });
@@ -44,7 +45,7 @@ Scan scan_corpus(const CorpusOptions& corpus, const TrainingOptions& options) {
   } else {
     builder.read_files(skip_results);
   }
-  return std::move(builder).finish();
+  return std::move(builder).finish(std::move(known));
 }
 
 }  // namespace
@@ -62,9 +63,12 @@ Preparation prepare(Config config, const TrainingOptions& options) {
   if (config.evaluation.analogies) ready.analogies = read_analogies(*config.evaluation.analogies);
   if (config.evaluation.pairs) ready.pairs = read_word_pairs(*config.evaluation.pairs);
 
-  Scan scan = scan_corpus(config.corpus, options);
+  Scan scan = scan_corpus(config.corpus, options,
+                          ready.start ? ready.start->phrases() : std::vector<Phrases>());
   const Index tokens = scan.tokens.kept;
   ready.config = resolve(config, {tokens, scan.words.size()});
+  if (ready.start)
+    ready.matched_words = ready.start->match(scan, *ready.config.vocabulary.min_count);
   ready.corpus.emplace(std::move(scan), ready.config.vocabulary,
                        ready.start ? &ready.start->vocabulary() : nullptr,
                        [&] { poll(options, tokens); });

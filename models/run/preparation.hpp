@@ -12,6 +12,7 @@ struct Preparation {
   std::optional<Analogies> analogies{};
   std::optional<WordPairs> pairs{};
   std::optional<StartingPoint> start{};
+  std::optional<Index> matched_words;  ///< Of the corpus, with a vector in `start`.
   std::optional<Corpus> corpus{};
 };
 

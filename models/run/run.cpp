@@ -114,6 +114,7 @@ std::string Run::run_json(const nn::Path& earlier) const {
   nn::Json run = {
       {"wordloom", WORDLOOM_VERSION}, {"command", request_.command}, {"config", config.to_json()}};
   run.update(training_->summary());
+  run["skipped_files"] = training_->corpus().notes().skipped_files;
   run["text"] = text_id(training_->corpus());
   run["resumed"] = start_ == Start::from_checkpoint;
   run["seconds"] = seconds();

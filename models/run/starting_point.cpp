@@ -1,10 +1,14 @@
 #include "models/run/starting_point.hpp"
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 
+#include "models/corpus/builder.hpp"
 #include "models/run/inherit.hpp"
 #include "models/training.hpp"
+#include "models/vectors/lexicon.hpp"
 #include "models/vectors/model_file.hpp"
+#include "models/vectors/pipeline_file.hpp"
 #include "nn/io/safetensors.hpp"
 
 namespace models {
@@ -55,6 +59,13 @@ StartingPoint::StartingPoint(Config& config, const std::function<void()>& poll)
   if (!config.model.layers && !config.model.dimensions)
     config.model.dimensions = file_.vectors.dimensions();
   if (!file_.metadata.contains("tokenizer")) return;
+  // In format 1, extending a model did not join its phrases, and a checkpoint may be of such a run.
+  if (file_.metadata.contains("stop_words")) {
+    Pipeline pipeline = read_pipeline(*file_.model).value();
+    if (config.corpus.phrases.passes != 0) phrases_ = std::move(pipeline.phrases);
+    if (!config.chosen_keys().contains("corpus.stop_words"))
+      config.corpus.stop_words = pipeline.stop_words;
+  }
   TokenizerOptions rules = config.corpus.tokenizer;
   rules.lowercase = rules.lowercases();
   const nn::Json now = nn::write_fields([&](nn::Fields& fields) { rules.fields(fields); });
@@ -64,6 +75,43 @@ StartingPoint::StartingPoint(Config& config, const std::function<void()>& poll)
     throw nn::Error("{} was trained with corpus.{} set to {}, not {}, so its words would not match",
                     path_.string(), key, before[key].dump(), value.dump());
   }
+}
+
+Index StartingPoint::match(const Scan& scan, Index min_count) {
+  const WordVectors old = file_.vectors;
+  Index matched = 0;
+  std::vector<Id> missing;
+  std::vector<bool> is_used(old.size());
+  for (Id id = 0; id < std::ssize(scan.counts); ++id) {
+    if (scan.counts[id] == 0) continue;
+    if (const auto row = old.find(scan.words.word(id))) {
+      is_used[*row] = true;
+      ++matched;
+    } else {
+      missing.push_back(id);
+    }
+  }
+  if (file_.metadata.contains("tokenizer")) return matched;
+
+  // The most frequent spelling takes over a row that no word has; any other gets a copy.
+  std::ranges::sort(missing, {},
+                    [&](Id id) { return std::pair(-scan.counts[id], scan.words.word(id)); });
+  const Lexicon lexicon(file_);
+  std::vector<std::string> words(old.vocabulary().words().begin(), old.vocabulary().words().end());
+  std::vector<Index> rows(words.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  const Index exact = matched;
+  for (const Id id : missing) {
+    const auto row = lexicon.find(scan.words.word(id));
+    if (!row || (is_used[*row] && scan.counts[id] < min_count)) continue;
+    if (is_used[*row]) rows.push_back(*row);
+    (is_used[*row] ? words.emplace_back() : words[*row]) = scan.words.word(id);
+    is_used[*row] = true;
+    ++matched;
+  }
+  if (matched > exact)
+    file_.vectors = WordVectors::owning(Vocabulary(words), old.gather(rows), old.dimensions());
+  return matched;
 }
 
 void StartingPoint::copy_into(const Task& task, const Network& network,

@@ -15,12 +15,20 @@ class StartingPoint {
 
   const Vocabulary& vocabulary() const { return file_.vectors.vocabulary(); }
 
+  /// Those that the model joined, for each pass.
+  const std::vector<Phrases>& phrases() const { return phrases_; }
+
+  /// Looks up the corpus's words as a query would, so that the vector of "NASA" may become that of
+  /// "nasa". Returns how many have one.
+  Index match(const Scan& scan, Index min_count);
+
   /// Gives the old words their rows in a new model, and any other weight that fits its values.
   void copy_into(const Task& task, const Network& network, const nn::Model& model) const;
 
  private:
   nn::Path path_;
   VectorFile file_;
+  std::vector<Phrases> phrases_;
 };
 
 }  // namespace models

@@ -1,8 +1,10 @@
 // What a Training writes and reads back. docs/formats.md describes the files.
 #include <nlohmann/json.hpp>
 
+#include "models/run/preparation.hpp"
 #include "models/training.hpp"
 #include "models/vectors/model_file.hpp"
+#include "models/vectors/pipeline_file.hpp"
 
 namespace models {
 namespace {
@@ -69,7 +71,10 @@ nn::Json Training::summary() const {
                      {"rare", tokens.rare},
                      {"kept", tokens.kept}}},
                    {"sentences", corpus().sentences()},
+                   {"removed_tags", corpus().notes().removed_tags},
+                   {"replaced_bytes", corpus().notes().replaced_bytes},
                    {"parameters", model_->count_params()}};
+  if (prepared_->matched_words) json["matched_words"] = *prepared_->matched_words;
   if (facts.examples) json["examples"] = *facts.examples;
   if (facts.validation_examples) json["validation_examples"] = *facts.validation_examples;
   for (const auto& [name, values] : progress_->history.series)
@@ -93,12 +98,9 @@ nn::Safetensors Training::model_file() {
   file.keep.push_back(result);
   if (file.metadata["vectors"] == "vectors")
     file.add("vectors", rows.values(), {rows.size(), rows.dimensions()});
-  Config config = task_.config.shareable();
-  file.metadata["config"] = text_of(config.to_json());
-  file.metadata["tokenizer"] = text_of(
-      nn::write_fields([&](nn::Fields& fields) { config.corpus.tokenizer.fields(fields); }));
+  file.metadata["config"] = text_of(task_.config.shareable().to_json());
+  add_pipeline(file, corpus().pipeline());
   file.metadata["corpus"] = describe(corpus());
-  if (!corpus().stop_words().empty()) file.metadata["stop_words"] = text_of(corpus().stop_words());
   if (!network_.caveat.empty()) file.metadata["caveat"] = network_.caveat;
   file.metadata["run"] = text_of(summary());
   return file;
@@ -123,7 +125,12 @@ nn::Safetensors Training::checkpoint() {
 
 std::vector<std::string> Training::changes_since(const nn::Safetensors& file) const {
   auto changed = changes(stored_config(file), task_.config);
-  if (file.text("corpus") != describe(corpus())) {
+  // Format 1 ended a sentence at "Dr.", which changes the fingerprint alone.
+  const bool has_moved = config().corpus.unit == TextUnit::sentence &&
+                         file.metadata.contains("wordloom_version") &&
+                         file.text("wordloom_version") == "1";
+  const std::string now = describe(corpus());
+  if (!file.text("corpus").starts_with(now.substr(0, has_moved ? now.rfind(' ') : now.size()))) {
     changed.insert(changed.begin(), fmt::format("the corpus had {} and now has {}",
                                                 file.text("corpus"), describe(corpus())));
   }

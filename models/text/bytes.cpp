@@ -5,6 +5,7 @@
 #include <array>
 
 #include "models/text/stream.hpp"
+#include "models/text/unicode.hpp"
 
 namespace models {
 
@@ -12,6 +13,12 @@ nn::Path unpacked_name(nn::Path name) {
   constexpr std::array suffixes{".gz", ".bz2", ".xz", ".zst", ".zstd", ".zip"};
   while (std::ranges::count(suffixes, name.extension()) > 0) name.replace_extension();
   return name;
+}
+
+bool is_documentation(const nn::Path& name) {
+  const std::string stem = normalize(unpacked_name(name).stem().string(), true);
+  constexpr std::array stems{"readme", "license", "licence", "copying", "changelog", "citation"};
+  return std::ranges::count(stems, stem) > 0 || name.extension() == ".md";
 }
 
 struct ByteReader::State {
@@ -63,6 +70,7 @@ bool ByteReader::next_file() {
   return false;
 }
 
+bool ByteReader::is_in_archive() const { return !state_->archives.empty(); }
 const std::string& ByteReader::name() const { return state_->name; }
 std::uint64_t ByteReader::checksum() const { return state_->checksum; }
 

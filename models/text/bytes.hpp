@@ -2,9 +2,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "nn/base/error.hpp"
 #include "nn/base/index.hpp"
 #include "nn/io/files.hpp"
 
@@ -27,6 +29,8 @@ class ByteReader {
   /// Moves to the next file of a zip or tar archive, if there is one. Hidden files do not count.
   bool next_file();
 
+  bool is_in_archive() const;
+
   /// What messages call the present file: "a.txt", "standard input" or "books.zip/a.txt".
   const std::string& name() const;
 
@@ -41,23 +45,41 @@ class ByteReader {
 /// `name` without the suffixes of compression, such as .gz.
 nn::Path unpacked_name(nn::Path name);
 
+/// Whether this is a README, a licence or the like, which comes with data and is not part of it.
+bool is_documentation(const nn::Path& name);
+
+/// Thrown for a picture, a PDF and the like.
+struct NotText : nn::Error {
+  using Error::Error;
+};
+
+/// How a corpus is decoded. Errors suggest the settings for these.
+struct Decoding {
+  std::string encoding;
+  bool replaces_invalid;
+};
+
 /// Streams a ByteReader's present file as valid UTF-8 with LF line ends. A byte-order mark decides
 /// the encoding and is dropped. Invalid bytes are an error with their line, and so is a file that
 /// is no text at all.
 class TextReader {
  public:
-  /// `setting` is the key by which users choose `encoding`, if they can; errors suggest it.
-  explicit TextReader(ByteReader& bytes, std::string encoding = "utf-8", std::string setting = {});
+  explicit TextReader(ByteReader& bytes, const std::optional<Decoding>& chosen = {});
   ~TextReader();
 
   /// The next block of whole characters, valid until the next call; empty at the end.
   std::string_view read();
+
+  /// The same without moving on.
+  std::string_view peek();
 
   /// Sets `line` to the next line, without its end, up to `longest_record`. Do not mix with `read`.
   bool read_line(std::string& line);
 
   /// Drops this many characters.
   void skip(nn::Index characters);
+
+  nn::Index replaced_bytes() const;
 
   const std::string& name() const;
 

@@ -28,16 +28,25 @@ void refuse_documents(std::string_view start, const std::string& name) {
   for (const auto& [signature, kind] : {std::pair{"%PDF-", "a PDF"},
                                         {"\xd0\xcf\x11\xe0\xa1\xb1", "a Word or Excel document"},
                                         {"{\\rtf", "an RTF document"}}) {
-    if (start.starts_with(signature))
-      throw nn::Error("{} is {}; save it as plain text", name, kind);
+    if (start.starts_with(signature)) throw NotText("{} is {}; save it as plain text", name, kind);
   }
+}
+
+// ICU's substitution, with a count.
+void replace_and_count(const void* count, UConverterToUnicodeArgs* arguments, const char* bytes,
+                       std::int32_t size, UConverterCallbackReason reason, UErrorCode* status) {
+  if (reason <= UCNV_IRREGULAR) *static_cast<nn::Index*>(const_cast<void*>(count)) += size;
+  UCNV_TO_U_CALLBACK_SUBSTITUTE(nullptr, arguments, bytes, size, reason, status);
 }
 
 }  // namespace
 
 struct TextReader::State {
-  State(ByteReader& reader, std::string chosen, std::string key)
-      : bytes(reader), encoding(std::move(chosen)), setting(std::move(key)), raw(bytes.read()) {
+  State(ByteReader& reader, const std::optional<Decoding>& chosen)
+      : bytes(reader),
+        encoding(chosen ? chosen->encoding : "utf-8"),
+        has_settings(chosen),
+        raw(bytes.read()) {
     refuse_documents(raw, bytes.name());
     UErrorCode status = U_ZERO_ERROR;
     std::int32_t mark = 0;
@@ -45,22 +54,19 @@ struct TextReader::State {
     // ICU knows more marks, but ordinary text can begin like UTF-7's.
     if (marked != nullptr && std::string_view(marked).starts_with("UTF-") && raw[0] != '+') {
       encoding = marked;
-      setting.clear();
       raw.remove_prefix(mark);
     }
     from = open_converter(encoding);
-    // Scraped text holds the odd zero byte; UTF-16 and binary files are full of them.
-    const auto zeros = std::ranges::count(raw, '\0');
-    if (zeros > 0 && zeros == std::ssize(raw))
-      throw nn::Error("{} is not text: it starts with nothing but zero bytes", bytes.name());
-    if (ucnv_getMinCharSize(from.getAlias()) == 1 && zeros > 1 + std::ssize(raw) / 500) {
-      throw nn::Error("{} is not text: it holds zero bytes; if it is UTF-16, {}", bytes.name(),
-                      advice("utf-16le"));
+    if (chosen && chosen->replaces_invalid)
+      ucnv_setToUCallBack(from.getAlias(), replace_and_count, &replaced, nullptr, nullptr, &status);
+    const std::string_view start = raw.substr(0, 1024);
+    if (!start.empty() && raw.find_first_not_of('\0') == std::string_view::npos)
+      throw NotText("{} is not text: it starts with nothing but zero bytes", bytes.name());
+    if (mark == 0 && ucnv_getMinCharSize(from.getAlias()) == 1 &&
+        start.find('\0') != std::string_view::npos) {
+      throw NotText("{} is not text: it holds zero bytes; if it is UTF-16, {}", bytes.name(),
+                    has_settings ? "set corpus.encoding to \"utf-16le\"" : "save it as UTF-8");
     }
-  }
-
-  std::string advice(std::string_view example) const {
-    return setting.empty() ? "save it as UTF-8" : fmt::format("set {} to \"{}\"", setting, example);
   }
 
   // Converts one block of bytes. ICU keeps a character that the block's end cuts in two.
@@ -78,14 +84,13 @@ struct TextReader::State {
     unread = unify_line_ends(target - decoded.data());
     line += std::ranges::count(unread, '\n');
     if (U_FAILURE(status)) {
-      throw nn::Error(
-          "{} line {} is not valid {}; {}", bytes.name(), line, encoding,
-          setting.empty()
-              ? advice("")
-              : "name its encoding: for Western European text from "
-                "Windows or Excel, " +
-                    advice("windows-1252") +
-                    "; for Russian try windows-1251, for Chinese gb18030, for Japanese shift_jis");
+      throw nn::Error("{} line {} is not valid {}; {}", bytes.name(), line, encoding,
+                      has_settings
+                          ? "to read past such bytes, set corpus.invalid_bytes to \"replace\". Or "
+                            "set corpus.encoding, which applies to every file without a byte-order "
+                            "mark: windows-1252 for Western European text from Windows or Excel, "
+                            "windows-1251 for Russian, gb18030 for Chinese, shift_jis for Japanese"
+                          : "save it as UTF-8");
     }
   }
 
@@ -107,7 +112,8 @@ struct TextReader::State {
 
   ByteReader& bytes;
   std::string encoding;
-  std::string setting;
+  bool has_settings;
+  nn::Index replaced = 0;
   std::string_view raw;
   icu::LocalUConverterPointer from;
   icu::LocalUConverterPointer to = open_converter("utf-8");
@@ -121,8 +127,8 @@ struct TextReader::State {
   bool ended = false;
 };
 
-TextReader::TextReader(ByteReader& bytes, std::string encoding, std::string setting)
-    : state_(std::make_unique<State>(bytes, std::move(encoding), std::move(setting))) {}
+TextReader::TextReader(ByteReader& bytes, const std::optional<Decoding>& chosen)
+    : state_(std::make_unique<State>(bytes, chosen)) {}
 
 TextReader::~TextReader() = default;
 
@@ -130,6 +136,13 @@ std::string_view TextReader::read() {
   state_->has_text();
   return std::exchange(state_->unread, {});
 }
+
+std::string_view TextReader::peek() {
+  state_->has_text();
+  return state_->unread;
+}
+
+nn::Index TextReader::replaced_bytes() const { return state_->replaced; }
 
 bool TextReader::read_line(std::string& line) {
   line.clear();

@@ -2,13 +2,102 @@
 #include <nlohmann/json.hpp>
 
 #include "models/text/records.hpp"
+#include "models/text/table.hpp"
 #include "models/text/unicode.hpp"
-#include "nn/base/error.hpp"
 
 namespace models {
 namespace {
 
 using Json = nlohmann::json;
+constexpr auto npos = std::string_view::npos;
+
+bool is_surrogate(std::string_view text, std::string_view second_digits) {
+  return text.size() >= 6 && (text.starts_with("\\ud") || text.starts_with("\\uD")) &&
+         second_digits.find(text[3]) != npos;
+}
+
+// Python writes two things that JSON forbids: NaN or Infinity, and half of an emoji that was cut.
+std::string repaired(std::string_view text) {
+  std::string result;
+  for (bool in_string = false; !text.empty();) {
+    std::size_t size = text[0] == '\\' ? std::min<std::size_t>(2, text.size()) : 1;
+    std::string_view replacement = text.substr(0, size);
+    if (text[0] == '"') in_string = !in_string;
+    if (is_surrogate(text, "89abAB") && is_surrogate(text.substr(6), "cdefCDEF")) {
+      replacement = text.substr(0, size = 12);
+    } else if (is_surrogate(text, "89abcdefABCDEF")) {
+      size = 6;
+      replacement = " ";
+    }
+    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+      if (in_string || !text.starts_with(word)) continue;
+      size = word.size();
+      replacement = "null";
+    }
+    result += replacement;
+    text.remove_prefix(size);
+  }
+  return result;
+}
+
+Json parse(std::string_view text) {
+  Json json = Json::parse(text, nullptr, false);
+  return json.is_discarded() ? Json::parse(repaired(text), nullptr, false) : json;
+}
+
+// A line of JSON Lines may be an array too: a list of tokens.
+bool starts_as_array(TextReader& reader) {
+  const std::string_view start = trim(reader.peek());
+  if (!start.starts_with('[')) return false;
+  const std::string_view inside = trim(start.substr(1));
+  if (inside.starts_with('{') || inside.starts_with('[')) return true;
+  const std::size_t end = start.find('\n');
+  return end == npos ? unpacked_name(reader.name()).extension() == ".json"
+                     : !trim(start.substr(0, end)).ends_with(']');
+}
+
+// Gives the text and the line of each record, without holding more than one.
+void for_each_record(TextReader& reader,
+                     const std::function<void(std::string_view, nn::Index)>& visit) {
+  const int outside = starts_as_array(reader) ? 1 : 0;
+  int depth = 0;
+  bool in_string = false;
+  bool is_escaped = false;
+  nn::Index line = 1;
+  nn::Index first_line = 1;
+  std::string record;
+  const auto end_record = [&] {
+    if (!trim(record).empty()) visit(record, first_line);
+    record.clear();
+  };
+  for (std::string_view block; !(block = reader.read()).empty();) {
+    for (const char byte : block) {
+      line += byte == '\n' ? 1 : 0;
+      if (in_string && byte != '\n') {
+        in_string = is_escaped || byte != '"';
+        is_escaped = !is_escaped && byte == '\\';
+        record += byte;
+        continue;
+      }
+      const bool was_outside = depth < outside;
+      depth += byte == '[' || byte == '{' ? 1 : byte == ']' || byte == '}' ? -1 : 0;
+      const bool separates = depth == outside && byte == (outside == 1 ? ',' : '\n');
+      if (in_string || separates || (was_outside != (depth < outside) && outside == 1)) {
+        end_record();
+      } else if (!record.empty() || (byte != ' ' && byte != '\n')) {
+        if (record.empty()) first_line = line;
+        record += byte;
+      }
+      in_string = byte == '"';
+    }
+    if (record.size() > longest_record) {
+      throw nn::Error("{} line {} is longer than {} MiB, the limit for one record", reader.name(),
+                      first_line, longest_record >> 20);
+    }
+  }
+  end_record();
+  if (depth != 0) throw nn::Error("{} is cut short: its JSON array never ends", reader.name());
+}
 
 bool is_word(const Json& value) { return value.is_string() || value.is_number(); }
 
@@ -17,9 +106,21 @@ bool is_text(const Json& value) {
 }
 
 std::string text_of(const Json& value) {
-  if (!value.is_array()) return value.is_string() ? value.get<std::string>() : value.dump();
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+// Vector files have no way to hold a space in a word.
+std::string joined_items(const Json& list) {
   std::string text;
-  for (const Json& word : value) text.append(text.empty() ? "" : " ").append(text_of(word));
+  for (const Json& item : list) {
+    const std::string whole = text_of(item);
+    for (std::string_view rest = trim(whole); !rest.empty();) {
+      const char* first = rest.data();
+      const bool is_gap = is_space(take_character(rest));
+      text += is_gap ? "_" : std::string_view(first, rest.data());
+    }
+    text += ' ';
+  }
   return text;
 }
 
@@ -31,40 +132,49 @@ std::string field_names(const Json& record) {
 
 }  // namespace
 
+bool starts_as_json_lines(std::string_view start) {
+  start = start.substr(std::min(start.find_first_not_of(" \t\n"), start.size()));
+  if (!start.starts_with('{')) return false;
+  // The first line may be longer than what has been read.
+  const std::size_t end = start.find('\n');
+  return (end == npos && start.starts_with("{\"")) || parse(start.substr(0, end)).is_object();
+}
+
 void read_json_field(TextReader& reader, const std::optional<std::string>& field,
-                     const RecordSink& sink) {
-  const bool chosen = field.has_value();
+                     const RecordSink& sink, const RecordSink& list_sink) {
+  std::optional<std::string> name = field;
   bool found = false;
   std::optional<std::string> other_fields;
-  std::string line;
-  for (nn::Index number = 1; reader.read_line(line); ++number) {
-    const Json record = Json::parse(line, nullptr, false);
-    if (record.is_discarded() && trim(line).empty()) continue;
+  for_each_record(reader, [&](std::string_view source, nn::Index line) {
+    const Json record = parse(source);
     if (record.is_discarded()) {
-      throw nn::Error("{} line {} is not valid JSON; JSON Lines has one whole record on each line",
-                      reader.name(), number);
+      throw nn::Error(
+          "{} line {} is not valid JSON; if the file is plain text, set corpus.format to \"text\"",
+          reader.name(), line);
     }
     const Json* value = &record;
     if (record.is_object()) {
-      if (!chosen && record.size() > 1) {
+      if (!name && record.contains("text")) name = "text";
+      if (!name && record.size() > 1) {
         throw nn::Error("{} has several fields; set corpus.column to one of {}", reader.name(),
                         field_names(record));
       }
-      const auto entry = chosen ? record.find(*field) : record.begin();
+      const auto entry = name ? record.find(*name) : record.begin();
       if (entry == record.end() && !other_fields) other_fields = field_names(record);
       value = entry == record.end() ? nullptr : &*entry;
     }
     found = found || value != nullptr;
     const bool is_empty = value == nullptr || value->is_null();
     if (!is_empty && !is_text(*value)) {
-      throw nn::Error("{} line {} holds neither text nor a list of words{}", reader.name(), number,
-                      chosen ? fmt::format(" in the field \"{}\"", *field) : "");
+      throw nn::Error("{} line {} holds neither text nor a list of words{}", reader.name(), line,
+                      name ? fmt::format(" in the field \"{}\"", *name) : "");
     }
-    std::string text = is_empty ? "" : text_of(*value);
-    sink(text);
-  }
-  if (chosen && !found && other_fields) {
-    throw nn::Error("{} has no field \"{}\"; set corpus.column to one of {}", reader.name(), *field,
+    const bool is_list = !is_empty && value->is_array();
+    std::string text = is_empty ? "" : is_list ? joined_items(*value) : text_of(*value);
+    (is_list ? list_sink : sink)(text);
+  });
+  if (name && !found && other_fields) {
+    throw nn::Error("{} has no field \"{}\"; set corpus.column to one of {}", reader.name(), *name,
                     *other_fields);
   }
 }

@@ -6,9 +6,10 @@ namespace models {
 
 void TokenizerOptions::fields(nn::Fields& fields) {
   fields("tokenizer", kind,
-         {.help = "What a token is: a word of any language, whatever lies between white space, "
+         {.help = "What a token is: a word of any language, or an emoji, hashtag or link; a word "
+                  "alone; whatever lies between white space; "
                   "or a run of the letters a to z.",
-          .choices = {"unicode", "whitespace", "letters"}});
+          .choices = {"standard", "unicode", "whitespace", "letters"}});
   fields("lowercase", lowercase, {.help = "Lower-case the text."});
   fields("delete_characters", delete_characters,
          {.help = "Characters to delete before the text is split."});
@@ -45,11 +46,18 @@ void CorpusOptions::fields(nn::Fields& fields) {
          {.help = "A file, a folder, \"-\" for standard input, or a list of them; files may be "
                   "compressed."});
   fields("format", format,
-         {.help = "How the files hold their text. Unset: each file's name decides.",
+         {.help = "How the files hold their text. Unset: each file's name and first line decide.",
           .choices = {"text", "csv", "tsv", "jsonl"}});
-  fields("column", column, {.help = "The CSV or TSV column, or JSON Lines field, with the text."});
+  fields("column", column,
+         {.help = "The column or JSON field with the text. A number counts columns from 1, in a "
+                  "table without a header.",
+          .takes_number = true});
   fields("encoding", encoding,
          {.help = "The encoding of files without a byte-order mark, such as windows-1252."});
+  fields("invalid_bytes", invalid_bytes,
+         {.help = "What a byte that the encoding does not allow causes: an error, or a replacement "
+                  "character, which is counted.",
+          .choices = {"error", "replace"}});
   fields("unit", unit,
          {.help = "What a window stays within: a line or record, a sentence found in wrapped "
                   "prose, or the whole text.",

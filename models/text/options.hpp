@@ -12,6 +12,7 @@
 namespace models {
 
 enum class CorpusFormat { text, csv, tsv, jsonl };
+enum class InvalidBytes { error, replace };
 enum class TextUnit { line, sentence, stream };
 enum class PhraseScore { mikolov, npmi };
 enum class WordOrder { frequency, alphabetical };
@@ -33,6 +34,7 @@ struct CorpusOptions {
   std::optional<CorpusFormat> format{};
   std::optional<std::string> column{};
   std::string encoding = "utf-8";
+  InvalidBytes invalid_bytes = InvalidBytes::error;
   TextUnit unit = TextUnit::line;
   nn::Index skip_characters = 0;
   nn::TextOrList stop_words = std::vector<std::string>{};

@@ -1,14 +1,20 @@
-// From a config's files to records of tokens.
+// From a config's files to chunks of text, which threads can tokenize apart.
 #pragma once
 
 #include "models/text/sources.hpp"
 
 namespace models {
 
-/// Takes what a reader finds.
-struct TokenSink {
-  std::function<void(std::string_view token)> add;
-  std::function<void(Ending)> end;  ///< Of a sentence, or of a record and its last sentence.
+/// Text that starts and ends between tokens.
+struct Chunk {
+  struct Part {
+    std::size_t size;
+    Ending ending;
+    bool is_list;  ///< It is tokens already.
+  };
+
+  std::string text;
+  std::vector<Part> parts;
 };
 
 /// The start of a sentence as it was read, and its tokens.
@@ -19,17 +25,15 @@ struct Sample {
 
 constexpr std::size_t most_samples = 15;
 
-/// What a reader saw, besides the tokens that it passed on.
+/// What a reader saw, besides the text that it passed on.
 struct Reading {
-  nn::Index filtered = 0;  ///< By `drop_digits`.
-  nn::Index too_long = 0;
+  SourceNotes notes{};
   std::uint64_t checksum = 0;  ///< Of the text, however it is then tokenized.
   std::vector<nn::Path> files{};
   std::vector<Sample> samples{};  ///< The first sentences.
 };
 
-/// `poll` is called now and then, and may throw to stop the reading.
-Reading read_tokens(const CorpusOptions& options, const FolderFilter& filter, const TokenSink& sink,
-                    const std::function<void()>& poll);
+Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter,
+                    const std::function<void(Chunk)>& sink);
 
 }  // namespace models

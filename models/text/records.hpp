@@ -14,15 +14,17 @@ namespace models {
 using RecordSink = std::function<void(std::string&)>;
 
 /// Reads a CSV or TSV file. Its separator and header are found from its first rows, and `column`
-/// matches in any letter case. It may be left out if there is only one.
+/// matches in any letter case, or is a number. It may be left out if there is only one.
 void read_column(TextReader& reader, const std::optional<std::string>& column, bool prefer_tabs,
                  const RecordSink& sink);
 
-/// Reads a field that holds a string or a list of tokens. It may be left out if there is only one.
-void read_json_field(TextReader& reader, const std::optional<std::string>& field,
-                     const RecordSink& sink);
+/// Whether a text starts with a line that is a JSON object.
+bool starts_as_json_lines(std::string_view start);
 
-/// Column or field names for a message, cut short if they are long or many.
-std::string quoted_names(const std::vector<std::string>& names);
+/// Reads a field of each record of JSON Lines or a JSON array. A string goes to `sink`, and a list
+/// to `list_sink`, as its elements with spaces between them and none inside. The field may be left
+/// out if there is only one, or one called "text".
+void read_json_field(TextReader& reader, const std::optional<std::string>& field,
+                     const RecordSink& sink, const RecordSink& list_sink);
 
 }  // namespace models

@@ -51,13 +51,36 @@ void add_path(const fs::path& path, const FolderFilter& filter, std::vector<fs::
   if (files.size() == before) throw nn::Error("the corpus folder {} has no files", path.string());
 }
 
-CorpusFormat format_of(const std::string& file, const CorpusOptions& options) {
+CorpusFormat format_of(TextReader& reader, const CorpusOptions& options) {
   if (options.format) return *options.format;
-  const fs::path name = unpacked_name(normalize(file, true));
+  if (starts_as_json_lines(reader.peek())) return CorpusFormat::jsonl;
+  const fs::path name = unpacked_name(normalize(reader.name(), true));
   if (is_one_of(name.extension(), {".jsonl", ".ndjson", ".json"})) return CorpusFormat::jsonl;
   if (is_one_of(name.extension(), {".tsv", ".tab"})) return CorpusFormat::tsv;
   // A column asks for a table, whatever the name: Excel saves "Unicode text" tables as .txt.
   return name.extension() == ".csv" || options.column ? CorpusFormat::csv : CorpusFormat::text;
+}
+
+void read_file(ByteReader& bytes, const CorpusOptions& options, const TextSink& sink,
+               SourceNotes& notes) {
+  TextReader reader(bytes,
+                    Decoding{options.encoding, options.invalid_bytes == InvalidBytes::replace});
+  reader.skip(options.skip_characters);
+  const RecordSink on_record = [&](std::string& text) {
+    std::ranges::replace(text, '\n', ' ');
+    sink.write(text);
+    sink.end_record();
+  };
+  const CorpusFormat format = format_of(reader, options);
+  if (format == CorpusFormat::text) {
+    for (std::string_view block; !(block = reader.read()).empty();) sink.write(block);
+    sink.end_file();
+  } else if (format == CorpusFormat::jsonl) {
+    read_json_field(reader, options.column, on_record, sink.add_list);
+  } else {
+    read_column(reader, options.column, format == CorpusFormat::tsv, on_record);
+  }
+  notes.replaced_bytes += reader.replaced_bytes();
 }
 
 }  // namespace
@@ -73,24 +96,21 @@ std::vector<nn::Path> corpus_files(const CorpusOptions& options, const FolderFil
   return files;
 }
 
-std::uint64_t read_source(const nn::Path& file, const CorpusOptions& options, UnitSplitter& units) {
-  const RecordSink on_record = [&](std::string& text) {
-    std::ranges::replace(text, '\n', ' ');
-    units.write(text);
-    units.end_record();
-  };
+std::uint64_t read_source(const nn::Path& file, const CorpusOptions& options, const TextSink& sink,
+                          SourceNotes& notes) {
+  const bool wants_records =
+      options.column || options.format.value_or(CorpusFormat::text) != CorpusFormat::text;
+  const std::vector<std::string> named = options.paths();
   ByteReader bytes(file);
   do {
-    TextReader reader(bytes, options.encoding, "corpus.encoding");
-    reader.skip(options.skip_characters);
-    const CorpusFormat format = format_of(bytes.name(), options);
-    if (format == CorpusFormat::text) {
-      for (std::string_view block; !(block = reader.read()).empty();) units.write(block);
-      units.end_file();
-    } else if (format == CorpusFormat::jsonl) {
-      read_json_field(reader, options.column, on_record);
-    } else {
-      read_column(reader, options.column, format == CorpusFormat::tsv, on_record);
+    const bool is_chosen = !bytes.is_in_archive() && std::ranges::count(named, file.native()) > 0;
+    try {
+      if (!is_chosen && wants_records && is_documentation(bytes.name()))
+        throw NotText("it has no records");
+      read_file(bytes, options, sink, notes);
+    } catch (const NotText&) {
+      if (is_chosen) throw;
+      notes.skipped_files.push_back(bytes.name());
     }
   } while (bytes.next_file());
   return bytes.checksum();

@@ -57,13 +57,15 @@ std::vector<std::string> stop_words(const CorpusOptions& options) {
 }  // namespace
 
 std::vector<std::string> stop_tokens(const CorpusOptions& options) {
-  // Nothing is deleted from a stop word, and it is not split: "won't" must not stop "wont", nor
-  // "e-mail" "mail".
+  // Nothing is deleted from a stop word: "won't" must not stop "wont".
   const Tokenizer tokenizer(
       {.kind = options.tokenizer.kind, .lowercase = options.tokenizer.lowercases()});
   std::vector<std::string> tokens;
   for (const auto& word : stop_words(options)) {
-    if (const auto parts = tokenizer.tokens(word); parts.size() == 1) tokens.push_back(parts[0]);
+    const auto parts = tokenizer.tokens(word);
+    const bool takes_several = options.tokenizer.kind == TokenizerKind::standard;
+    if (parts.size() == 1 || (parts.size() > 1 && takes_several))
+      tokens.push_back(nn::join(parts, " "));
   }
   return tokens;
 }

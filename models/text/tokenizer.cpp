@@ -2,12 +2,17 @@
 // are cleaned and split, and only what is left in doubt goes to ICU.
 #include "models/text/tokenizer.hpp"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 #include <array>
 #include <functional>
 #include <utility>
 
+#include "models/text/markup.hpp"
+#include "models/text/plain_words.hpp"
 #include "models/text/unicode.hpp"
+#include "models/text/web_tokens.hpp"
 #include "nn/base/error.hpp"
 
 namespace models {
@@ -97,6 +102,8 @@ class TokenStream::State {
       if (at == end) return hold(piece);
       if (at++ == plain_end && held_.empty() && piece.size() <= longest_token) {
         if (!piece.empty()) on_token_(piece);
+      } else if (held_.empty() && piece.size() <= longest_piece) {
+        split(piece);
       } else {
         hold(piece);
         flush();
@@ -140,7 +147,14 @@ class TokenStream::State {
       cleaned_ = piece;
       for (char& c : cleaned_) c += rules_->lowercase && is_upper(c) ? 'a' - 'A' : 0;
     } else {
-      cleaned_ = normalize(piece, rules_->lowercase);
+      cleaned_ = piece;
+      if (rules_->options.kind == TokenizerKind::standard) {
+        // Lower-casing would give the Turkish capital a second dot.
+        absl::StrReplaceAll(
+            {{"\u0130", rules_->lowercase ? "I" : "\u0130"}, {"\u2010", "-"}, {"\u2011", "-"}},
+            &cleaned_);
+      }
+      cleaned_ = normalize(cleaned_, rules_->lowercase);
     }
     if (rules_->deleted.empty()) return cleaned_;
     remaining_.clear();
@@ -153,20 +167,35 @@ class TokenStream::State {
   void split(std::string_view piece) {
     last_was_too_long_ = false;
     const auto emit = [this](std::string_view token) { filter(token); };
-    switch (rules_->options.kind) {
-      case TokenizerKind::whitespace:
-        for_each_run(clean(piece), std::not_fn(is_space), emit);
-        break;
-      case TokenizerKind::letters:
-        for_each_run(clean(piece), is_letter, emit);
-        break;
-      case TokenizerKind::unicode:
-        // ICU's releases disagree on whether "@" and ":" split a word.
-        for_each_run(
-            clean(piece), [](char32_t c) { return c != '@' && c != ':' && !is_space(c); },
-            [this](std::string_view run) { split_words(run); });
+    const TokenizerKind kind = rules_->options.kind;
+    if (kind == TokenizerKind::whitespace) {
+      for_each_run(clean(piece), std::not_fn(is_space), emit);
+    } else if (kind == TokenizerKind::letters) {
+      for_each_run(clean(piece), is_letter, emit);
+    } else if (rules_->deleted.empty() && split_plain_words(piece, rules_->lowercase, cleaned_)) {
+      for (std::string_view rest = cleaned_; !rest.empty();) {
+        const std::size_t size = rest.find(' ');
+        filter(rest.substr(0, size));
+        rest.remove_prefix(size + 1);
+      }
+    } else {
+      for_each_run(clean(piece), std::not_fn(is_space),
+                   [this](std::string_view run) { split_run(run); });
     }
     in_long_token_ = false;
+  }
+
+  void split_run(std::string_view text) {
+    const bool is_standard = rules_->options.kind == TokenizerKind::standard;
+    while (!text.empty()) {
+      const std::string_view token = is_standard ? find_web_token(text) : text.substr(text.size());
+      // ICU's releases disagree on whether "@" and ":" split a word.
+      for_each_run(
+          {text.begin(), token.begin()}, [](char32_t c) { return c != '@' && c != ':'; },
+          [this](std::string_view run) { split_words(run); });
+      filter(token);
+      text = {token.end(), text.end()};
+    }
   }
 
   void split_words(std::string_view text) {
@@ -218,10 +247,19 @@ Tokenizer::Tokenizer(const TokenizerOptions& options) : rules_(std::make_shared<
 
 TokenizerOptions Tokenizer::options() const { return rules_->options; }
 
+Tokenizer Tokenizer::for_items() const {
+  TokenizerOptions options = rules_->options;
+  options.lowercase = rules_->lowercase;
+  options.kind = TokenizerKind::whitespace;
+  return Tokenizer(options);
+}
+
 std::vector<std::string> Tokenizer::tokens(std::string_view utf8) const {
   std::vector<std::string> found;
   TokenStream stream(*this, [&](std::string_view token) { found.emplace_back(token); });
-  stream.write(utf8);
+  MarkupFilter markup([&](std::string_view text) { stream.write(text); });
+  rules_->options.reads_markup() ? markup.write(utf8) : stream.write(utf8);
+  markup.flush();
   stream.flush();
   return found;
 }
@@ -230,7 +268,8 @@ std::vector<std::string> Tokenizer::spellings(std::string_view query) const {
   std::vector<std::string> found{std::string(query)};
   std::string spaced(query);  // The underscore may be among the deleted characters.
   std::ranges::replace(spaced, '_', ' ');
-  for (const auto& word : {nn::join(tokens(query), "_"), nn::join(tokens(spaced), "_")}) {
+  for (const auto& word : {nn::join(for_items().tokens(query), "_"), nn::join(tokens(query), "_"),
+                           nn::join(tokens(spaced), "_")}) {
     if (!word.empty() && std::ranges::count(found, word) == 0) found.push_back(word);
   }
   return found;

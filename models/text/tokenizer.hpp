@@ -15,15 +15,16 @@ namespace models {
 /// In bytes. A longer token is dropped.
 constexpr std::size_t longest_token = 1000;
 
-enum class TokenizerKind { unicode, whitespace, letters };
+enum class TokenizerKind { standard, unicode, whitespace, letters };
 
 struct TokenizerOptions {
-  TokenizerKind kind = TokenizerKind::unicode;  ///< The key "tokenizer".
+  TokenizerKind kind = TokenizerKind::standard;  ///< The key "tokenizer".
   std::optional<bool> lowercase{};
   std::string delete_characters{};
   bool drop_digits = false;
 
   bool lowercases() const { return lowercase.value_or(kind != TokenizerKind::whitespace); }
+  bool reads_markup() const { return kind == TokenizerKind::standard; }
   void fields(nn::Fields& fields);
 };
 
@@ -40,6 +41,9 @@ class Tokenizer {
 
   TokenizerOptions options() const;
 
+  /// The same but that only white space splits: for what is one token already.
+  Tokenizer for_items() const;
+
  private:
   friend class TokenStream;
   struct Rules;
@@ -47,7 +51,7 @@ class Tokenizer {
 };
 
 /// Tokenizes a text of any length that comes in parts, with bounded memory. The tokens do not
-/// depend on where the parts were cut.
+/// depend on where the parts were cut. Any markup must be gone by then.
 class TokenStream {
  public:
   TokenStream(const Tokenizer& tokenizer, std::function<void(std::string_view)> on_token);

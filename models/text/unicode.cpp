@@ -23,6 +23,18 @@ bool is_invisible(char16_t unit) {
          (unit >= 0x202a && unit <= 0x202e) || (unit >= 0x2066 && unit <= 0x2069);
 }
 
+// ICU's own list of abbreviations lacks these.
+bool ends_in_title(std::string_view sentence) {
+  sentence = trim(sentence);
+  if (!sentence.ends_with('.')) return false;
+  std::size_t start = sentence.size() - 1;
+  while (start > 0 && std::isalpha(static_cast<unsigned char>(sentence[start - 1])) != 0) --start;
+  constexpr std::string_view titles =
+      " Dr. St. Jr. Sr. Mr. Mrs. Ms. Messrs. Mme. Mlle. Prof. Rev. Hon. Gen. Col. Capt. Lt. Sgt. "
+      "Mt. DR. ST. MR. MRS. ";
+  return titles.find(fmt::format(" {} ", sentence.substr(start))) != std::string_view::npos;
+}
+
 }  // namespace
 
 char32_t take_character(std::string_view& text) {
@@ -101,7 +113,9 @@ struct Breaker::State {
     parts.clear();
     for (int first = 0, last = 0; (last = rules->next()) != UBRK_DONE; first = last) {
       if (into_words && rules->getRuleStatus() < UBRK_WORD_NONE_LIMIT) continue;
-      parts.push_back(text.substr(first, last - first));
+      const bool goes_on = !into_words && !parts.empty() && ends_in_title(parts.back());
+      if (!goes_on) parts.push_back(text.substr(first, 0));
+      parts.back() = {parts.back().data(), text.data() + last};
     }
     return parts;
   }

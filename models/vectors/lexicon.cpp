@@ -1,7 +1,9 @@
 #include "models/vectors/lexicon.hpp"
 
-#include <nlohmann/json.hpp>
+#include <mutex>
 
+#include "models/vectors/caseless.hpp"
+#include "models/vectors/pipeline_file.hpp"
 #include "models/vectors/text_rows.hpp"
 #include "nn/base/error.hpp"
 
@@ -9,21 +11,12 @@ namespace models {
 namespace {
 using nn::Index;
 
-TokenizerOptions tokenizer_of(const VectorFile& file) {
-  TokenizerOptions options;
-  if (const auto saved = file.metadata.find("tokenizer"); saved != file.metadata.end()) {
-    nn::read_fields(
-        nn::parse_json(saved->second, "the model's tokenizer"),
-        [&](nn::Fields& fields) { options.fields(fields); }, "tokenizer");
-  }
-  return options;
-}
-
 // Words and signs. A hyphen inside a word is a minus only beside a plus, as in king-man+woman.
 std::vector<std::string_view> parts_of(std::string_view expression, const WordVectors& vectors) {
   std::vector<std::string_view> parts;
   for (auto field : split_fields(expression)) {
-    const bool packed = field.find('+') != std::string_view::npos;
+    const bool packed =
+        field.find('+') != std::string_view::npos && field.find("++") == std::string_view::npos;
     while (!field.empty()) {
       auto size = packed ? field.find_first_of("+-") : field.size();
       if (is_sign(field.substr(0, 1))) size = 1;
@@ -41,30 +34,51 @@ bool is_sign(std::string_view text) {
   return text == "+" || text == "-" || text == "\u2212" || text == "\u2013";
 }
 
+struct Lexicon::Rules {
+  explicit Rules(const std::optional<Pipeline>& pipeline)
+      : is_ours(pipeline), analyzer(pipeline.value_or(Pipeline())) {
+    if (pipeline) {
+      spellers.emplace_back(pipeline->tokenizer);
+      return;
+    }
+    for (const bool lowercase : {false, true})
+      spellers.emplace_back(
+          TokenizerOptions{.kind = TokenizerKind::whitespace, .lowercase = lowercase});
+  }
+
+  bool is_ours;
+  Analyzer analyzer;
+  std::vector<Tokenizer> spellers;
+  std::once_flag folding;  // It takes a while, and most queries never need it.
+  std::optional<Caseless> caseless;
+};
+
 Lexicon::Lexicon(const VectorFile& file)
     : vectors_(file.vectors),
-      has_tokenizer_(file.metadata.contains("tokenizer")),
-      tokenizer_(tokenizer_of(file)) {
-  const auto spaces = [](bool lowercase) {
-    return Tokenizer({.kind = TokenizerKind::whitespace, .lowercase = lowercase});
-  };
-  spellers_ = has_tokenizer_ ? std::vector{tokenizer_} : std::vector{spaces(false), spaces(true)};
-}
+      rules_(std::make_shared<Rules>(file.model ? read_pipeline(*file.model) : std::nullopt)) {}
 
 std::optional<Index> Lexicon::find(std::string_view word) const {
   if (const auto row = vectors_.find(word)) return row;
-  for (const auto& speller : spellers_) {
+  std::string last;
+  for (const auto& speller : rules_->spellers) {
     for (const auto& spelling : speller.spellings(word)) {
       if (const auto row = vectors_.find(spelling)) return row;
+      last = spelling;
     }
   }
-  return std::nullopt;
+  if (rules_->is_ours) {  // A phrase may have lost a stop word.
+    const auto tokens = rules_->analyzer.tokens(word);
+    return tokens.size() == 1 && tokens[0].find('_') != std::string::npos ? vectors_.find(tokens[0])
+                                                                          : std::nullopt;
+  }
+  std::call_once(rules_->folding, [&] { rules_->caseless.emplace(vectors_); });
+  return rules_->caseless->find(last);
 }
 
 Index Lexicon::row(std::string_view word) const {
   if (const auto found = find(word)) return *found;
   const auto known = vectors_.vocabulary().words().first(vectors_.size());
-  const auto spellings = spellers_.front().spellings(word);
+  const auto spellings = rules_->spellers.front().spellings(word);
   const std::vector<std::string_view> candidates(known.begin(), known.end());
   const auto nearest =
       nn::nearest_spellings(spellings.empty() ? word : spellings.back(), candidates, 5);
@@ -94,15 +108,25 @@ std::vector<Index> Lexicon::sentence(std::string_view text,
   if (const auto found = find(text)) return {*found};
   const auto fields = split_fields(text);
   std::vector<Index> rows;
-  // By other people's rules, an unknown "c++" is not "c".
-  for (std::size_t i = 0; i < fields.size() && (has_tokenizer_ || fields.size() > 1); ++i) {
-    const auto tokens =
-        find(fields[i]) ? std::vector{std::string(fields[i])} : tokenizer_.tokens(fields[i]);
-    for (const auto& token : tokens) {
+  const auto add = [&](std::string_view part) {
+    for (const auto& token : rules_->analyzer.tokens(part)) {
       const auto found = find(token);
       found ? rows.push_back(*found) : unknown.push_back(token);
     }
+  };
+  // A field that the tokenizer would split is taken whole if it is a word, such as an item's name.
+  const char* start = text.data();
+  for (const std::string_view field : fields) {
+    const bool is_special = !rules_->is_ours || rules_->spellers[0].tokens(field).size() > 1;
+    const auto whole = is_special ? find(field) : std::nullopt;
+    if (!whole || (rules_->is_ours && vectors_.word(*whole).find('_') != std::string::npos))
+      continue;
+    add({start, field.data()});
+    rows.push_back(*whole);
+    start = field.data() + field.size();
   }
+  // By other people's rules, an unknown "c++" is not "c".
+  if (rules_->is_ours || fields.size() > 1) add({start, text.data() + text.size()});
   if (!rows.empty()) return rows;
   if (fields.size() == 1) return {row(text)};
   throw nn::Error("no word of \"{:.100}\" is known", text);

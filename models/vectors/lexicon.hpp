@@ -1,7 +1,7 @@
 // From what people type to the rows of a vector file.
 #pragma once
 
-#include "models/text/tokenizer.hpp"
+#include "models/corpus/pipeline.hpp"
 #include "models/vectors/load.hpp"
 #include "models/vectors/neighbours.hpp"
 
@@ -12,8 +12,8 @@ bool is_sign(std::string_view text);
 
 class Lexicon {
  public:
-  /// Words pass through the file's own tokenizer. Without one, they are tried as typed, then with
-  /// underscores for spaces, then in lower case.
+  /// Words pass through the file's own pipeline. Without one, they are tried as typed, then with
+  /// underscores for spaces, then in lower case, and then in any case.
   explicit Lexicon(const VectorFile& file);
 
   const WordVectors& vectors() const { return vectors_; }
@@ -31,9 +31,8 @@ class Lexicon {
 
  private:
   WordVectors vectors_;
-  bool has_tokenizer_;
-  Tokenizer tokenizer_;
-  std::vector<Tokenizer> spellers_;
+  struct Rules;
+  std::shared_ptr<Rules> rules_;
 };
 
 }  // namespace models

@@ -21,10 +21,12 @@ struct VectorFile {
   nn::Index repeated_words = 0;                    ///< Rows left out: their word came earlier.
   std::map<std::string, std::string> metadata{};   ///< A model file's; see model_file.hpp.
   std::shared_ptr<const nn::Safetensors> model{};  ///< All of a model file.
+  nn::Index skipped_rows = 0;  ///< Their word was empty, or ended in a line feed.
 };
 
-/// Reads an output folder, a model file, word2vec text or binary, GloVe text or fastText .vec,
-/// compressed or not. The content tells which. `poll` is called now and then, and may throw.
+/// Reads an output folder, a model file, word2vec text or binary, GloVe text, fastText .vec, a
+/// table, or a matrix with a word list, compressed or not. The content tells which. `poll` is
+/// called now and then, and may throw.
 VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& poll = [] {});
 
 inline WordVectors load_vectors(const nn::Path& path) { return load_vector_file(path).vectors; }

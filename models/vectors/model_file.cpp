@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 
 #include "models/vectors/load.hpp"
 #include "nn/base/error.hpp"
 #include "nn/cpu/parallel.hpp"
+#include "nn/eigen.hpp"
 
 namespace models {
 namespace {
@@ -61,6 +63,17 @@ void check_finite(const WordVectors& vectors, const std::string& source) {
                   source, row + 1, vectors.word(row));
 }
 
+template <class Number>
+std::vector<float> widened(std::string_view bytes) {
+  std::vector<float> values(bytes.size() / sizeof(Number));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    Number number{};
+    std::memcpy(static_cast<void*>(&number), &bytes[i * sizeof number], sizeof number);
+    values[i] = static_cast<float>(number);
+  }
+  return values;
+}
+
 }  // namespace
 
 void add_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary) {
@@ -90,7 +103,8 @@ WordVectors read_vectors(const nn::Safetensors& file) {
                     file.source);
   }
   const auto& name = file.text("vectors");
-  const auto& shape = file.array(name, "F32").shape;
+  const std::string dtype = file.arrays.contains(name) ? file.arrays.at(name).dtype : "F32";
+  const auto& shape = file.array(name, dtype).shape;
   auto vocabulary = read_vocabulary(file);
   if (shape.size() != 2 || shape[0] != vocabulary.size() || shape[0] < 1 || shape[1] < 1 ||
       shape[1] > most_vector_dimensions) {
@@ -98,9 +112,21 @@ WordVectors read_vectors(const nn::Safetensors& file) {
                     file.source, name, most_vector_dimensions, vocabulary.size());
   }
   const auto owner = std::make_shared<const decltype(file.keep)>(file.keep);
-  WordVectors vectors(std::move(vocabulary), file.values<float>(name), shape[1], owner);
+  WordVectors vectors =
+      dtype == "F32"
+          ? WordVectors(std::move(vocabulary), file.values<float>(name), shape[1], owner)
+          : WordVectors::owning(std::move(vocabulary),
+                                as_floats(file.array(name, dtype).bytes, dtype), shape[1]);
   check_finite(vectors, file.source);
   return vectors;
+}
+
+std::vector<float> as_floats(std::string_view bytes, const std::string& dtype) {
+  if (dtype == "F16") return widened<Eigen::half>(bytes);
+  if (dtype == "BF16") return widened<Eigen::bfloat16>(bytes);
+  if (dtype == "F32") return widened<float>(bytes);
+  if (dtype == "F64") return widened<double>(bytes);
+  throw nn::Error("vectors must be F16, BF16, F32 or F64, not {:.20}", dtype);
 }
 
 nn::Path model_path(const nn::Path& path) {

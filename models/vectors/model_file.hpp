@@ -21,6 +21,9 @@ void add_vectors(nn::Safetensors& file, const WordVectors& vectors);
 /// result shares the file's memory.
 WordVectors read_vectors(const nn::Safetensors& file);
 
+/// Little-endian numbers of one of safetensors' types F16, BF16, F32 and F64.
+std::vector<float> as_floats(std::string_view bytes, const std::string& dtype);
+
 /// `path` itself, or the model.safetensors in it if it is a folder.
 nn::Path model_path(const nn::Path& path);
 

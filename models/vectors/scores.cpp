@@ -1,11 +1,10 @@
 #include "models/vectors/scores.hpp"
 
-#include <unicode/normalizer2.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "models/vectors/caseless.hpp"
 #include "models/vectors/neighbours.hpp"
 #include "nn/base/error.hpp"
 
@@ -13,40 +12,12 @@ namespace models {
 namespace {
 using nn::Index;
 
-// One spelling for all that differ only in case, or in how their accents are encoded.
-std::string folded(std::string_view word) {
-  std::string result;
-  if (std::ranges::all_of(word, [](char byte) { return (byte & 0x80) == 0; })) {
-    for (const char byte : word) result += byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
-    return result;
-  }
-  UErrorCode status = U_ZERO_ERROR;
-  const auto* nfc = icu::Normalizer2::getNFCInstance(status);
-  if (nfc == nullptr) throw nn::Error("ICU has no normalisation data: {}", u_errorName(status));
-  return nfc->normalize(icu::UnicodeString::fromUTF8(word).foldCase(), status).toUTF8String(result);
+// Gives -1 for an unknown word, and keeps the first few of those.
+Index look_up(const Caseless& words, const std::string& word, std::vector<std::string>& unknown) {
+  const auto row = words.find(word);
+  if (!row && unknown.size() < 8 && std::ranges::count(unknown, word) == 0) unknown.push_back(word);
+  return row.value_or(-1);
 }
-
-// Finds words whatever their case.
-class Caseless {
- public:
-  explicit Caseless(const WordVectors& vectors) {
-    std::vector<std::string> words(vectors.size());
-    for (Index i = 0; i < vectors.size(); ++i) words[i] = folded(vectors.word(i));
-    folded_ = Vocabulary(std::move(words));
-  }
-
-  std::optional<Index> find(std::string_view word) const { return folded_.find(folded(word)); }
-
-  // For each row, the one that `find` gives for its word.
-  std::vector<Index> earliest() const {
-    std::vector<Index> rows;
-    for (const std::string& word : folded_.words()) rows.push_back(*folded_.find(word));
-    return rows;
-  }
-
- private:
-  Vocabulary folded_;
-};
 
 double correlation(std::span<const double> x, std::span<const double> y) {
   const auto varies = [](auto values) {
@@ -88,7 +59,7 @@ AnalogyScore score(const WordVectors& vectors, const Analogies& analogies, Index
   for (const auto& section : analogies.sections) {
     for (const auto& spelled : section.questions) {
       std::array<Index, 4> rows{};
-      for (std::size_t k = 0; k < 4; ++k) rows[k] = words.find(spelled[k]).value_or(-1);
+      for (std::size_t k = 0; k < 4; ++k) rows[k] = look_up(words, spelled[k], result.unknown);
       if (std::ranges::min(rows) < 0) continue;
       queries.push_back({{rows[1]}, {rows[0], true}, {rows[2]}});
       sections_and_answers.emplace_back(result.sections.size(), rows[3]);
@@ -111,19 +82,20 @@ AnalogyScore score(const WordVectors& vectors, const Analogies& analogies, Index
 
 PairScore score(const WordVectors& vectors, const WordPairs& pairs, Index restrict) {
   const Caseless words(vectors.first(restrict));
+  std::vector<std::string> unknown;
   std::vector<double> ratings;
   std::vector<double> cosines;
   for (const auto& pair : pairs) {
-    const auto first = words.find(pair.first);
-    const auto second = words.find(pair.second);
-    if (!first || !second) continue;
+    const Index first = look_up(words, pair.first, unknown);
+    const Index second = look_up(words, pair.second, unknown);
+    if (first < 0 || second < 0) continue;
     ratings.push_back(pair.rating);
-    cosines.push_back(cosine(vectors.row(*first), vectors.row(*second)));
+    cosines.push_back(cosine(vectors.row(first), vectors.row(second)));
   }
   const bool ordered = std::ranges::none_of(cosines, [](double one) { return std::isnan(one); });
   return {correlation(ratings, cosines),
           ordered ? correlation(ranks(ratings), ranks(cosines)) : NAN, std::ssize(ratings),
-          std::ssize(pairs)};
+          std::ssize(pairs), unknown};
 }
 
 }  // namespace models

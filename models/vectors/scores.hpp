@@ -22,6 +22,7 @@ struct AnalogyScore {
   };
   std::vector<Counts> sections{};
   Counts total{"total"};
+  std::vector<std::string> unknown{};  ///< The first few words that have no vector.
 };
 
 struct PairScore {
@@ -29,6 +30,7 @@ struct PairScore {
   double spearman = 0;
   nn::Index answered = 0;  ///< The pairs whose two words are known.
   nn::Index pairs = 0;
+  std::vector<std::string> unknown{};
 
   double coverage() const { return static_cast<double>(answered) / pairs; }
 };

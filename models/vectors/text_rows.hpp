@@ -16,6 +16,9 @@ std::vector<std::string_view> split_fields(std::string_view line);
 /// The number that all of `field` spells. It may have a leading +, or be infinite or NaN.
 std::optional<double> parse_number(std::string_view field);
 
+/// The same for a value of a vector. Anything but a finite number is an error.
+float parse_value(std::string_view field);
+
 /// How many of a line's last fields look like values, right or wrong. The first is always a word.
 nn::Index count_values(std::string_view line);
 

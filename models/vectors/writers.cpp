@@ -75,6 +75,18 @@ void append_csv_word(std::string& line, std::string_view word) {
   line += '"';
 }
 
+void write_word_list(const WordVectors& vectors, nn::OutputFile& file, std::string_view format,
+                     bool disarms) {
+  for (Index i = 0; i < vectors.size(); ++i) {
+    // There is no quoting: a tab makes a header, and a blank line shifts every later label.
+    const auto word = vectors.word(i);
+    if (word.find_first_of("\t\n\r") != std::string_view::npos || trim(word).empty() ||
+        std::ssize(word) > longest_vector_word || (i == 0 && word.starts_with("\uFEFF")))
+      throw cannot_hold(format, word);
+    file.write(fmt::format("{}{}\n", disarms && is_formula(word) ? "'" : "", word));
+  }
+}
+
 }  // namespace
 
 std::optional<std::string_view> unwritable_word(const WordVectors& vectors) {
@@ -116,16 +128,34 @@ void write_csv(const WordVectors& vectors, nn::OutputFile& file) {
   });
 }
 
+bool is_formula(std::string_view word) {
+  const std::size_t start = word.find_first_not_of("' \"");
+  return start != std::string_view::npos &&
+         std::string_view("=+-@").find(word[start]) != std::string_view::npos;
+}
+
+nn::Path word_list_path(const nn::Path& matrix) {
+  return nn::Path(matrix).replace_extension(".vocab");
+}
+
+nn::Path projector_metadata_path(const nn::Path& values) {
+  const std::string prefix = values.stem() == "vectors" ? "" : values.stem().string() + "_";
+  return values.parent_path() / (prefix + "metadata.tsv");
+}
+
+void write_npy(const WordVectors& vectors, nn::OutputFile& values, nn::OutputFile& words) {
+  write_word_list(vectors, words, "a word list", false);
+  constexpr std::size_t header_size = 118;  // With the 10 bytes before it, a multiple of 64.
+  const std::string header =
+      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", vectors.size(),
+                  vectors.dimensions());
+  values.write("\x93NUMPY" + fmt::format("{:c}{:c}{:c}{:c}{:<{}}\n", 1, 0, header_size, 0, header,
+                                         header_size - 1));
+  values.write(nn::bytes_of(vectors.values()));
+}
+
 void write_projector(const WordVectors& vectors, nn::OutputFile& values, nn::OutputFile& words) {
-  for (Index i = 0; i < vectors.size(); ++i) {
-    // There is no quoting: a tab makes a header, and a blank line shifts every later label.
-    const auto word = vectors.word(i);
-    if (word.find_first_of("\t\n\r") != std::string_view::npos || trim(word).empty()) {
-      throw cannot_hold("the Embedding Projector's metadata", word);
-    }
-    words.write(word);
-    words.write("\n");
-  }
+  write_word_list(vectors, words, "the Embedding Projector's metadata", true);
   write_rows(vectors, values,
              [&](std::string& line, Index i) { append_values(line, vectors.row(i), '\t'); });
 }

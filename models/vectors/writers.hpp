@@ -18,7 +18,17 @@ void write_glove(const WordVectors& vectors, nn::OutputFile& file);
 /// A header and one record a word. A word that a spreadsheet would compute gets a leading '.
 void write_csv(const WordVectors& vectors, nn::OutputFile& file);
 
-/// The Embedding Projector's vectors.tsv and metadata.tsv.
+/// Whether a spreadsheet might compute this word, once any ' at its start is gone.
+bool is_formula(std::string_view word);
+
+/// Where the words of a .npy file go, and those of the Projector's values.
+nn::Path word_list_path(const nn::Path& matrix);
+nn::Path projector_metadata_path(const nn::Path& values);
+
+/// A NumPy matrix, and its words, one a line.
+void write_npy(const WordVectors& vectors, nn::OutputFile& values, nn::OutputFile& words);
+
+/// The Embedding Projector's vectors.tsv and metadata.tsv. A formula gets a leading '.
 void write_projector(const WordVectors& vectors, nn::OutputFile& values, nn::OutputFile& words);
 
 }  // namespace models

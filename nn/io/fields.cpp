@@ -66,6 +66,8 @@ Value read_value(const Field& field, const Json& json, const std::string& path) 
     return json.get<bool>();
   }
   if (is<std::string>(field)) {
+    if (field.rule.takes_number && json.is_number_unsigned())
+      return Value(std::in_place_type<std::string>, json.dump());
     if (!json.is_string()) refuse(path, "a string in double quotes", json);
     return Value(std::in_place_type<std::string>, json.get<std::string>());
   }
@@ -102,6 +104,7 @@ Json write_value(const Field& field, const Value& value) {
 Json value_schema(const Field& field) {
   if (!field.rule.choices.empty()) return {{"enum", field.rule.choices}};
   if (is<bool>(field)) return {{"type", "boolean"}};
+  if (field.rule.takes_number) return {{"type", Json::array({"string", "integer"})}};
   if (is<std::string>(field)) return {{"type", "string"}};
   if (is<ObjectList>(field)) return {{"type", "array"}, {"items", {{"type", "object"}}}};
   if (is<TextOrList>(field)) {

@@ -39,6 +39,7 @@ struct Rule {
   double max = std::numeric_limits<double>::infinity();
   std::vector<std::string> choices{};  ///< For an enum, the names of its values in order.
   bool required = false;
+  bool takes_number = false;  ///< A string that may also be given as a whole number.
 };
 
 /// Collects settings: `fields("units", units, {.help = "Output width", .min = 1})`. A setting is a

@@ -49,9 +49,6 @@ Safetensors::Array read_array(const std::string& name, const nlohmann::json& ent
   }
   Index size = element_size(array.dtype);
   array.bytes = data.substr(first, last - first);
-  if (reinterpret_cast<std::uintptr_t>(array.bytes.data()) % size != 0) {
-    throw Error("{} is not aligned, at byte {} of the data", name, first);
-  }
   bool overflowed = false;
   for (const auto& extent : entry.at("shape")) {
     array.shape.push_back(whole_number(extent));
@@ -95,6 +92,17 @@ void read_contents(std::string_view bytes, Safetensors& file) {
   }
   if (end != data.data() + data.size())
     throw Error("it has stray data from byte {}", end - bytes.data());
+
+  // Not every writer pads the header so that the arrays are aligned.
+  for (auto& [name, array] : file.arrays) {
+    if (array.bytes.empty() ||
+        reinterpret_cast<std::uintptr_t>(array.bytes.data()) % element_size(array.dtype) == 0)
+      continue;
+    const auto copy =
+        std::make_shared<const std::vector<char>>(array.bytes.begin(), array.bytes.end());
+    file.keep.push_back(copy);
+    array.bytes = {copy->data(), copy->size()};
+  }
 
   auto& metadata = file.metadata;
   if (!metadata.contains("wordloom_version") && !metadata.contains("wordloom_checksum")) return;

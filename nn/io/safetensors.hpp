@@ -33,7 +33,7 @@ struct Safetensors {
   /// The same without a copy in memory, for a file that nobody will write to meanwhile.
   static Safetensors map(const Path& path);
 
-  /// The same for bytes in memory, which must be aligned to 8.
+  /// The same for bytes in memory.
   static Safetensors parse(std::string_view bytes, std::string source);
 
   /// Writes the arrays and metadata, adding the format version and the checksum.

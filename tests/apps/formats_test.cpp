@@ -1,5 +1,8 @@
 // Files that releases wrote must open in every later one. tests/formats/ has a folder for each
 // format version; its models were trained on the royal family's sentences, from standard input.
+#include <fstream>
+#include <iterator>
+
 #include "models/vectors/load.hpp"
 #include "nn/io/safetensors.hpp"
 #include "tests/support/catch.hpp"
@@ -36,5 +39,24 @@ TEST_CASE("a checkpoint of each version resumes, with its history") {
         nn::Safetensors::open(version.path() / name).values<double>("history/loss")[0]);
     CHECK_THAT(scratch.read("history.csv"),
                contains(fmt::format("\n1,{}\n", first_loss)) && contains("\n12,"));
+  }
+}
+
+TEST_CASE("a network of each version gives the answer that it gave to a padded sequence") {
+  for (const auto& version : std::filesystem::directory_iterator(source_file("tests/formats"))) {
+    std::ifstream file(version.path() / "sequences.txt");
+    const std::vector<float> expected(std::istream_iterator<float>(file), {});
+    const auto model = nn::Model::load(version.path() / "sequences.safetensors");
+    CHECK(gap(model.predict(nn::ids({2, 1, -1}, {1, 3})),
+              nn::Tensor({1, std::ssize(expected)}, expected)) < 1e-5);
+  }
+}
+
+TEST_CASE("a model of each version knows its stop words and phrases") {
+  for (const auto& version : std::filesystem::directory_iterator(source_file("tests/formats"))) {
+    CHECK(Scratch()
+              .run("echo Only a man can be a king | vectors tokenize " +
+                   (version.path() / "phrases.safetensors").string())
+              .out == "only man can be king\n");
   }
 }

@@ -147,7 +147,7 @@ TEST_CASE("vectors keeps its hands off a run's results, and does not misread a P
   const Scratch scratch;
   REQUIRE(scratch.run(royal + "--out o && vectors convert o p.tsv").status == 0);
   check_refusal(scratch.run("vectors convert o o/vectors.txt --limit 3"), "is an input");
-  check_refusal(scratch.run("vectors info p.tsv"), "start with values");
+  check_refusal(scratch.run("rm p_metadata.tsv && vectors info p.tsv"), "start with values");
 }
 
 TEST_CASE("two runs cannot share a folder, and the second leaves the first one's files alone") {

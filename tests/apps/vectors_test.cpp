@@ -71,7 +71,7 @@ TEST_CASE_METHOD(Folder, "query words pass through the model's tokenizer") {
 
 TEST_CASE_METHOD(Folder, "similarity compares sentences, and tells what it left out") {
   const auto outcome = run("vectors similarity v.txt 'The man, the woman.' man");
-  CHECK(outcome.out == "The man, the woman.  man  0.7071\n");
+  CHECK(outcome.out == "man woman  man  0.7071\n");
   CHECK_THAT(outcome.err, contains("unknown words the"));
   CHECK_THAT(output("vectors odd-one-out v.txt king c queen"), contains("c is the odd one out"));
 }
@@ -90,9 +90,11 @@ TEST_CASE_METHOD(Folder, "coverage stands beside every score") {
         "a      correct  answered  accuracy  questions  coverage\n"
         "royal        1         1   100.00%          1   100.00%\n"
         "other        0         0       n/a          1     0.00%\n"
-        "total        1         1   100.00%          2    50.00%\n\n"
+        "total        1         1   100.00%          2    50.00%\n"
+        "Unknown words in a include a, b, d\n\n"
         "word pairs  spearman  pearson  answered  pairs  coverage\n"
-        "p             1.0000   1.0000         2      3    66.67%\n");
+        "p             1.0000   1.0000         2      3    66.67%\n"
+        "Unknown words in p include boy\n");
 }
 
 TEST_CASE_METHOD(Folder, "convert picks the format by extension or --to") {

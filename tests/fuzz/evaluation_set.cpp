@@ -14,5 +14,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const auto result = score(vectors, models::read_word_pairs(path));
     fuzz::require(!(std::abs(result.pearson) > 1.0001 || std::abs(result.spearman) > 1.0001));
   });
-  return fuzz::read_as_file(data, size, models::read_dictionary);
+  return fuzz::read_as_file(data, size,
+                            [](const nn::Path& path) { models::read_dictionary(path); });
 }

@@ -94,7 +94,7 @@ class Interop(unittest.TestCase):
         self.assertEqual(f"{total:016x}", digits)
 
     def test_they_read_ours(self) -> None:
-        for name in ["v.txt", "v.bin", "v.glove", "v.safetensors", "v.csv", "v.tsv"]:
+        for name in ["v.txt", "v.bin", "v.glove", "v.safetensors", "v.csv", "v.tsv", "v.npy"]:
             vectors("convert", "theirs.bin", name, "--overwrite")
         load = KeyedVectors.load_word2vec_format
         self.assert_same(load("v.txt"), self.theirs)
@@ -103,7 +103,11 @@ class Interop(unittest.TestCase):
         self.assert_same(open_model("v.safetensors"), self.theirs)
         self.assert_checksum("v.safetensors")
         labels = Path("v_metadata.tsv").read_text("utf-8").splitlines()
+        self.assertIn("'=1+1", labels)
+        labels = [label.removeprefix("'") for label in labels]
         self.assert_same(keyed(labels, np.loadtxt("v.tsv", np.float32)), self.theirs)
+        words = Path("v.vocab").read_text("utf-8").splitlines()
+        self.assert_same(keyed(words, np.load("v.npy")), self.theirs)
         rows = list(csv.reader(Path("v.csv").read_text("utf-8-sig").splitlines()))[1:]
         values = np.array([row[1:] for row in rows], np.float32)
         self.assert_same(keyed([row[0].removeprefix("'") for row in rows], values), self.theirs)

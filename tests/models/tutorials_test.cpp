@@ -161,10 +161,10 @@ TEST_CASE("a tutorial's config leaves nothing that it relies on to a default") {
       GENERATE("royal_family", "royal_cbow", "royal_bigram", "royal_glove", "cats_dogs", "football",
                "common_texts", "shakespeare", "sherlock_bigram", "sherlock_next_word");
   // Extras that do nothing unless they are asked for, and the speed.
-  const std::set<std::string> free{"encoding",          "skip_characters", "stop_words",
-                                   "delete_characters", "drop_digits",     "whole_line",
-                                   "clip_norm",         "weight_decay",    "validation_split",
-                                   "threads",           "deterministic",   "phrases"};
+  const std::set<std::string> free{
+      "encoding",    "invalid_bytes", "skip_characters", "stop_words",   "delete_characters",
+      "drop_digits", "whole_line",    "clip_norm",       "weight_decay", "validation_split",
+      "threads",     "deterministic", "phrases"};
   const Json file = Json::parse(std::ifstream(source_file("configs/" + name + ".json")));
   const Json resolved = models::resolve(shipped(name), {1000}).to_json();
   for (const auto& [section, settings] : resolved.items()) {

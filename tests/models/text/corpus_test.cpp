@@ -66,7 +66,8 @@ TEST_CASE("the short cuts for ASCII agree with ICU") {
     const std::string text = random_text(random, alphabet, 1000);
     const std::string lowered = normalize(text, true);
     const auto& expected = breaker.words(lowered);
-    REQUIRE(Tokenizer({}).tokens(text) == Words(expected.begin(), expected.end()));
+    REQUIRE(Tokenizer({.kind = TokenizerKind::unicode}).tokens(text) ==
+            Words(expected.begin(), expected.end()));
   }
 }
 
@@ -117,7 +118,7 @@ TEST_CASE("units are lines, sentences of wrapped prose, or the whole text") {
 
 TEST_CASE("stop words come from a list, a file or the English list") {
   const std::string text = "The king won’t e-mail the mail";
-  CHECK(sentences(text, R"("stop_words": ["THE", "e-mail"])") == "king won't e mail mail\n");
+  CHECK(sentences(text, R"("stop_words": ["THE", "e-mail"])") == "king won't mail\n");
   CHECK(sentences(text, R"("stop_words": "english")") == "king e mail mail\n");
   const Scratch scratch;
   const auto list =
@@ -177,7 +178,7 @@ TEST_CASE("an emptied vocabulary names the setting that emptied it") {
   CHECK_THROWS_WITH(sentences("42", R"("drop_digits": true)"), contains("corpus.drop_digits"));
   CHECK_THROWS_WITH(sentences("a", R"("skip_characters": 9)"), contains("corpus.skip_characters"));
   CHECK_THROWS_WITH(sentences("a", R"("delete_characters": "a")"), contains("delete_characters"));
-  CHECK_THROWS_WITH(sentences("мир", R"("tokenizer": "letters")"), contains("\"unicode\""));
+  CHECK_THROWS_WITH(sentences("мир", R"("tokenizer": "letters")"), contains("\"standard\""));
   CHECK_THROWS_WITH(sentences(""), contains("holds no text"));
 }
 

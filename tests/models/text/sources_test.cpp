@@ -38,7 +38,7 @@ bool make(const Scratch& scratch, const std::string& command) {
 TEST_CASE("line ends, marks and encodings do not change the text") {
   CHECK(sentences("le café\r\nis open\r\n") == clean);
   CHECK(sentences("le café\ris open") == clean);
-  CHECK(sentences("le\0café\nis open"s) == clean);
+  CHECK(sentences(std::string(2000, ' ') + "le\0café\nis open"s) == clean);
   CHECK(sentences("\ufeff\n\nle\u00a0café \n\n\nis open", R"("tokenizer": "whitespace")") == clean);
   CHECK(sentences(utf16(u"\ufeffle café\r\nis open")) == clean);
   CHECK(sentences(utf16(u"le café\nis open"), R"("encoding": "utf-16le")") == clean);
@@ -269,7 +269,8 @@ TEST_CASE("JSON Lines") {
   CHECK(sentences(lines, R"("column": "text")", "a.JSONL") == clean);
   CHECK(sentences(lines, R"("column": "text", "format": "jsonl")") == clean);
   CHECK(sentences("{\"a\": \"le café\"}\n\"is open\"", "", "a.jsonl") == clean);
-  CHECK_THROWS_WITH(sentences(lines, "", "a.jsonl"), contains(R"("id", "text")"));
+  CHECK_THROWS_WITH(sentences(R"({"id": 1, "body": "a"})", "", "a.jsonl"),
+                    contains(R"("body", "id")"));
   CHECK_THROWS_WITH(sentences(lines, R"("column": "x")", "a.jsonl"), contains("no field \"x\""));
   CHECK_THROWS_WITH(sentences("\"a\"\n{", "", "a.jsonl"), contains("line 2 is not valid JSON"));
 }
