@@ -33,7 +33,8 @@ void settings(Settings& settings) {
   settings.take(&TrainingConfig::validation_split, 0.1);
   // A large batch is quicker, as long as an epoch still has many steps. After a few epochs the
   // network starts to learn the text by heart; only a tiny corpus needs more, for their steps.
-  const Index batch_size = std::clamp<Index>(std::bit_floor<std::uint64_t>(settings.corpus.tokens / 1000), 32, 512);
+  const Index batch_size =
+      std::clamp<Index>(std::bit_floor<std::uint64_t>(settings.corpus.tokens / 1000), 32, 512);
   settings.take(&TrainingConfig::epochs,
                 std::clamp<Index>(300 * batch_size / settings.corpus.tokens, 4, 50));
   const auto optimizer = settings.take(&TrainingConfig::optimizer, OptimizerKind::adam);
