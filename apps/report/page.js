@@ -31,7 +31,8 @@ function showHeading() {
 
 function showFacts() {
   const { run } = data;
-  if (run.warning) element("warning").textContent = `Do not trust these vectors, because ${run.warning}.`;
+  if (run.warning)
+    element("warning").textContent = `Do not trust these vectors, because ${run.warning}.`;
   if (!run.reproducible)
     element("repeat-note").textContent =
       ", though its threads will give slightly different numbers";
@@ -58,7 +59,9 @@ function showFacts() {
     "Tokens",
     Object.entries(fates).map(([key, name]) => [name, commas(run.token_counts[key])]),
   );
-  const sizes = ["sentences", "examples", "validation_examples", "untrained_words"].filter((key) => run[key]);
+  const sizes = ["sentences", "examples", "validation_examples", "untrained_words"].filter(
+    (key) => run[key],
+  );
   add(0, "Trained", [
     ["on", data.engine],
     ...sizes.map((key) => [key.replace("_", " "), commas(run[key])]),

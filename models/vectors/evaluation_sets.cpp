@@ -41,12 +41,24 @@ Cells tidied(Cells cells) {
   return cells;
 }
 
+std::optional<std::size_t> word_column(const Cells& header, std::size_t number) {
+  for (const char* prefix : {"word", "word ", "word_"}) {
+    if (const auto at = find_name(header, prefix + std::to_string(number))) return at;
+  }
+  return number == 4 ? find_name(header, "target") : std::nullopt;
+}
+
 // A table of words, perhaps with a rating after them, and perhaps with other columns too.
 class WordTable {
  public:
   WordTable(const nn::Path& path, std::size_t words, bool has_rating, const Columns& columns)
       : path_(path), words_(words), wanted_(words + (has_rating ? 1 : 0)) {
     read_rows();
+    // Whatever stands above a header that names the words is a title.
+    const auto top = rows.begin() + std::min<nn::Index>(std::ssize(rows), 10);
+    const auto named = std::find_if(
+        rows.begin(), top, [](const Row& row) { return word_column(row.cells, 1).has_value(); });
+    if (named != top) rows.erase(rows.begin(), named);
     const auto first = std::ranges::find_if(rows, [&](const Row& row) { return !is_section(row); });
     if (first == rows.end()) return;
     for (const Row& row : rows)
@@ -132,7 +144,7 @@ class WordTable {
   bool is_header(const Cells& cells, bool has_rating, const Columns& columns) const {
     const auto is_name = [&](const std::string& column) { return !find_number(column, width_); };
     if (std::ranges::any_of(columns, is_name)) return true;
-    if (find_name(cells, "word1") || find_name(cells, "word 1")) return true;
+    if (word_column(cells, 1)) return true;
     if (has_rating && std::any_of(cells.begin() + 1, cells.end(), is_number) && !cells[0].empty())
       return false;
     const auto names_column = [&](const std::string& cell) {
@@ -180,10 +192,13 @@ class WordTable {
     if (texts.size() < words_ || (has_rating && !rating)) return;
     // A section's name comes before its question, and a part of speech after its pair.
     if (words_ == 4) std::ranges::reverse(texts);
+    const auto number_of = [&](std::size_t column) {
+      std::size_t number = words_;
+      while (number > 0 && word_column(header_, number) != column) --number;
+      return number;
+    };
     std::ranges::stable_sort(texts, std::greater(), [&](std::size_t column) {
-      return std::pair(
-          column < header_.size() && normalize(header_[column], true).starts_with("word"),
-          distinct[column].size());
+      return std::pair(number_of(column) > 0, distinct[column].size());
     });
     if (texts.size() > words_) label_column = texts.back();
     // With spaces between them, a further word is more likely half of a name.
@@ -194,6 +209,7 @@ class WordTable {
     }
     chosen_.assign(texts.begin(), texts.begin() + static_cast<nn::Index>(words_));
     std::ranges::sort(chosen_);
+    if (std::ranges::all_of(chosen_, number_of)) std::ranges::sort(chosen_, {}, number_of);
     if (rating) chosen_.push_back(*rating);
   }
 

@@ -17,7 +17,14 @@ std::string with_point(std::string_view cell) {
   return text;
 }
 
-bool has_values(const Row& row) {
+// Spreadsheets add empty cells at the end.
+Row trimmed(Row row) {
+  while (row.cells.size() > 1 && trim(row.cells.back()).empty()) row.cells.pop_back();
+  return row;
+}
+
+bool has_values(const Row& whole) {
+  const Row row = trimmed(whole);
   return row.cells.size() > 1 &&
          std::all_of(row.cells.begin() + 1, row.cells.end(), [](const std::string& cell) {
            return parse_number(with_point(cell)).has_value();
@@ -25,7 +32,8 @@ bool has_values(const Row& row) {
 }
 
 // Its columns have names, or are counted from 0 or 1 as pandas counts them.
-bool is_header(const Row& row) {
+bool is_header(const Row& whole) {
+  const Row row = trimmed(whole);
   const auto names = std::span(row.cells).subspan(1);
   const auto counts_from = [&](std::size_t number) {
     return std::ranges::all_of(
@@ -41,9 +49,11 @@ bool is_header(const Row& row) {
 }
 
 LineSource lines_of(Input& input) {
-  return [&input](std::string& line) {
+  const char end =
+      input.peek(longest_vector_line).find('\n') == std::string_view::npos ? '\r' : '\n';
+  return [&input, end](std::string& line) {
     if (input.peek(1).empty()) return false;
-    line = input.peek_until('\n', longest_vector_line);
+    line = input.peek_until(end, longest_vector_line);
     if (line.size() > longest_vector_line)
       throw input.error("a line is longer than {} bytes", longest_vector_line);
     input.skip(line.size() + 1);
@@ -60,7 +70,7 @@ bool is_table(Input& input) {
     const auto& rows = table.preview();
     const auto with_values = std::ranges::count_if(rows, has_values);
     if (table.width() == 1 || 2 * with_values < std::ssize(rows) ||
-        rows[0].cells.size() != table.width())
+        rows[0].cells.size() != table.width() || trimmed(rows[0]).cells.size() == 1)
       return false;
     // "word 0,5" has a decimal comma.
     if (table.width() == 2 && table.separator() == ',' && !is_header(rows[0])) return false;
@@ -76,19 +86,20 @@ std::optional<VectorFile> read_vector_table(Input& input) {
   if (!is_table(input)) return std::nullopt;
   TableReader table(lines_of(input), input.name(), {});
   Row row;
-  const Row first = table.preview()[0];
+  const Row first = trimmed(table.preview()[0]);
   if (is_header(first)) table.next(row);
   const bool is_ours = first.cells[0] == "word" && first.cells[1] == "d1";
-  const nn::Index dimensions = static_cast<nn::Index>(table.width()) - 1;
+  const nn::Index dimensions = std::ssize(first.cells) - 1;
   if (dimensions > most_vector_dimensions)
     throw input.error("its rows have {} values; the limit is {}", dimensions,
                       most_vector_dimensions);
   std::vector<std::string> words;
   std::vector<float> values;
   while (table.next(row)) {
-    if (std::ranges::all_of(row.cells, &std::string::empty)) continue;
+    row = trimmed(std::move(row));
+    if (row.cells.size() == 1 && row.cells[0].empty()) continue;
     try {
-      if (row.cells.size() != table.width())
+      if (row.cells.size() != first.cells.size())
         throw nn::Error("\"{:.40}\" has {} values, not {}", row.cells[0], row.cells.size() - 1,
                         dimensions);
       for (const std::string& cell : std::span(row.cells).subspan(1))

@@ -57,6 +57,6 @@ TEST_CASE("a model of each version knows its stop words and phrases") {
     CHECK(Scratch()
               .run("echo Only a man can be a king | vectors tokenize " +
                    (version.path() / "phrases.safetensors").string())
-              .out == "only man can be king\n");
+              .out == "only man can_be king\n");
   }
 }

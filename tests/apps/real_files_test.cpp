@@ -117,6 +117,7 @@ TEST_CASE("a vector's word ends where its writer ended it") {
                     contains("toy.5d.txt") && contains("unzip -p"));
 
   const Scratch scratch;
+  CHECK(words_of(scratch.write("excel.csv", ";0;1;\ra;0,5;1;\rb;2;3;\r;;;\r")) == "a|b");
   const std::string row = floats({0.1F, -0.2F, 0.3F, 0.7F});
   for (const std::string end : {"", "\n"}) {
     std::string bytes = "7 4\n";
@@ -181,6 +182,10 @@ TEST_CASE("evaluation sets may have further columns") {
              contains("otter-n, heron-n"));
   CHECK_THAT(out(scratch, evaluate + "--json --analogies $cases/evaluation/analogies.csv"),
              contains(R"("name":"toy","correct":1,"answered":1)"));
+  scratch.write("mixed",
+                "My questions\ntarget,word3,type,word2,word1\nbread,river,toy,heron,otter\n");
+  CHECK_THAT(out(scratch, evaluate + "--json --analogies mixed"),
+             contains(R"("name":"toy","correct":1,)"));
   // The layouts of SimVerb-3500, of WordSim-353's first set, and of its annotated edition.
   for (const char* text :
        {"otter\theron\tV\t8\tSYNONYMS\nheron\triver\tV\t4\tNONE\notter\tbread\tV\t1\tNONE\n",
