@@ -23,6 +23,10 @@ void settings(Settings& settings) {
   if (settings.take(&ModelConfig::output, Output::softmax) != Output::softmax)
     throw nn::Error("a language_model gives probabilities, so model.output must be \"softmax\"");
   settings.used.vocabulary.pools_rare = true;
+  // Only through the unknown word can it learn to expect new ones. A toy corpus keeps its words.
+  std::optional<Index>& min_count = settings.given.vocabulary.min_count;
+  if (!min_count && settings.corpus.tokens >= 1000)
+    min_count = settings.corpus.tokens < 1'000'000 ? 3 : 5;
   settings.take_word_predictor(Output::softmax);
   settings.take(context, 4);
   if (!settings.given.model.layers) {

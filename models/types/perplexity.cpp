@@ -62,7 +62,9 @@ std::vector<Measure> perplexities(const Task& task, Index context, Range held_ou
   const double network = std::exp(history["val_loss"].back());
   const double unigram = count_perplexity(task, held_out, 1);
   const double ngram = count_perplexity(task, held_out, order);
-  return {{"perplexity", network, fmt::format("held-out perplexity {:.1f}", network)},
+  return {{"perplexity", network,
+           fmt::format("held-out perplexity {:.1f}{}", network,
+                       network > unigram ? " (poor: it needs more text or fewer epochs)" : "")},
           {"unigram_perplexity", unigram, fmt::format("against {:.1f} for a unigram", unigram)},
           {"ngram_perplexity", ngram, fmt::format("and {:.1f} for Kneser-Ney counts", ngram)},
           {"ngram_order", static_cast<double>(order), fmt::format("of up to {} words", order)},

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <set>
 #include <sstream>
+#include <tuple>
 
 #include "models/text/bytes.hpp"
 #include "models/text/table.hpp"
@@ -190,15 +191,15 @@ class WordTable {
         rating = column;
     }
     if (texts.size() < words_ || (has_rating && !rating)) return;
-    // A section's name comes before its question, and a part of speech after its pair.
-    if (words_ == 4) std::ranges::reverse(texts);
     const auto number_of = [&](std::size_t column) {
       std::size_t number = words_;
       while (number > 0 && word_column(header_, number) != column) --number;
       return number;
     };
-    std::ranges::stable_sort(texts, std::greater(), [&](std::size_t column) {
-      return std::pair(number_of(column) > 0, distinct[column].size());
+    std::ranges::sort(texts, std::greater(), [&](std::size_t column) {
+      // A section's name comes before its question, and a part of speech after its pair.
+      return std::tuple(number_of(column) > 0, distinct[column].size(),
+                        words_ == 4 ? column : width_ - column);
     });
     if (texts.size() > words_) label_column = texts.back();
     // With spaces between them, a further word is more likely half of a name.

@@ -83,7 +83,7 @@ Variable sum_to(Variable gradient, const Shape& shape) {
 template <class ToA, class ToB>
 Variable binary(Tensor value, const Variable& a, const Variable& b, ToA to_a, ToB to_b) {
   if (NoGradients::is_active() && !a.mask() && !b.mask()) return value;  // Saves making the edges.
-  const Variable result =
+  Variable result =
       op(std::move(value), {{a, [=](const Variable& g) { return sum_to(to_a(g), a.shape()); }},
                             {b, [=](const Variable& g) { return sum_to(to_b(g), b.shape()); }}});
   for (const Variable* operand : {&a, &b}) {

@@ -1,6 +1,7 @@
 // The parts of a training step, one at a time. The sizes are those of the Sherlock model.
 #include <benchmark/benchmark.h>
 
+#include "models/corpus/builder.hpp"
 #include "models/engines/fused/kernel.hpp"
 #include "nn/cpu/product.hpp"
 #include "nn/nn.hpp"
@@ -33,6 +34,27 @@ void training_step(benchmark::State& state) {
   const nn::Dataset data({draw(), draw()}, draw());
   model.fit(data, {.batch_size = batch});
   for ([[maybe_unused]] auto _ : state) model.fit(data, {.batch_size = batch});
+}
+
+// The backward pass of T slices should cost T.
+void slices(benchmark::State& state) {
+  const auto x = nn::Variable::tracked(nn::random_normal({32, state.range(0), 128}, nn::Random(1)));
+  nn::Variable total = 0;
+  for (const nn::Variable& step : unstack(x, 1)) total = total + sum(step);
+  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(nn::gradients(total, {x}));
+}
+
+// Reading and counting the text that $WORDLOOM_TEXT names, on this many threads.
+void reading(benchmark::State& state) {
+  const char* path = std::getenv("WORDLOOM_TEXT");
+  if (path == nullptr) return state.SkipWithError("set WORDLOOM_TEXT to a corpus");
+  const nn::Threads threads(static_cast<int>(state.range(0)));
+  for ([[maybe_unused]] auto _ : state) {
+    models::CorpusBuilder builder({.path = path});
+    builder.read_files();
+    const models::Corpus corpus(std::move(builder).finish(), {.min_count = 5});
+    state.counters["tokens"] = static_cast<double>(corpus.tokens().read);
+  }
 }
 
 // The floor under a training step.
@@ -106,6 +128,8 @@ void fused_steps(benchmark::State& state, bool average) {
   count_operations(state, 6.0 * steps * 100 * 6 * (average ? 1 : 6));
 }
 
+BENCHMARK(slices)->Arg(64)->Arg(512)->Unit(benchmark::kMillisecond);
+BENCHMARK(reading)->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(training_step)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(three_products)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(softmax_loss)->UseRealTime()->Unit(benchmark::kMillisecond);
