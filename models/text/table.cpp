@@ -26,7 +26,6 @@ class RowParser {
   RowParser(char separator, bool is_strict) {
     csv_init(&parser_, is_strict ? CSV_STRICT : 0);
     csv_set_delim(&parser_, separator);
-    csv_set_blk_size(&parser_, 1 << 12);
     csv_set_space_func(&parser_, [](unsigned char byte) { return byte == ' ' ? 1 : 0; });
   }
   ~RowParser() { csv_free(&parser_); }
@@ -35,6 +34,8 @@ class RowParser {
 
   State add_line(std::string_view line) {
     state_ = open;
+    // Its buffer grows by this much, which must not stay small while a cell gets large.
+    csv_set_blk_size(&parser_, std::max(csv_get_buffer_size(&parser_), line.size() + 2));
     for (const std::string_view part : {line, std::string_view("\n")}) {
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is passed.
       if (csv_parse(&parser_, part.data(), part.size(), on_cell, on_row, this) != part.size())
