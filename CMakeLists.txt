@@ -4,6 +4,7 @@ project(wordloom VERSION 0.1.0 LANGUAGES CXX
 
 option(WORDLOOM_MODELS "Build the word models and the programs, not only nn" ON)
 option(WORDLOOM_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(WORDLOOM_UNITY "Compile each folder as one unit, which makes a whole build quicker" ON)
 
 include(GNUInstallDirs)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Check that every include points down the layout in docs/architecture.md."""
+"""Check that includes point down the layout in docs/architecture.md, and that no names clash."""
 
 from __future__ import annotations
 
@@ -8,12 +8,27 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+PRIVATE_PART = r"^namespace (\S+) \{$.*?^namespace \{$(.*?)^\}  // namespace$"
 
 
 def tiers() -> list[str]:
     """The folders of the page's table, from the top down."""
     page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
     return re.findall(r"^\| `((?:apps|models|nn)/\w+)/` \|", page, re.MULTILINE)
+
+
+def clashes(folder: Path) -> int:
+    """A folder is compiled as one unit, where a file could call its neighbour's private function."""
+    owners: dict[tuple[str, str], Path] = {}
+    faults = 0
+    for path in sorted(folder.glob("*.cpp")):
+        text = path.read_text(encoding="utf-8")
+        for outer, body in re.findall(PRIVATE_PART, text, re.MULTILINE | re.DOTALL):
+            for name in re.findall(r"^(?!using)\w[^=(\n]*?(\w+)(?:\(| =)", body, re.MULTILINE):
+                if owners.setdefault((outer, name), path) != path and "HWY" not in outer:
+                    print(f"{path} and {owners[outer, name].name} both define {name}")
+                    faults += 1
+    return faults
 
 
 def main() -> int:
@@ -26,7 +41,7 @@ def main() -> int:
         folder = "/".join(name.split("/")[:2]).removesuffix(".hpp")
         return order.index(loose.get(folder, folder))
 
-    faults = 0
+    faults = sum(clashes(ROOT / folder) for folder in order if folder != "apps/examples")
     for library in ("apps", "models", "nn"):
         for path in sorted((ROOT / library).rglob("*.?pp")):
             name = path.relative_to(ROOT).as_posix()

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the format of all code, and runs each language's linter and type checker. It needs build/.
+# Checks the format of all code, and runs each language's linter and type checker.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=tools/packages.sh
@@ -17,4 +17,6 @@ files '*.py' | xargs -0 "$python/ruff" check --quiet
 files '*.py' | xargs -0 "$python/ruff" format --check --quiet
 files 'tools/*.py' 'tests/bench/*.py' | xargs -0 "$python/mypy" --strict --ignore-missing-imports
 npm run --silent lint
+# Nothing is built there: it gives the command that compiles each file by itself.
+cmake -B build/lint -DWORDLOOM_UNITY=OFF >/dev/null
 tools/tidy.py

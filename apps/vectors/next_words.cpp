@@ -16,7 +16,7 @@ std::vector<nn::Id> read_prompt(const models::Predictor& model, const VectorsOpt
   return ids;
 }
 
-std::vector<std::string> words_of(const models::Predictor& model, const std::vector<nn::Id>& ids) {
+std::vector<std::string> spell_out(const models::Predictor& model, const std::vector<nn::Id>& ids) {
   std::vector<std::string> words;
   words.reserve(ids.size());
   for (const nn::Id id : ids) words.emplace_back(model.vocabulary().word(id));
@@ -39,7 +39,7 @@ void predict(const VectorsOptions& options) {
     predictions.push_back({{"word", word}, {"probability", nn::shortest_double(probability)}});
   }
   // The heading shows how the prompt was understood.
-  const std::string heading = printable(nn::join(words_of(model, prompt), " "));
+  const std::string heading = printable(nn::join(spell_out(model, prompt), " "));
   Answer{heading + "\n" + aligned(table, "llr"),
          {{"query", nn::join(options.words, " ")}, {"predictions", predictions}}}
       .print(options.json);
@@ -48,8 +48,9 @@ void predict(const VectorsOptions& options) {
 void generate(const VectorsOptions& options) {
   const models::Predictor model(options.file);
   const std::string query = nn::join(options.words, " ");
-  const auto words = words_of(model, model.generate(read_prompt(model, options), options.length,
-                                                    nn::Random(options.seed), options.temperature));
+  const auto words =
+      spell_out(model, model.generate(read_prompt(model, options), options.length,
+                                      nn::Random(options.seed), options.temperature));
   const std::string text = query + (query.empty() ? "" : " ") + nn::join(words, " ");
   Answer{printable(text) + "\n", {{"query", query}, {"words", words}, {"text", text}}}.print(
       options.json);

@@ -8,8 +8,6 @@
 namespace models {
 namespace {
 
-bool is_filled(const std::string& cell) { return !trim(cell).empty(); }
-
 // The first cell is left out, because pandas gives its index no name.
 nn::Index filled(const Row& row) {
   return std::count_if(row.cells.begin() + 1, row.cells.end(), is_filled);

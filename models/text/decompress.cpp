@@ -18,7 +18,7 @@ enum class Status { going, ended, damaged };
 // A codec decodes one stream. Its `step` takes what it uses from the fronts of `in` and `out`.
 // Three of the libraries describe those in the same way.
 template <class State>
-int run(State& state, std::string_view& in, std::span<char>& out, const auto& decode) {
+int run_decoder(State& state, std::string_view& in, std::span<char>& out, const auto& decode) {
   state.next_in = reinterpret_cast<decltype(state.next_in)>(const_cast<char*>(in.data()));
   state.avail_in = in.size();
   state.next_out = reinterpret_cast<decltype(state.next_out)>(out.data());
@@ -37,7 +37,7 @@ struct Gzip {
   Gzip() { inflateInit2(&state, MAX_WBITS + 16); }
   ~Gzip() { inflateEnd(&state); }
   Status step(std::string_view& in, std::span<char>& out) {
-    return status_of(run(state, in, out, [&] { return inflate(&state, Z_NO_FLUSH); }), Z_OK,
+    return status_of(run_decoder(state, in, out, [&] { return inflate(&state, Z_NO_FLUSH); }), Z_OK,
                      Z_STREAM_END);
   }
   z_stream state{};
@@ -47,7 +47,7 @@ struct Bzip2 {
   Bzip2() { BZ2_bzDecompressInit(&state, 0, 0); }
   ~Bzip2() { BZ2_bzDecompressEnd(&state); }
   Status step(std::string_view& in, std::span<char>& out) {
-    return status_of(run(state, in, out, [&] { return BZ2_bzDecompress(&state); }), BZ_OK,
+    return status_of(run_decoder(state, in, out, [&] { return BZ2_bzDecompress(&state); }), BZ_OK,
                      BZ_STREAM_END);
   }
   bz_stream state{};
@@ -59,8 +59,8 @@ struct Xz {
   }
   ~Xz() { lzma_end(&state); }
   Status step(std::string_view& in, std::span<char>& out) {
-    return status_of(run(state, in, out, [&] { return lzma_code(&state, LZMA_RUN); }), LZMA_OK,
-                     LZMA_STREAM_END);
+    return status_of(run_decoder(state, in, out, [&] { return lzma_code(&state, LZMA_RUN); }),
+                     LZMA_OK, LZMA_STREAM_END);
   }
   lzma_stream state{};
 };

@@ -9,11 +9,10 @@ namespace models {
 namespace {
 
 using Json = nlohmann::json;
-constexpr auto npos = std::string_view::npos;
 
 bool is_surrogate(std::string_view text, std::string_view second_digits) {
   return text.size() >= 6 && (text.starts_with("\\ud") || text.starts_with("\\uD")) &&
-         second_digits.find(text[3]) != npos;
+         second_digits.find(text[3]) != std::string::npos;
 }
 
 // Python writes two things that JSON forbids: NaN or Infinity, and half of an emoji that was cut.
@@ -52,8 +51,8 @@ bool starts_as_array(TextReader& reader) {
   const std::string_view inside = trim(start.substr(1));
   if (inside.starts_with('{') || inside.starts_with('[')) return true;
   const std::size_t end = start.find('\n');
-  return end == npos ? unpacked_name(reader.name()).extension() == ".json"
-                     : !trim(start.substr(0, end)).ends_with(']');
+  return end == std::string::npos ? unpacked_name(reader.name()).extension() == ".json"
+                                  : !trim(start.substr(0, end)).ends_with(']');
 }
 
 // Gives the text and the line of each record, without holding more than one.
@@ -137,7 +136,8 @@ bool starts_as_json_lines(std::string_view start) {
   if (!start.starts_with('{')) return false;
   // The first line may be longer than what has been read.
   const std::size_t end = start.find('\n');
-  return (end == npos && start.starts_with("{\"")) || parse(start.substr(0, end)).is_object();
+  return (end == std::string::npos && start.starts_with("{\"")) ||
+         parse(start.substr(0, end)).is_object();
 }
 
 void read_json_field(TextReader& reader, const std::optional<std::string>& field,

@@ -10,7 +10,6 @@
 namespace models {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t longest_tag = 4000;
 
 // HTML's elements, and the "doc" of WikiExtractor's output.
@@ -61,7 +60,7 @@ constexpr std::string_view entities =
     "lang;2329 rang;232a loz;25ca spades;2660 clubs;2663 hearts;2665 diams;2666 ";
 
 bool is_listed(std::string_view list, std::string_view name) {
-  return list.find(" " + absl::AsciiStrToLower(std::string(name)) + " ") != npos;
+  return list.find(" " + absl::AsciiStrToLower(std::string(name)) + " ") != std::string::npos;
 }
 
 std::string_view take_while(std::string_view& text, const auto& belongs) {
@@ -76,10 +75,10 @@ bool take(std::string_view& text, std::string_view start) {
   return true;
 }
 
-bool is_in_name(char c) { return absl::ascii_isalnum(c) || c == '-' || c == ':' || c == '_'; }
+bool is_in_tag_name(char c) { return absl::ascii_isalnum(c) || c == '-' || c == ':' || c == '_'; }
 
 bool take_attribute(std::string_view& text) {
-  const std::string_view name = take_while(text, is_in_name);
+  const std::string_view name = take_while(text, is_in_tag_name);
   std::string_view rest = text;
   take_while(rest, absl::ascii_isspace);
   if (name.empty() || !take(rest, "=")) return is_listed(bare_attributes, name);
@@ -99,7 +98,7 @@ bool take_attribute(std::string_view& text) {
 std::size_t tag_length(std::string_view text) {
   std::string_view rest = text.substr(1);
   take(rest, "/");
-  const std::string_view name = take_while(rest, is_in_name);
+  const std::string_view name = take_while(rest, is_in_tag_name);
   const bool is_mixed = std::ranges::any_of(name, absl::ascii_isupper) &&
                         std::ranges::any_of(name, absl::ascii_islower);  // As in List<Table>.
   if (is_mixed || !is_listed(elements, name)) return 0;
@@ -113,14 +112,14 @@ std::size_t tag_length(std::string_view text) {
 // Takes what follows an ampersand, if that is an entity.
 std::optional<char32_t> take_entity(std::string_view& text) {
   const std::size_t end = text.substr(0, 10).find(';');
-  if (end == npos) return std::nullopt;
+  if (end == std::string::npos) return std::nullopt;
   std::string_view digits = text.substr(0, end);
   int base = 16;
   if (take(digits, "#")) {
     if (!take(digits, "x") && !take(digits, "X")) base = 10;
   } else {
     const std::size_t at = entities.find(" " + std::string(digits) + ";");
-    if (at == npos) return std::nullopt;
+    if (at == std::string::npos) return std::nullopt;
     digits = entities.substr(at + end + 2);
     digits = digits.substr(0, digits.find(' '));
   }
@@ -158,7 +157,7 @@ std::string_view MarkupFilter::filter(std::string_view text, bool is_whole) {
   std::size_t bracket = text.find('<');
   std::size_t ampersand = text.find('&');
   std::size_t done = 0;
-  for (std::size_t at = 0; (at = std::min(bracket, ampersand)) != npos;) {
+  for (std::size_t at = 0; (at = std::min(bracket, ampersand)) != std::string::npos;) {
     const std::string_view ahead = text.substr(at, longest_tag);
     if (!is_whole && ahead.size() < longest_tag) {
       sink_(text.substr(done, at - done));

@@ -12,7 +12,7 @@ namespace models {
 namespace {
 namespace fs = std::filesystem;
 
-bool is_one_of(const fs::path& name, std::initializer_list<std::string_view> names) {
+bool is_named(const fs::path& name, std::initializer_list<std::string_view> names) {
   return std::ranges::count(names, name.native()) > 0;
 }
 
@@ -26,7 +26,7 @@ void add_folder(const fs::path& folder, const FolderFilter& filter, std::set<fs:
   for (const auto& entry : entries) {
     const fs::path name = entry.filename();
     if (name.native().starts_with('.') ||
-        is_one_of(name, {"__MACOSX", "Thumbs.db", "desktop.ini"})) {
+        is_named(name, {"__MACOSX", "Thumbs.db", "desktop.ini"})) {
       continue;
     }
     if (fs::is_directory(entry)) {
@@ -55,8 +55,8 @@ CorpusFormat format_of(TextReader& reader, const CorpusOptions& options) {
   if (options.format) return *options.format;
   if (starts_as_json_lines(reader.peek())) return CorpusFormat::jsonl;
   const fs::path name = unpacked_name(normalize(reader.name(), true));
-  if (is_one_of(name.extension(), {".jsonl", ".ndjson", ".json"})) return CorpusFormat::jsonl;
-  if (is_one_of(name.extension(), {".tsv", ".tab"})) return CorpusFormat::tsv;
+  if (is_named(name.extension(), {".jsonl", ".ndjson", ".json"})) return CorpusFormat::jsonl;
+  if (is_named(name.extension(), {".tsv", ".tab"})) return CorpusFormat::tsv;
   // A column asks for a table, whatever the name: Excel saves "Unicode text" tables as .txt.
   return name.extension() == ".csv" || options.column ? CorpusFormat::csv : CorpusFormat::text;
 }

@@ -66,10 +66,9 @@ Cells split_plainly(std::string_view line, char separator) {
   return cells;
 }
 
-bool is_blank(std::string_view line) {
+bool is_blank_line(std::string_view line) {
   return line.find_first_not_of(" \r") == std::string_view::npos;
 }
-bool is_filled(const std::string& cell) { return !trim(cell).empty(); }
 
 }  // namespace
 
@@ -109,7 +108,7 @@ void TableReader::choose_separator(const std::string& separators, std::size_t le
     std::map<std::size_t, std::size_t> widths;
     std::size_t rows = 0;
     for (auto at = lines_.begin(); at != lines_.end(); ++at) {
-      if (is_blank(*at) || (is_aside_ && is_aside_(*at))) continue;
+      if (is_blank_line(*at) || (is_aside_ && is_aside_(*at))) continue;
       RowParser parser(separator, false);
       auto last = at;
       while (last != lines_.end() && parser.add_line(*last) == RowParser::open) ++last;
@@ -137,7 +136,7 @@ bool TableReader::next(Row& row) {
 }
 
 bool TableReader::read_row(Row& row) {
-  for (; line(0) != nullptr && is_blank(*line(0)); ++line_) lines_.pop_front();
+  for (; line(0) != nullptr && is_blank_line(*line(0)); ++line_) lines_.pop_front();
   if (line(0) == nullptr) return false;
   row.line = line_;
   std::size_t used = 1;
@@ -170,7 +169,7 @@ std::size_t TableReader::split_quoted(Row& row) {
       throw nn::Error("{} has a row of over {} MiB from line {}: is a quote left open?", name_,
                       longest_record >> 20, line_);
     }
-    const bool swallows = used > 0 && !is_blank(lines_[used]) && separator == '\t' &&
+    const bool swallows = used > 0 && !is_blank_line(lines_[used]) && separator == '\t' &&
                           is_whole_row(line(0)) && is_whole_row(line(used));
     state = swallows ? RowParser::broken : parser.add_line(lines_[used]);
   }

@@ -22,6 +22,7 @@ bool is_digit(char32_t character);
 bool is_word_part(char32_t character);
 
 std::string_view trim(std::string_view text);
+inline bool is_filled(std::string_view text) { return !trim(text).empty(); }
 
 /// One spelling for what looks the same: accents composed, apostrophes straight, and no soft
 /// hyphens or direction marks. Lower-casing keeps the spelling, such as a sharp s.

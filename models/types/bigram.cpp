@@ -3,7 +3,7 @@
 //     two one-hots, joined -> Dense (dimensions) -> Dropout -> Dense (words) -> softmax
 #include "models/model_type.hpp"
 
-namespace models {
+namespace models::bigram {
 namespace {
 
 enum class Target { next_word, second_word };
@@ -61,4 +61,4 @@ const bool registered = register_model_type(
      .prompt = prompt});
 
 }  // namespace
-}  // namespace models
+}  // namespace models::bigram

@@ -3,7 +3,7 @@
 //     mean of the context's one-hots -> Dense (dimensions) -> Dense (words) -> softmax
 #include "models/model_type.hpp"
 
-namespace models {
+namespace models::cbow {
 namespace {
 
 void settings(Settings& settings) {
@@ -52,4 +52,4 @@ const bool registered = register_model_type(
     FusedRecipe{.averages_context = true});
 
 }  // namespace
-}  // namespace models
+}  // namespace models::cbow

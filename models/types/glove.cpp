@@ -6,7 +6,7 @@
 
 #include "models/model_type.hpp"
 
-namespace models {
+namespace models::glove {
 namespace {
 
 using Pair = std::pair<Id, Id>;
@@ -103,4 +103,4 @@ const bool registered = register_model_type(
              "words are the input, and the logarithm of their count is the target."});
 
 }  // namespace
-}  // namespace models
+}  // namespace models::glove

@@ -8,7 +8,7 @@
 #include "models/model_type.hpp"
 #include "models/types/perplexity.hpp"
 
-namespace models {
+namespace models::language_model {
 namespace {
 
 const Key<Index> context("context", {.help = "How many earlier words a language_model sees.",
@@ -101,4 +101,4 @@ const bool registered = register_model_type(
                        .prompt = prompt});
 
 }  // namespace
-}  // namespace models
+}  // namespace models::language_model

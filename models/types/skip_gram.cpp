@@ -5,7 +5,7 @@
 // A one-hot times the first kernel is one row of it, and that row is the word's vector.
 #include "models/model_type.hpp"
 
-namespace models {
+namespace models::skip_gram {
 namespace {
 
 void settings(Settings& settings) {
@@ -47,4 +47,4 @@ const bool registered = register_model_type(
     FusedRecipe{.averages_context = false});
 
 }  // namespace
-}  // namespace models
+}  // namespace models::skip_gram

@@ -11,7 +11,6 @@
 namespace models {
 namespace {
 using nn::Index;
-constexpr auto npos = std::string_view::npos;
 
 // A header's size of under 4 GB, then the header's JSON.
 bool is_safetensors(std::string_view start) {
@@ -27,13 +26,13 @@ VectorFile from_model(const nn::Safetensors& file, const nn::Path& path) {
 VectorFile read_any(Input& input, const nn::Path& path, Index size) {
   const auto start = input.peek(9);
   if (is_safetensors(start)) {
-    const auto all = std::make_shared<const std::string>(input.peek(npos));
+    const auto all = std::make_shared<const std::string>(input.peek(std::string::npos));
     auto model = nn::Safetensors::parse(*all, input.name());
     model.keep.push_back(all);
     return from_model(model, path);
   }
   if (start.starts_with("\x93NUMPY")) return read_npy(input, path);
-  if (start.size() > 8 && start.find_first_not_of('\0') == npos)
+  if (start.size() > 8 && start.find_first_not_of('\0') == std::string::npos)
     throw input.error("it starts with nothing but zero bytes");
   if (start.starts_with("\xba\x16\x4f\x2f"))
     throw input.error("byte 0 starts a fastText model; use the .vec file that comes with it");
@@ -47,7 +46,8 @@ VectorFile read_any(Input& input, const nn::Path& path, Index size) {
 
 std::string quoted_for_shell(const std::string& text) {
   if (text.find_first_not_of(
-          "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-") == npos)
+          "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-") ==
+      std::string::npos)
     return text;
   std::string quoted = "'";
   for (const char byte : text) quoted += byte == '\'' ? R"('\'')" : std::string(1, byte);

@@ -12,7 +12,7 @@ namespace models {
 namespace {
 using nn::Index;
 
-bool is_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
+bool is_ascii_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
 
 bool is_whole(std::string_view number) {
   return number.find_first_not_of("+-0123456789") == std::string_view::npos;
@@ -31,7 +31,7 @@ std::optional<std::string_view> parse_plain_row(std::string_view line, std::span
     if (error != std::errc()) return std::nullopt;
     at = next;
   }
-  if (!std::all_of(at, end, is_space) || !all_finite(values)) return std::nullopt;
+  if (!std::all_of(at, end, is_ascii_space) || !all_finite(values)) return std::nullopt;
   return word;
 }
 
@@ -55,8 +55,9 @@ std::optional<std::size_t> tab_after_word(std::string_view line) {
 
 std::vector<std::string_view> split_fields(std::string_view line) {
   std::vector<std::string_view> fields;
-  for (auto at = line.begin(); (at = std::find_if_not(at, line.end(), is_space)) != line.end();) {
-    const auto start = std::exchange(at, std::find_if(at, line.end(), is_space));
+  for (auto at = line.begin();
+       (at = std::find_if_not(at, line.end(), is_ascii_space)) != line.end();) {
+    const auto start = std::exchange(at, std::find_if(at, line.end(), is_ascii_space));
     fields.emplace_back(start, at);
   }
   return fields;

@@ -9,7 +9,6 @@
 namespace models {
 namespace {
 using nn::Index;
-constexpr auto npos = std::string_view::npos;
 
 // Floats that are read from the wrong byte, or from letters, have wild exponents.
 bool are_plausible(std::string_view bytes) {
@@ -35,7 +34,7 @@ bool is_text(std::string_view bytes) {
 class RowReader {
  public:
   RowReader(Input& input, Index file_size) : input_(input) {
-    line_end_ = input_.peek(longest_vector_line).find('\n') == npos ? '\r' : '\n';
+    line_end_ = input_.peek(longest_vector_line).find('\n') == std::string::npos ? '\r' : '\n';
     read_header();
     recognise_rows();
     // The header alone is not trusted with memory: the file must be able to hold what it claims.
@@ -52,7 +51,7 @@ class RowReader {
           binary_ ? fmt::format("byte {}", input_.offset()) : fmt::format("line {}", line_));
     }
     const auto is_decimal = [](const std::string& word) {
-      return word.find('.') != npos && parse_number(word);
+      return word.find('.') != std::string::npos && parse_number(word);
     };
     if (!rows_ && 2 * std::ranges::count_if(words_, is_decimal) > std::max<Index>(found, 2)) {
       throw input_.error(
@@ -73,7 +72,7 @@ class RowReader {
       if (line.size() > longest_vector_line) {
         throw input_.error("line {} is longer than {} bytes", line_ + 1, longest_vector_line);
       }
-      if (line.find_first_not_of(" \t\v\f\r\n") != npos) return line;
+      if (line.find_first_not_of(" \t\v\f\r\n") != std::string::npos) return line;
       input_.skip(line.size() + 1);
     }
     return {};
@@ -88,7 +87,8 @@ class RowReader {
     const auto line = peek_line();
     const auto fields = split_fields(line);
     if (fields.empty()) throw input_.error("it is empty");
-    if (fields.size() != 2 || line.find_first_not_of("0123456789 \t\r") != npos) return;
+    if (fields.size() != 2 || line.find_first_not_of("0123456789 \t\r") != std::string::npos)
+      return;
     const double rows = parse_number(fields[0]).value_or(0);
     const double dimensions = parse_number(fields[1]).value_or(0);
     if (rows < 1 || rows > most_vector_words || dimensions < 1 ||
@@ -133,7 +133,7 @@ class RowReader {
           "a gensim model what save_word2vec_format writes");
     }
     const auto line = peek_line();
-    if (line.find('<') != npos && line.find('>') != npos) {
+    if (line.find('<') != std::string::npos && line.find('>') != std::string::npos) {
       throw input_.error("line {} starts an HTML page, not vectors; download the file itself",
                          line_ + 1);
     }
@@ -158,7 +158,7 @@ class RowReader {
     for (auto line = peek_line(); !line.empty(); line = peek_line()) {
       take_line(line);
       try {
-        if (line.find(' ') == npos && line.find('\t') == npos) {
+        if (line.find(' ') == std::string::npos && line.find('\t') == std::string::npos) {
           // A key that ends in a line feed leaves its values to the next line.
           const std::string key(line);
           line = peek_line();
@@ -193,7 +193,7 @@ class RowReader {
       if (fits(size)) return size;
       const std::string_view bytes = input_.peek(size + 1000).substr(0, size + 1000);
       const std::size_t next = bytes.find(' ', size + 1);
-      if (next == npos || !is_text(bytes.substr(size, next - size))) return shortest;
+      if (next == std::string::npos || !is_text(bytes.substr(size, next - size))) return shortest;
       size = next;
     }
   }
@@ -210,7 +210,7 @@ class RowReader {
       const auto row = input_.peek(word_size + 1 + row_size);
       const auto word = row.substr(0, word_size);
       try {
-        if (word.find('\n') != npos && !is_text(word)) {
+        if (word.find('\n') != std::string::npos && !is_text(word)) {
           throw nn::Error("no word starts here, so the header is wrong or the file is damaged");
         }
         if (row.size() < word_size + 1 + row_size) {

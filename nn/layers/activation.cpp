@@ -44,7 +44,7 @@ class SoftmaxLayer : public Layer {
   }
 };
 
-const bool registered =
+const bool activation_registered =
     register_layer<ActivationLayer>("Activation", {R"({"activation": "sigmoid"})"}) &&
     register_layer<SoftmaxLayer>("Softmax");
 

@@ -106,7 +106,7 @@ class MultiHeadAttentionLayer : public Layer {
   Projection query_, key_, value_, output_;
 };
 
-const bool registered = register_layer<MultiHeadAttentionLayer>(
+const bool attention_registered = register_layer<MultiHeadAttentionLayer>(
     "MultiHeadAttention",
     {R"({"num_heads": 2, "key_dim": 3, "use_causal_mask": true})", {{3, 4}, {2, 5}}});
 

@@ -38,7 +38,7 @@ class DenseLayer : public Layer {
   Variable bias_;
 };
 
-const bool registered =
+const bool dense_registered =
     register_layer<DenseLayer>("Dense", {R"({"units": 5, "activation": "tanh"})"});
 
 }  // namespace

@@ -27,7 +27,7 @@ class DropoutLayer : public Layer {
   float rate_;
 };
 
-const bool registered = register_layer<DropoutLayer>("Dropout", {R"({"rate": 0.4})"});
+const bool dropout_registered = register_layer<DropoutLayer>("Dropout", {R"({"rate": 0.4})"});
 
 }  // namespace
 

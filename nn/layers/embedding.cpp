@@ -112,9 +112,10 @@ class TiedDenseLayer : public Layer {
   Variable bias_;
 };
 
-const bool registered = register_layer<EmbeddingLayer>("Embedding", {R"({"output_dim": 2})"}) &&
-                        register_layer<PositionEmbeddingLayer>("PositionEmbedding") &&
-                        register_layer<TiedDenseLayer>("TiedDense", {R"({"units": 5})"});
+const bool embedding_registered =
+    register_layer<EmbeddingLayer>("Embedding", {R"({"output_dim": 2})"}) &&
+    register_layer<PositionEmbeddingLayer>("PositionEmbedding") &&
+    register_layer<TiedDenseLayer>("TiedDense", {R"({"units": 5})"});
 
 }  // namespace
 

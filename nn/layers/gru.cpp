@@ -35,7 +35,7 @@ class GRULayer : public RecurrentLayer {
   }
 };
 
-const bool registered =
+const bool gru_registered =
     register_layer<GRULayer>("GRU", {R"({"units": 2, "return_sequences": true})"});
 
 }  // namespace

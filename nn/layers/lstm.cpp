@@ -35,7 +35,7 @@ class LSTMLayer : public RecurrentLayer {
   }
 };
 
-const bool registered = register_layer<LSTMLayer>("LSTM", {R"({"units": 2})"});
+const bool lstm_registered = register_layer<LSTMLayer>("LSTM", {R"({"units": 2})"});
 
 }  // namespace
 

@@ -79,9 +79,10 @@ class DotLayer : public Layer {
   DotOptions options_;
 };
 
-const bool registered = register_layer<ConcatenateLayer>("Concatenate", {.inputs = {{2}, {3}}}) &&
-                        register_layer<AddLayer>("Add", {.inputs = {{3}, {3}}}) &&
-                        register_layer<DotLayer>("Dot", {.inputs = {{2, 3}, {4, 3}}});
+const bool merging_registered =
+    register_layer<ConcatenateLayer>("Concatenate", {.inputs = {{2}, {3}}}) &&
+    register_layer<AddLayer>("Add", {.inputs = {{3}, {3}}}) &&
+    register_layer<DotLayer>("Dot", {.inputs = {{2, 3}, {4, 3}}});
 
 }  // namespace
 

@@ -34,7 +34,7 @@ class LayerNormalizationLayer : public Layer {
   Variable beta_;
 };
 
-const bool registered = register_layer<LayerNormalizationLayer>("LayerNormalization");
+const bool normalization_registered = register_layer<LayerNormalizationLayer>("LayerNormalization");
 
 }  // namespace
 

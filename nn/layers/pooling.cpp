@@ -61,11 +61,11 @@ class MaskingLayer : public Layer {
   float value_;
 };
 
-const bool registered = register_layer<FlattenLayer>("Flatten") &&
-                        register_layer<AverageLayer>("GlobalAveragePooling1D") &&
-                        register_layer<RaggedAverageLayer>("RaggedAverage") &&
-                        register_layer<LastStepLayer>("LastStep") &&
-                        register_layer<MaskingLayer>("Masking");
+const bool pooling_registered = register_layer<FlattenLayer>("Flatten") &&
+                                register_layer<AverageLayer>("GlobalAveragePooling1D") &&
+                                register_layer<RaggedAverageLayer>("RaggedAverage") &&
+                                register_layer<LastStepLayer>("LastStep") &&
+                                register_layer<MaskingLayer>("Masking");
 
 }  // namespace
 

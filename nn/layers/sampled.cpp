@@ -73,7 +73,7 @@ class HierarchicalSoftmaxLayer : public SampledLayer {
   std::optional<HuffmanTree> tree_;
 };
 
-const bool registered =
+const bool sampled_registered =
     register_layer<NegativeSamplingLayer>("NegativeSampling", {.inputs = {{3}, {7}}}) &&
     register_layer<HierarchicalSoftmaxLayer>("HierarchicalSoftmax", {.inputs = {{3}, {7}}});
 

@@ -59,7 +59,7 @@ class TransformerBlockLayer : public Layer {
   Handle<> attention_, attention_norm_, widen_, narrow_, output_norm_;
 };
 
-const bool registered = register_layer<TransformerBlockLayer>(
+const bool transformer_registered = register_layer<TransformerBlockLayer>(
     "TransformerBlock",
     {R"({"num_heads": 2, "intermediate_dim": 3, "activation": "gelu", "dropout": 0.2})"});
 
