@@ -29,15 +29,24 @@ missing_packages() {
   done
 }
 
+# Shows what a command printed only if it fails.
+quietly() {
+  local said
+  said=$("$@" </dev/null 2>&1) || {
+    echo "$said" >&2
+    return 1
+  }
+}
+
 install_packages() {
   local missing sudo=()
   mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]} > 0)) || return 0
   echo "Installing with apt-get: ${missing[*]}" >&2
   ((EUID == 0)) || sudo=(sudo)
-  "${sudo[@]}" apt-get update -qq </dev/null >&2
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
-    "${missing[@]}" </dev/null >&2
+  quietly "${sudo[@]}" apt-get update -qq
+  quietly "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
+    "${missing[@]}"
 }
 
 # Makes the conda-forge environment NAME with these packages, unless it is there, and prints its path.

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "models/run/stopwatch.hpp"
 #include "models/training.hpp"
+#include "nn/base/stopwatch.hpp"
 
 namespace cli {
 
@@ -30,8 +30,8 @@ class ProgressBar {
   bool quiet_;
   bool redraws_;
   bool is_drawn_ = false;
-  models::Stopwatch since_shown_;
-  models::Stopwatch since_start_;
+  nn::Stopwatch since_shown_;
+  nn::Stopwatch since_start_;
   double share_at_start_ = -1;
 };
 

@@ -44,7 +44,7 @@ void Settings::take_word_predictor(Output output) {
   const bool full = output == Output::softmax;
   if (output == Output::negative_sampling) {
     take(&Model::negatives, 5);
-    take(&Model::noise_exponent, 0.5);
+    take(&Model::noise_exponent, 0.75);
   }
   take(&Training::validation_split, 0);
   used.model.layers = given.model.layers;

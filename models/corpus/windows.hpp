@@ -42,6 +42,9 @@ class WindowGenerator {
 
   Index radius() const { return radius_; }
 
+  /// The share of a word's occurrences that subsampling keeps.
+  double share_kept(Id id) const { return keep_below_.empty() ? 1 : keep_below_[id] * 0x1p-32; }
+
   /// Whether one epoch's windows differ from another's.
   bool varies() const { return shrinks_ || !keep_below_.empty(); }
 

@@ -8,17 +8,22 @@
 namespace models {
 namespace {
 
-void check_cluster(const Config& config, int processes) {
-  if (processes <= config.training.lanes.value_or(1)) return;
-  if (config.training.lanes) {
-    throw nn::Error("{0} processes need training.lanes of {0} or more, not {1}", processes,
-                    *config.training.lanes);
+// Each process gets a lane for each thread that the smallest machine has.
+void fit_to_cluster(Config& config, const Cluster& cluster) {
+  const Config resolved = resolve(config, {});
+  if (cluster.size == 1) return;
+  if (resolved.training.lanes) {
+    int fewest = most_threads;
+    for (const std::string& threads : cluster.share(std::to_string(nn::threads())))
+      fewest = std::min(fewest, std::stoi(threads));
+    config.training.lanes = config.training.lanes.value_or(fewest);
+    return;
   }
   throw nn::Error("{} cannot be spread over {} processes: run it without mpirun",
                   config.training.deterministic == false
                       ? "a run without training.deterministic"
-                      : fmt::format("a model on {}", choose_engine(config).title),
-                  processes);
+                      : fmt::format("a model on {}", choose_engine(resolved).title),
+                  cluster.size);
 }
 
 // Vectors are learned from the company that words keep.
@@ -59,7 +64,7 @@ Preparation prepare(Config config, const TrainingOptions& options) {
   Preparation ready;
   const nn::Threads threads(config.training.threads.value_or(nn::available_cores()));
   if (config.training.start_from) ready.start.emplace(config, [&] { poll(options, 0); });
-  check_cluster(resolve(config, {}), options.cluster.size);
+  fit_to_cluster(config, options.cluster);
   if (config.evaluation.analogies) ready.analogies = read_analogies(*config.evaluation.analogies);
   if (config.evaluation.pairs) ready.pairs = read_word_pairs(*config.evaluation.pairs);
 

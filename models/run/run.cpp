@@ -124,7 +124,7 @@ std::string Run::run_json(const nn::Path& earlier) const {
 
 void Run::save_checkpoint() {
   if (!folder_) return;
-  const Stopwatch saving;
+  const nn::Stopwatch saving;
   nn::OutputFile file(checkpoint_path());
   training_->checkpoint().write(file);
   file.commit();

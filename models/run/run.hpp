@@ -3,8 +3,8 @@
 
 #include "models/run/output_folder.hpp"
 #include "models/run/request.hpp"
-#include "models/run/stopwatch.hpp"
 #include "models/training.hpp"
+#include "nn/base/stopwatch.hpp"
 
 namespace models {
 
@@ -42,11 +42,11 @@ class Run {
 
   RunRequest request_;
   Cluster cluster_;
-  Stopwatch stopwatch_;
+  nn::Stopwatch stopwatch_;
   std::optional<OutputFolder> folder_;
   std::optional<Training> training_;
   Start start_ = Start::afresh;
-  Stopwatch since_saved_;
+  nn::Stopwatch since_saved_;
   double seconds_to_save_ = 0;
 };
 

@@ -22,6 +22,7 @@ Training::Training(const Config& config, TrainingOptions options)
       snapshots_(task_) {
   const TrainingConfig& settings = task_.config.training;
   const nn::Threads threads(*settings.threads);
+  task_.processes = options_.cluster.size;
   task_.spare_memory = check_memory(task_, network_, options_.takes_snapshots);
   model_.emplace(network_.inputs, network_.output, nn::ModelOptions{.seed = settings.seed});
   if (const auto start = std::exchange(prepared_->start, {})) {

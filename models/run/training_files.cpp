@@ -74,6 +74,7 @@ nn::Json Training::summary() const {
                    {"removed_tags", corpus().notes().removed_tags},
                    {"replaced_bytes", corpus().notes().replaced_bytes},
                    {"parameters", model_->count_params()}};
+  if (task_.processes > 1) json["processes"] = task_.processes;
   if (prepared_->matched_words) json["matched_words"] = *prepared_->matched_words;
   if (facts.examples) json["examples"] = *facts.examples;
   if (facts.validation_examples) json["validation_examples"] = *facts.validation_examples;
@@ -117,6 +118,7 @@ nn::Safetensors Training::checkpoint() {
   for (const auto& [name, values] : now.history.series) file.add<double>("history/" + name, values);
   snapshots_.save(file);
   file.metadata["reproducible"] = text_of(reproducible_);
+  file.metadata["processes"] = text_of(task_.processes);
   file.metadata["history"] = text_of(nn::names_in(now.history.series));
   file.metadata["config"] = text_of(task_.config.to_json());
   file.metadata["corpus"] = describe(corpus());
@@ -142,6 +144,8 @@ void Training::resume(const nn::Safetensors& checkpoint) {
     throw nn::Error("cannot resume from {}: {}", checkpoint.source, nn::join(changed, "; "));
   }
   reproducible_ &= checkpoint.text("reproducible") == "true";
+  if (checkpoint.metadata.contains("processes"))
+    reproducible_ &= checkpoint.text("processes") == text_of(task_.processes);
   const auto counts = checkpoint.values<Index>("progress/counts");
   const auto sums = checkpoint.values<double>("progress/sums");
   if (counts.size() != 4 || sums.size() < 2 || std::ranges::min(counts) < 0 ||

@@ -22,6 +22,8 @@ struct Task {
   /// The bytes that are left beside the model, for examples that are held in memory.
   double spare_memory = INFINITY;
 
+  int processes = 1;  ///< That train together.
+
   Index words() const { return corpus.vocabulary().size(); }
 
   /// The value of one of the type's own keys.

@@ -17,26 +17,25 @@ std::string mpirun(int ranks) {
 
 }  // namespace
 
-TEST_CASE("under mpirun, any number of ranks gives the bytes of one process") {
+TEST_CASE("under mpirun, a number of ranks always gives the same bytes, even if one is killed") {
   const Scratch scratch;
   scratch.write("text", topic_text(400, 400));
-  REQUIRE(scratch.run(train + "--set training.deterministic=true --out alone").status == 0);
-  const Outcome pair = scratch.run(mpirun(2) + "--out two");
-  REQUIRE(pair.status == 0);
-  CHECK(pair.out.find("Corpus") == pair.out.rfind("Corpus"));
-  check_same_result(scratch, "two", "alone");
+  const std::string lanes = "--set training.lanes=" + std::string(GENERATE("1", "2")) + " ";
+  const Outcome whole = scratch.run(mpirun(3) + lanes + "--out whole");
+  REQUIRE(whole.status == 0);
+  CHECK(whole.out.find("Corpus") == whole.out.rfind("Corpus"));
 
   const Outcome failed = scratch.run(
-      mpirun(3) + saving +
+      mpirun(3) + lanes + saving +
       "--out o & until test -e o/checkpoint.safetensors || ! kill -0 $!; do sleep 0.002; done; "
-      "kill -9 $(pgrep --newest --parent $!); wait $!");
+      "sleep 0.05; kill -9 $(pgrep --newest --parent $!); wait $!");
   CHECK(failed.status != 0);
   CHECK_THAT(failed.out + failed.err, contains("rank"));
   REQUIRE(scratch.run("cp -r o single && " + train + "--out single --resume").status == 0);
-  check_same_result(scratch, "single", "alone");
-  const Outcome resumed = scratch.run(mpirun(4) + "--out o --resume");
+  CHECK_THAT(scratch.read("single/run.json"), contains(R"("reproducible": false)"));
+  const Outcome resumed = scratch.run(mpirun(3) + "--set training.threads=2 --out o --resume");
   CHECK_THAT(resumed.out, contains("Resuming"));
-  check_same_result(scratch, "o", "alone");
+  check_same_result(scratch, "o", "whole");
 
   CHECK_THAT(scratch.run(mpirun(2) + "--set model.output=softmax --out no").err,
              contains("cannot be spread over 2 processes"));

@@ -108,24 +108,28 @@ void embedding_step(benchmark::State& state,
 // word2vec's kernel at 100 dimensions, 6 context words and 5 negatives, on a table of this many
 // rows.
 void fused_steps(benchmark::State& state, bool average) {
-  constexpr int steps = 10'000;
+  constexpr int windows = 9'000;
   const Index rows = state.range(0);
   nn::Random random;
   models::Plan plan;
-  plan.windows.tokens = random_ids(steps + 6, rows, random);
-  plan.rows = random_ids(6 * steps, rows, random);
-  for (int i = 0; i < steps; ++i) {
+  plan.windows.tokens = random_ids(windows + 6, rows, random);
+  plan.averages = average;
+  plan.windows_per_step = 3;
+  plan.rows = random_ids(windows / 3 * 8, rows, random);
+  for (int i = 0; i < windows; ++i) {
     plan.windows.list.push_back({i, i + 3, i + 7});
-    plan.answers.insert(plan.answers.end(), {1, -1, -1, -1, -1, -1});
-    plan.starts.push_back(6 * (i + 1));
+    for (int j = 0; j < 8; ++j)
+      plan.labels[i % 3].push_back(j >= 3 ? -1.0F : static_cast<float>(j == i % 3));
+    if (i % 3 == 2) plan.starts.push_back(plan.starts.back() + 8);
   }
+  for (auto& labels : plan.labels) labels.resize(labels.size() + models::spare_labels);
   const Index stride = models::padded(100);
   nn::Tensor input = nn::random_normal({rows, stride}, random, 0.01F);
   nn::Tensor output = input;
-  const models::Tables tables{input.edit().data(), output.edit().data(), stride};
-  for ([[maybe_unused]] auto _ : state) models::run_plan(plan, tables, average, 1e-4F);
-  state.SetItemsProcessed(state.iterations() * steps);
-  count_operations(state, 6.0 * steps * 100 * 6 * (average ? 1 : 6));
+  const models::Tables tables{input.edit().data(), output.edit().data(), 100};
+  for ([[maybe_unused]] auto _ : state) models::run_plan(plan, tables, 1e-4F);
+  state.SetItemsProcessed(state.iterations() * windows);
+  count_operations(state, 6.0 * 100 * 8 * (average ? 1 : 3) * windows);
 }
 
 BENCHMARK(slices)->Arg(64)->Arg(512)->Unit(benchmark::kMillisecond);

@@ -13,3 +13,4 @@ endforeach()
 
 # Both write install_manifest.txt into the build folder.
 set_tests_properties(package/installed package/deb PROPERTIES RESOURCE_LOCK install)
+set_tests_properties(package/fetched PROPERTIES LABELS rebuilds)

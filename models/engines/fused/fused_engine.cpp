@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "models/engines/fused/chunks.hpp"
-#include "models/engines/fused/lanes.hpp"
 #include "models/engines/fused/planner.hpp"
+#include "models/engines/fused/rounds.hpp"
 #include "nn/cpu/parallel.hpp"
 
 namespace models {
@@ -36,24 +36,30 @@ nn::Tensor with_width(const nn::Tensor& table, Index width) {
 }
 
 // A weight's values move here, padded, while it is trained, so that there is only ever one copy.
+// A shared weight keeps its own too: those on which all processes last agreed.
 class PaddedTable {
  public:
-  explicit PaddedTable(nn::Variable weight) : weight_(std::move(weight)) {}
+  PaddedTable(nn::Variable weight, bool is_shared)
+      : weight_(std::move(weight)), is_shared_(is_shared) {}
 
   float* take() {
     if (!padded_) {
       padded_ = with_width(weight_.value(), padded(weight_.value().columns()));
-      weight_.assign(nn::Tensor::zeros(weight_.shape()));
+      if (!is_shared_) weight_.assign(nn::Tensor::zeros(weight_.shape()));
     }
     return padded_.edit().data();
   }
 
   void give_back() {
-    if (padded_) weight_.assign(with_width(std::exchange(padded_, {}), weight_.value().columns()));
+    if (padded_ && !is_shared_)
+      weight_.assign(with_width(std::exchange(padded_, {}), weight_.value().columns()));
   }
+
+  void discard() { padded_ = {}; }
 
  private:
   nn::Variable weight_;
+  bool is_shared_;
   nn::Tensor padded_;
 };
 
@@ -76,13 +82,13 @@ Split split_entries(const Task& task) {
 
 std::string step_rule(const TrainingConfig& config, FusedRecipe recipe) {
   return fmt::format(
-      "The fused trainer takes such steps window by window, as the rate falls to {}. {}",
+      "The fused trainer takes such steps for a few windows at a time, as the rate falls to {}. {}",
       *config.final_learning_rate,
       recipe.averages_context
           ? "Like word2vec, it gives each of the C context rows the whole gradient of the hidden "
             "values, which is C times the share shown here."
           : "It reads each pair the other way round: every context word predicts the centre, and "
-            "one window's pairs share their questions.");
+            "a step's pairs share their negative samples.");
 }
 
 class FusedEngine : public Engine {
@@ -90,21 +96,19 @@ class FusedEngine : public Engine {
   explicit FusedEngine(const Assignment& assignment)
       : task_(assignment.task),
         config_(task_.config.training),
-        recipe_(*fused_recipe(task_.config.model.type)),
-        stride_(padded(*task_.config.model.dimensions)),
         frozen_(static_cast<Id>(assignment.frozen_words)),
-        input_weight_(assignment.network.input_table.weight),
-        rows_at_start_(row_checksums(input_weight_.value())),
-        input_(assignment.network.input_table.weight),
-        output_(assignment.network.output_table.weight),
-        planner_(task_, recipe_),
+        network_(assignment.network),
+        rows_at_start_(row_checksums(network_.input_table.weight.value())),
+        input_(network_.input_table.weight, assignment.cluster.size > 1),
+        output_(network_.output_table.weight, assignment.cluster.size > 1),
+        planner_(task_, *fused_recipe(task_.config.model.type)),
         split_(split_entries(task_)),
         chunks_(task_, split_.training) {
-    if (config_.lanes) lanes_.emplace(*config_.lanes, task_.words(), assignment.cluster);
+    if (config_.lanes) rounds_.emplace(task_, planner_, chunks_, assignment.cluster);
     assignment.model.compile(nullptr, assignment.network.loss.function);
     facts_ = {.name = "fused",
               .title = fused_engine.title,
-              .step_rule = step_rule(config_, recipe_),
+              .step_rule = step_rule(config_, *fused_recipe(task_.config.model.type)),
               .arithmetic = instruction_set(),
               .reproducible = *config_.deterministic || *config_.threads == 1,
               .shown_rate = *config_.learning_rate,
@@ -116,12 +120,23 @@ class FusedEngine : public Engine {
 
   nn::Progress train(nn::Progress progress, const Hooks& hooks) override {
     progress.stop = false;
+    if (task_.processes > 1) {
+      input_.discard();
+      output_.discard();
+      rounds_->share(network_, frozen_);
+    }
+    const auto keep_going = [&] {
+      hooks.after_step(progress);
+      return !progress.stop;
+    };
     while (progress.epoch < *config_.epochs) {
       const std::vector<Range> order = chunks_.of_epoch(progress.epoch);
       while (progress.batch < chunks_.count()) {
-        train_round(order, progress);
-        hooks.after_step(progress);
-        if (progress.stop) return progress;
+        const auto done =
+            rounds_ ? rounds_->train(tables(), order, progress.epoch, progress.batch, keep_going)
+                    : train_without_locks(order, progress);
+        if (done) advance(progress, *done);
+        if (!done || !keep_going()) return progress;
       }
       // Subsampling may leave a tiny corpus without any example in some epoch.
       progress.history.add("loss", progress.loss());
@@ -149,7 +164,7 @@ class FusedEngine : public Engine {
 
   std::vector<bool> trained_words() override {
     settle();
-    const auto rows_now = row_checksums(input_weight_.value());
+    const auto rows_now = row_checksums(network_.input_table.weight.value());
     std::vector<bool> trained(rows_now.size());
     for (std::size_t id = 0; id < trained.size(); ++id)
       trained[id] = rows_now[id] != rows_at_start_[id];
@@ -160,75 +175,77 @@ class FusedEngine : public Engine {
     return static_cast<double>(progress.batch) / static_cast<double>(chunks_.count());
   }
 
+  Index save(nn::Safetensors& checkpoint) const override {
+    if (rounds_) rounds_->save(checkpoint);
+    return 0;
+  }
+
+  void load(const nn::Safetensors& checkpoint, Index /*steps*/) override {
+    if (rounds_) rounds_->load(checkpoint);
+  }
+
   std::map<std::string, double> statistics() const override {
-    return lanes_ ? lanes_->statistics() : Engine::statistics();
+    return rounds_ ? rounds_->statistics() : Engine::statistics();
   }
 
  private:
-  Tables tables() { return {input_.take(), output_.take(), stride_, frozen_}; }
+  Tables tables() {
+    return {input_.take(), output_.take(), *task_.config.model.dimensions, frozen_};
+  }
 
-  // `progress.batch` counts chunks, so a run may resume with another number of threads.
-  void train_round(const std::vector<Range>& order, nn::Progress& progress) {
-    const Index count = std::min<Index>(config_.lanes.value_or(16 * nn::threads()),
-                                        chunks_.count() - progress.batch);
-    const auto make_plan = [&](Index i) {
-      return i < count ? planner_.plan(order[progress.batch + i], progress.epoch) : Plan{};
-    };
-    const auto run = [&](Index i, const Plan& plan, const Tables& rows) {
-      return run_plan(plan, rows, recipe_.averages_context,
-                      chunks_.rate(progress.epoch, progress.batch + i));
-    };
+  Advance train_without_locks(const std::vector<Range>& order, const nn::Progress& progress) {
+    const Index count = std::min<Index>(16 * nn::threads(), chunks_.count() - progress.batch);
     const Tables shared = tables();
-    const std::vector<Losses> parts =
-        lanes_ ? std::vector{lanes_->round(shared, make_plan, run)}
-               : side_by_side(count, [&](Index i) { return run(i, make_plan(i), shared); });
-    Losses round;
-    for (const Losses& losses : parts) {
-      round += losses;
-      progress.loss_sum += losses.loss;
-    }
-    progress.examples += round.examples;
-    progress.targets += static_cast<double>(round.examples);
-    progress.batch += count;
-    const bool is_sane = round.loss <= hopeless_loss * static_cast<double>(round.questions);
+    return {count, side_by_side(count, [&](Index i) {
+              const Index chunk = progress.batch + i;
+              return run_plan(planner_.plan(order[chunk], progress.epoch), shared,
+                              chunks_.rate(progress.epoch, chunk));
+            })};
+  }
+
+  // `progress.batch` counts chunks, so a run may resume with other numbers of threads and
+  // processes.
+  static void advance(nn::Progress& progress, const Advance& done) {
+    const auto& [chunks, losses] = done;
+    progress.loss_sum += losses.loss;
+    progress.examples += losses.examples;
+    progress.targets += static_cast<double>(losses.examples);
+    progress.batch += chunks;
+    const bool is_sane = losses.loss <= hopeless_loss * static_cast<double>(losses.labels);
     if (!is_sane)
       throw nn::Diverged("the loss reached {:.3g} in epoch {}",
-                         round.loss / static_cast<double>(round.examples), progress.epoch + 1);
+                         losses.loss / static_cast<double>(losses.examples), progress.epoch + 1);
   }
 
   // With the same windows and noise in every epoch, so that epochs can be compared.
   double held_out_loss() {
     const Tables shared = tables();
-    Losses total;
-    for (const Losses& losses :
-         side_by_side(nn::divide_up(split_.held_out.size(), chunks_.length()), [&](Index i) {
-           return run_plan(planner_.plan(split_.held_out.piece(i, chunks_.length()), 0), shared,
-                           recipe_.averages_context, 0);
-         })) {
-      total += losses;
-    }
+    const Losses total =
+        side_by_side(nn::divide_up(split_.held_out.size(), chunks_.length()), [&](Index i) {
+          return run_plan(planner_.plan(split_.held_out.piece(i, chunks_.length()), 0), shared, 0);
+        });
     return total.loss / static_cast<double>(total.examples);
   }
 
-  static std::vector<Losses> side_by_side(Index count, const std::function<Losses(Index)>& task) {
+  static Losses side_by_side(Index count, const std::function<Losses(Index)>& task) {
     std::vector<Losses> parts(count);
     nn::parallel_for(count, [&](Index i) { parts[i] = task(i); });
-    return parts;
+    Losses total;
+    for (const Losses& part : parts) total += part;
+    return total;
   }
 
   Task task_;
   const TrainingConfig& config_;
-  FusedRecipe recipe_;
-  Index stride_;
   Id frozen_;
-  nn::Variable input_weight_;
+  const Network& network_;
   std::vector<std::uint64_t> rows_at_start_;
   PaddedTable input_;
   PaddedTable output_;
   Planner planner_;
   Split split_;
   Chunks chunks_;
-  std::optional<Lanes> lanes_;
+  std::optional<Rounds> rounds_;
 };
 
 void take_settings(Settings& settings) {
@@ -241,10 +258,8 @@ void take_settings(Settings& settings) {
     if (config->training.clip_norm == 0) config->training.clip_norm.reset();
     if (config->training.weight_decay == 0) config->training.weight_decay.reset();
   }
-  const bool merges = settings.take(&Training::deterministic, false);
-  if (merges) settings.take(&Training::lanes, 8);
-  // Merging lanes damps their steps.
-  const double rate = settings.take(&Training::learning_rate, merges ? 0.05 : usual_rate);
+  if (settings.take(&Training::deterministic, false)) settings.take(&Training::lanes, 8);
+  const double rate = settings.take(&Training::learning_rate, usual_rate);
   settings.take(&Training::final_learning_rate, std::min(rate, 0.0001));
   if (settings.corpus.tokens < fewest_tokens_to_share) settings.take(&Training::threads, 1);
 }
@@ -255,8 +270,11 @@ MemoryNeed memory(const Task& task, const Network& /*network*/) {
   // Padded rows are converted one table at a time; computed vectors are a third table.
   const bool third_table =
       padded(width) != width || task.config.model.vectors != VectorSource::input;
-  MemoryNeed need{.tables = row_bytes * static_cast<double>(task.words()) * (third_table ? 3 : 2)};
-  if (const auto lanes = task.config.training.lanes) {
+  const auto lanes = task.config.training.lanes;
+  // Lanes hold changes back. A cluster does too, and also has the agreed values and its messages.
+  const int tables = (third_table ? 3 : 2) + (lanes > 1 ? 2 : 0) + (task.processes > 1 ? 5 : 0);
+  MemoryNeed need{.tables = row_bytes * static_cast<double>(task.words()) * tables};
+  if (lanes > 1) {
     // Each lane copies the rows that its chunk uses: its words, and their samples or paths.
     const Index tokens = Chunks(task, {0, task.corpus.size()}).length();
     const Index samples = tokens * (1 + task.config.model.negatives.value_or(24));

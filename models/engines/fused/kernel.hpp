@@ -1,7 +1,7 @@
 // word2vec's update: the one loop that every mode and both outputs run.
 #pragma once
 
-#include <span>
+#include <array>
 #include <vector>
 
 #include "models/corpus/windows.hpp"
@@ -11,22 +11,35 @@ namespace models {
 /// Rows are padded with zeros to whole cache lines, which are whole vectors on every processor.
 constexpr Index padded(Index width) { return nn::divide_up(width, 16) * 16; }
 
-/// The steps for a stretch of the corpus, made ahead so that their rows can be prefetched.
+inline void prefetch_row(const float* row, Index stride) {
+  for (Index d = 0; d < stride; d += 16) __builtin_prefetch(row + d);
+}
+
+/// Neighbouring windows have most of their words in common, so one step takes several.
+constexpr int most_windows_per_step = 3;
+
+/// The kernel reads labels a vector at a time, so each list of them has this many more at its end.
+constexpr int spare_labels = 8;
+
+/// The steps for a chunk of the corpus, made ahead so that their rows can be prefetched.
 ///
-/// Step i takes the context of window i and asks it the questions from `starts[i]` up to
-/// `starts[i + 1]`. A question is a row of the output table, and its answer is +1 or -1. A
-/// noise word that happens to be the target has the answer 0, and is passed over.
+/// Step i takes the next `windows_per_step` windows, and scores their contexts against the output
+/// rows from `rows[starts[i]]` up to `rows[starts[i + 1]]`. For the step's window w, the label
+/// `labels[w][j]` is +1 if row j should score high, -1 if low, and 0 if it is not asked about.
 struct Plan {
   Windows windows;
+  bool averages =
+      false;  ///< CBOW: a context is one example, its mean. Else each of its words is one.
+  int windows_per_step = 1;
   std::vector<Index> starts{0};
   std::vector<Id> rows{};
-  std::vector<float> answers{};
+  std::array<std::vector<float>, most_windows_per_step> labels{};
 };
 
 struct Tables {
   float* input;
   float* output;
-  Index stride;
+  Index width;    ///< Without the padding.
   Id frozen = 0;  ///< Input rows below this do not move.
 };
 
@@ -34,18 +47,17 @@ struct Tables {
 struct Losses {
   double loss = 0;
   Index examples = 0;
-  Index questions = 0;
+  Index labels = 0;
 
   void operator+=(const Losses& other) {
     loss += other.loss;
     examples += other.examples;
-    questions += other.questions;
+    labels += other.labels;
   }
 };
 
-/// Takes the plan's steps in order; with a rate of 0 it only measures. In skip-gram each word of
-/// a context is an example. In CBOW their `average` is, and each gets the whole of its gradient.
-Losses run_plan(const Plan& plan, const Tables& tables, bool average, float rate);
+/// Takes the plan's steps in order; with a rate of 0 it only measures.
+Losses run_plan(const Plan& plan, const Tables& tables, float rate);
 
 /// The name of the instruction set that the kernel runs on.
 const char* instruction_set();

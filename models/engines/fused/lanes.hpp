@@ -1,47 +1,41 @@
-// Training that gives the same bytes however it is shared out.
+// Training that gives the same bytes at any number of threads.
 //
-// In a round, each of a fixed number of lanes trains on its own stretch, on private copies of the
-// rows that it uses. Then the copies are merged, in the order of the lanes. Threads and processes
+// In a round, each of a fixed number of lanes trains on its own piece of the corpus, on private
+// copies of the rows that it uses. Then the copies are merged, in the order of the lanes. Threads
 // only decide who runs which lane and who merges which row.
 #pragma once
 
 #include <functional>
-#include <map>
 
-#include "models/engines/cluster.hpp"
 #include "models/engines/fused/kernel.hpp"
+#include "nn/core/tensor.hpp"
 #include "nn/cpu/buffer.hpp"
 
 namespace models {
 
+/// The changes that are held back from the input table and from the output table; see merge.hpp.
+using HeldChanges = std::array<nn::Tensor, 2>;
+
 class Lanes {
  public:
-  Lanes(int count, Index words, Cluster cluster);
+  Lanes(int count, Index words) : words_(words), lanes_(count) {}
 
-  using MakePlan = std::function<Plan(int lane)>;
-  using RunPlan = std::function<Losses(int lane, const Plan&, const Tables&)>;
+  /// Runs one round and updates the tables.
+  Losses round(const Tables& tables, HeldChanges& held,
+               const std::function<Plan(Index lane)>& make_plan, float rate);
 
-  /// Runs one round and updates the tables, to the same values in every process.
-  Losses round(const Tables& tables, const MakePlan& make_plan, const RunPlan& run);
-
-  /// The seconds spent in lanes and in merging, and the bytes that this process sent.
-  std::map<std::string, double> statistics() const;
-
-  /// Some rows of a table: their ids, ascending, and their values.
-  struct Rows {
-    std::span<const Id> ids;
-    const float* values;
-  };
+  double merge_seconds() const { return merge_seconds_; }
 
  private:
   /// A lane's copies of the rows of one table.
   struct Copies {
-    std::vector<Id> ids;
+    std::vector<Id> ids;  ///< Ascending.
     nn::Buffer values;
     Index capacity = 0;
 
     /// Copies the rows that `uses` names, and renumbers `uses` to point at the copies.
     void borrow(std::vector<Id>& uses, const float* table, Index words, Index stride);
+    Index place_of(Index id) const;
   };
 
   struct Lane {
@@ -50,18 +44,13 @@ class Lanes {
     Losses losses;
   };
 
-  void merge_across_ranks(float* table, Index stride, const std::vector<Rows>& mine);
+  void merge(Copies Lane::* copies, float* table, float* held, std::vector<char>& holds, Range rows,
+             Index stride, float rate) const;
 
   Index words_;
-  Cluster cluster_;
-  int first_lane_;
-  std::vector<Lane> lanes_;  // Those of this process.
-  // Kept from round to round, because fresh memory costs more than the exchange.
-  std::vector<std::string> outgoing_;
-  std::vector<std::string> incoming_;
-  double lane_seconds_ = 0;
+  std::vector<Lane> lanes_;
+  std::array<std::vector<char>, 2> holds_;  // Whether anything may be held back from a row.
   double merge_seconds_ = 0;
-  double bytes_sent_ = 0;
 };
 
 }  // namespace models

@@ -1,7 +1,6 @@
 #include "models/engines/fused/merge.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "nn/cpu/simd.hpp"
 
@@ -17,34 +16,35 @@ namespace models::HWY_NAMESPACE {
 using namespace nn::HWY_NAMESPACE;
 using nn::Index;
 
-// Changes at right angles add up. Changes that agree are one correction made by several lanes, and
-// their sum would overshoot. If they agree fully, each lane made all of it, and their average is
-// right. The less they agree, the smaller a part each made, and the bolder the step may be.
-void merge_row(float* row, std::span<const float* const> copies, Index stride) {
-  const auto total_change = [&](Index d, Vector& squares) HWY_ATTR {
-    Vector total = splat(0);
-    for (const float* copy : copies) {
-      const Vector change = hn::Sub(load(copy + d), load(row + d));
-      total = hn::Add(total, change);
-      squares = hn::MulAdd(change, change, squares);
-    }
-    return total;
-  };
-  Vector separate = splat(0);
-  Vector together = splat(0);
+// A change's squared length over the rate estimates how much of a whole correction it is, because
+// the variance of a log loss's gradient is its curvature.
+float sum_changes(const float* row, std::span<const float* const> copies, float rate, float* sum,
+                  Index stride) {
+  Vector squares = splat(0);
   for (Index d = 0; d < stride; d += lanes) {
-    const Vector total = total_change(d, separate);
-    together = hn::MulAdd(total, total, together);
+    const Vector before = load(row + d);
+    Vector total = splat(0);
+    Vector own_squares = splat(0);
+    for (const float* copy : copies) {
+      const Vector change = hn::Sub(load(copy + d), before);
+      total = hn::Add(total, change);
+      own_squares = hn::MulAdd(change, change, own_squares);
+    }
+    squares = hn::Add(squares, own_squares);
+    store(total, sum + d);
   }
-  const float apart = lane_sum(separate);
-  const float joined = lane_sum(together);
-  const float agreement = joined / (apart * static_cast<float>(copies.size()));
-  const float damped = joined > apart ? (2 - agreement * agreement) * apart / joined : 1;
-  // A short step cannot overshoot far. Taking it whole leaves the end of a run unbiased.
-  constexpr float short_step = 0.1F;
-  const Vector factor = splat(std::min(std::max(damped, short_step / std::sqrt(joined)), 1.0F));
-  for (Index d = 0; d < stride; d += lanes)
-    store(hn::MulAdd(total_change(d, separate), factor, load(row + d)), row + d);
+  const float corrections = std::min(lane_sum(squares) / rate, static_cast<float>(copies.size()));
+  return corrections > 1 ? 1 - 1 / corrections : 0;
+}
+
+void apply_change(float* row, float* held, const float* sum, float share, Index stride) {
+  for (Index d = 0; d < stride; d += lanes) {
+    const Vector change = load(sum + d);
+    const Vector before = load(held + d);
+    const Vector after = hn::Mul(splat(share), hn::MulAdd(splat(share), change, before));
+    store(after, held + d);
+    store(hn::Add(load(row + d), hn::Add(change, hn::Sub(before, after))), row + d);
+  }
 }
 
 }  // namespace models::HWY_NAMESPACE
@@ -53,10 +53,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace models {
 
-HWY_EXPORT(merge_row);
+HWY_EXPORT(sum_changes);
+HWY_EXPORT(apply_change);
 
-void merge_row(float* row, std::span<const float* const> copies, nn::Index stride) {
-  HWY_DYNAMIC_DISPATCH(merge_row)(row, copies, stride);
+float sum_changes(const float* row, std::span<const float* const> copies, float rate, float* sum,
+                  nn::Index stride) {
+  return HWY_DYNAMIC_DISPATCH(sum_changes)(row, copies, rate, sum, stride);
+}
+
+void apply_change(float* row, float* held, const float* sum, float share, nn::Index stride) {
+  HWY_DYNAMIC_DISPATCH(apply_change)(row, held, sum, share, stride);
 }
 
 }  // namespace models

@@ -1,4 +1,10 @@
-// The rule by which lanes' changes become one.
+// The rule by which changes that were made apart become one. Lanes and processes both use it.
+//
+// If k copies of a row each changed a little, one thread would have made the sum of the changes. If
+// each was trained a lot, all made the same correction, and the sum overshoots k times. A row is
+// usually both at once, in different directions. So a share of the sum is held back, and given out
+// over the next merges: an overshoot is corrected before most of it arrives, and nothing else is
+// lost. This is Nesterov's momentum, as in Chen and Huo's block-wise model-update filtering (2016).
 #pragma once
 
 #include <span>
@@ -7,7 +13,12 @@
 
 namespace models {
 
-/// Folds into `row` the changes that several lanes made to their copies of it. The rows are padded.
-void merge_row(float* row, std::span<const float* const> copies, nn::Index stride);
+/// All rows are padded. Sets `sum` to the sum of the copies' changes from `row`, and returns the
+/// share to hold back.
+float sum_changes(const float* row, std::span<const float* const> copies, float rate, float* sum,
+                  nn::Index stride);
+
+/// Adds `sum` and what was `held` before to `row`, except for what is held back now.
+void apply_change(float* row, float* held, const float* sum, float share, nn::Index stride);
 
 }  // namespace models

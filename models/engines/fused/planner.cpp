@@ -1,11 +1,28 @@
 #include "models/engines/fused/planner.hpp"
 
 namespace models {
+namespace {
+
+// Neighbouring contexts have nearly the same mean, so in CBOW a shared negative sample would push
+// the same words three times. A step takes one window from each third of the chunk instead.
+void spread(std::vector<Window>& windows) {
+  const std::vector<Window> in_order = windows;
+  const Index third = std::ssize(windows) / most_windows_per_step;
+  for (Index step = 0; step < third; ++step) {
+    for (Index w = 0; w < most_windows_per_step; ++w)
+      windows[step * most_windows_per_step + w] = in_order[w * third + step];
+  }
+}
+
+}  // namespace
 
 Planner::Planner(const Task& task, FusedRecipe recipe)
-    : generator_(task.corpus, task.config),
+    : corpus_(task.corpus),
+      generator_(task.corpus, task.config),
       negatives_(task.config.model.negatives.value_or(0)),
-      reuses_noise_(recipe.averages_context),
+      averages_(recipe.averages_context),
+      // A lane copies each row that it uses, so it makes the most of its negative samples.
+      steps_a_draw_(task.config.training.lanes > 1 ? 3 : 1),
       random_(nn::Random(task.config.training.seed).fork(nn::checksum("noise"))) {
   // As floats, which is how the layers hold them, so that both engines build the same tables.
   const auto whole = task.corpus.vocabulary().counts();
@@ -17,41 +34,66 @@ Planner::Planner(const Task& task, FusedRecipe recipe)
   }
 }
 
+Planner::Uses Planner::uses() const {
+  Uses uses;
+  for (Id id = 0; const Index count : corpus_.counts())
+    uses.input.push_back(static_cast<double>(count) * generator_.share_kept(id++));
+  // Negative samples are left out: they soon score so low that they hardly move their rows.
+  uses.output = uses.input;
+  if (!tree_) return uses;
+  std::ranges::fill(uses.output, 0);
+  for (Id id = 0; id < std::ssize(uses.input); ++id) {
+    for (const auto& turn : tree_->path(id)) uses.output[turn.node] += uses.input[id];
+  }
+  return uses;
+}
+
 Plan Planner::plan(Range range, Index epoch) const {
-  Plan plan{generator_.windows(range, epoch)};
-  auto& [windows, starts, rows, answers] = plan;
-  starts.reserve(windows.list.size() + 1);
+  Plan plan{generator_.windows(range, epoch), averages_};
   if (tree_) {
-    for (const Window& window : windows.list) {
-      for (const auto& [node, sign] : tree_->path(windows.tokens[window.centre])) {
-        rows.push_back(node);
-        answers.push_back(sign);
-      }
-      starts.push_back(std::ssize(rows));
-    }
-    return plan;
+    add_paths(plan);
+  } else {
+    if (averages_) spread(plan.windows.list);
+    add_samples(plan, noise_stream(range, epoch));
   }
-  // CBOW does little arithmetic with a row, and would mostly wait for memory. So each draw serves
-  // two steps: far enough apart to have different contexts, near enough to stay in the cache.
-  constexpr Index apart = 16;
-  const Index steps = std::ssize(windows.list);
-  const auto noise = noise_->draw((reuses_noise_ ? steps / 2 + apart : steps) * negatives_,
-                                  noise_stream(range, epoch));
-  rows.resize(steps * (1 + negatives_));
-  answers.resize(rows.size());
-  Index next = 0;
-  for (Index step = 0; step < steps; ++step) {
-    const Id target = windows.tokens[windows.list[step].centre];
-    rows[next] = target;
-    answers[next++] = 1;
-    const Index draw = reuses_noise_ ? step / (2 * apart) * apart + step % apart : step;
-    for (const Id row : std::span(noise).subspan(draw * negatives_, negatives_)) {
-      rows[next] = row;
-      answers[next++] = row == target ? 0 : -1;
-    }
-    starts.push_back(next);
-  }
+  for (auto& labels : plan.labels) labels.resize(plan.rows.size() + spare_labels);
   return plan;
+}
+
+// Paths have too little in common to share a step.
+void Planner::add_paths(Plan& plan) const {
+  for (const Window& window : plan.windows.list) {
+    for (const auto& [node, sign] : tree_->path(plan.windows.tokens[window.centre])) {
+      plan.rows.push_back(node);
+      plan.labels[0].push_back(sign);
+    }
+    plan.starts.push_back(std::ssize(plan.rows));
+  }
+}
+
+// A step's rows are its windows' centres, and then the negative samples that they share.
+void Planner::add_samples(Plan& plan, nn::Random random) const {
+  const auto& [tokens, windows] = plan.windows;
+  constexpr int together = most_windows_per_step;
+  plan.windows_per_step = together;
+  const Index steps = nn::divide_up(std::ssize(windows), together);
+  const Index draws = nn::divide_up(steps, steps_a_draw_);
+  const auto noise = noise_->draw(draws * negatives_, random);
+  const Index length = together + negatives_;
+  plan.rows.resize(steps * length);
+  for (auto& labels : plan.labels) labels.assign(plan.rows.size() + spare_labels, 0);
+  for (Index step = 0; step < steps; ++step) {
+    Id* const rows = &plan.rows[step * length];
+    std::copy_n(&noise[step % draws * negatives_], negatives_, rows + together);
+    for (int w = 0; w < together; ++w) {
+      const Index index = std::min(step * together + w, std::ssize(windows) - 1);
+      const Id centre = rows[w] = tokens[windows[index].centre];
+      float* const labels = &plan.labels[w][step * length];
+      labels[w] = 1;
+      for (Index j = together; j < length; ++j) labels[j] = rows[j] == centre ? 0 : -1;
+    }
+    plan.starts.push_back((step + 1) * length);
+  }
 }
 
 }  // namespace models

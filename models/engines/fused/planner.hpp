@@ -1,4 +1,4 @@
-// From a stretch of the corpus to the kernel's steps.
+// From a chunk of the corpus to the kernel's steps.
 #pragma once
 
 #include <optional>
@@ -16,15 +16,27 @@ class Planner {
   /// Depends on nothing but its arguments and the seed. Threads may share a planner.
   Plan plan(Range range, Index epoch) const;
 
+  /// How often an epoch is expected to train each row of the two tables.
+  struct Uses {
+    std::vector<double> input;
+    std::vector<double> output;
+  };
+  Uses uses() const;
+
   /// The random stream from which a plan draws its negative samples.
   nn::Random noise_stream(Range range, Index epoch) const {
     return random_.fork(epoch).fork(range.first);
   }
 
  private:
+  void add_paths(Plan& plan) const;
+  void add_samples(Plan& plan, nn::Random random) const;
+
+  const Corpus& corpus_;
   WindowGenerator generator_;
   int negatives_;
-  bool reuses_noise_;
+  bool averages_;
+  Index steps_a_draw_;
   std::optional<nn::NoiseTable> noise_;
   std::optional<nn::HuffmanTree> tree_;
   nn::Random random_;

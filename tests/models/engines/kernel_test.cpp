@@ -19,46 +19,54 @@ Tensor with_padding(const Tensor& table) {
       .value();
 }
 
-models::Plan one_step(const std::vector<Id>& context, const std::vector<Id>& rows,
-                      const std::vector<float>& answers) {
-  const int size = static_cast<int>(context.size());
-  models::Plan plan;
-  plan.windows.tokens = context;
-  plan.windows.tokens.insert(plan.windows.tokens.begin() + size / 2, 0);
-  plan.windows.list = {{0, size / 2, size + 1}};
-  plan.starts.push_back(std::ssize(rows));
-  plan.rows = rows;
-  plan.answers = answers;
-  return plan;
-}
+using Labels = std::vector<std::vector<float>>;
 
-void check_step(Index width, const std::vector<Id>& context, const std::vector<Id>& rows,
-                const std::vector<float>& answers, bool average) {
-  INFO(width << " wide, " << context.size() << " in the context, " << rows.size()
-             << " questions, average " << average);
+// One step, with a window of each radius around neighbouring tokens, and labels for each window.
+void check_step(Index width, const std::vector<Id>& tokens, const std::vector<int>& radii,
+                const std::vector<Id>& rows, const Labels& labels, bool averages) {
+  INFO(width << " wide, " << tokens.size() << " tokens, " << radii.size() << " windows, "
+             << rows.size() << " output rows, averages " << averages);
   const float deviation = 1.5F / std::pow(static_cast<float>(width), 0.25F);
   const auto input = Variable::tracked(random_normal({words, width}, Random(1), deviation));
   const auto output = Variable::tracked(random_normal({words, width}, Random(2), deviation));
 
-  const Variable gathered = gather(input, ids(context));
-  const Variable hidden = average ? mean(gathered, 0, true) : gathered;
-  const Shape shape{hidden.shape()[0], std::ssize(rows)};
-  const Questions questions{broadcast_to(ids(rows), shape).value(),
-                            broadcast_to(Tensor({shape[1]}, answers), shape).value()};
-  const Variable loss = sum(questions_loss(hidden, output, questions));
-  const auto slopes = gradients(loss, {input, output});
-  const float repeats = average ? static_cast<float>(context.size()) : 1;
+  const int size = static_cast<int>(tokens.size());
+  models::Plan plan{
+      {tokens, {}}, averages, static_cast<int>(radii.size()), {0, std::ssize(rows)}, rows};
+  Variable expected_input = input;
+  Variable expected_output = output;
+  models::Losses expected;
+  for (int w = 0; w < plan.windows_per_step; ++w) {
+    const int centre = (size - plan.windows_per_step) / 2 + w;
+    const models::Window window{std::max(centre - radii[w], 0), centre,
+                                std::min(centre + radii[w] + 1, size)};
+    plan.windows.list.push_back(window);
+    plan.labels[w] = labels[w];
+    std::vector<Id> context(tokens.begin() + window.first, tokens.begin() + window.last);
+    context.erase(context.begin() + centre - window.first);
+
+    const Variable gathered = gather(input, ids(context));
+    const Variable hidden = averages ? mean(gathered, 0, true) : gathered;
+    const Shape shape{hidden.shape()[0], std::ssize(rows)};
+    const Questions questions{broadcast_to(ids(rows), shape).value(),
+                              broadcast_to(Tensor({shape[1]}, labels[w]), shape).value()};
+    const Variable loss = sum(questions_loss(hidden, output, questions));
+    const auto slopes = gradients(loss, {input, output});
+    const float repeats = averages ? static_cast<float>(context.size()) : 1;
+    expected_input = expected_input - rate * repeats * slopes[0];
+    expected_output = expected_output - rate * slopes[1];
+    expected += {loss.value().item(), shape[0]};
+  }
+  for (auto& list : plan.labels) list.resize(rows.size() + models::spare_labels);
 
   Tensor fused_input = with_padding(input.value());
   Tensor fused_output = with_padding(output.value());
-  const auto losses = models::run_plan(
-      one_step(context, rows, answers),
-      {fused_input.edit().data(), fused_output.edit().data(), models::padded(width)}, average,
-      rate);
-  CHECK(losses.examples == shape[0]);
-  CHECK(losses.loss == Approx(loss.value().item()).epsilon(1e-5));
-  CHECK(gap(fused_input, with_padding((input - rate * repeats * slopes[0]).value())) < 1e-5);
-  CHECK(gap(fused_output, with_padding((output - rate * slopes[1]).value())) < 1e-5);
+  const auto losses =
+      models::run_plan(plan, {fused_input.edit().data(), fused_output.edit().data(), width}, rate);
+  CHECK(losses.examples == expected.examples);
+  CHECK(losses.loss == Approx(expected.loss).epsilon(1e-5));
+  CHECK(gap(fused_input, with_padding(expected_input.value())) < 1e-5);
+  CHECK(gap(fused_output, with_padding(expected_output.value())) < 1e-5);
 }
 
 std::vector<Id> distinct(Index count, int seed) {
@@ -72,21 +80,26 @@ TEST_CASE("a fused step equals autodiff's at any width, context and number of qu
   testing::on_every_simd_target([] {
     Random random(1);
     for (int trial = 0; trial < 40; ++trial) {
-      const Index width = std::array{1, 3, 16, 17, 100}[trial % 5];
+      const Index width = std::array{1, 3, 17, 40, 100}[trial % 5];
       const auto rows = distinct(1 + trial % 21, trial);
-      std::vector<float> answers(rows.size());
-      for (float& answer : answers) answer = static_cast<float>(random.below(3) - 1);
-      answers[0] = 1;
-      check_step(width, distinct(1 + trial % 16, ~trial), rows, answers, false);
-      check_step(width, distinct(1 + trial % 30, ~trial), rows, answers, true);
+      std::vector<int> radii(1 + trial % models::most_windows_per_step);
+      Labels labels(radii.size(), std::vector<float>(rows.size()));
+      for (int& radius : radii) radius = 1 + static_cast<int>(random.below(12));
+      for (std::size_t j = 0; j < rows.size(); ++j) {
+        const float sign = random.below(2) == 0 ? 1 : -1;
+        for (auto& own : labels) own[j] = j == 0 || random.below(3) > 0 ? sign : 0;
+      }
+      check_step(width, distinct(3 + trial % 22, ~trial), radii, rows, labels, false);
+      check_step(width, distinct(3 + trial % 30, ~trial), radii, rows, labels, true);
     }
   });
 }
 
 TEST_CASE("a row that is repeated gets all its changes") {
   testing::on_every_simd_target([] {
-    for (const bool average : {false, true})
-      check_step(20, {3, 7, 3, 3}, {5, 9, 9, 3, 9}, {1, -1, -1, -1, -1}, average);
+    for (const bool averages : {false, true})
+      check_step(20, {3, 7, 3, 3, 3}, {2, 1}, {5, 9, 9, 3, 9},
+                 {{1, 0, -1, -1, -1}, {0, 1, 0, -1, 0}}, averages);
   });
 }
 
@@ -99,29 +112,38 @@ TEST_CASE("hierarchical softmax asks the fused step what it asks the layer") {
   REQUIRE(rows.size() > 8);
   testing::on_every_simd_target([&] {
     for (const bool average : {false, true}) {
-      check_step(8, {1, 2, 3}, {rows.values().begin(), rows.values().end()},
-                 {answers.values().begin(), answers.values().end()}, average);
+      check_step(8, {1, 2, 3}, {1}, {rows.values().begin(), rows.values().end()},
+                 {{answers.values().begin(), answers.values().end()}}, average);
     }
   });
 }
 
-TEST_CASE(
-    "merging adds changes at right angles, averages those that agree, and damps those between") {
+TEST_CASE("merging adds small changes at once, and gives large ones out over the next merges") {
   testing::on_every_simd_target([] {
-    const auto merged = [](std::array<float, 16> a, std::array<float, 16> b) {
-      std::array<float, 16> row{};
-      models::merge_row(row.data(), std::array<const float*, 2>{a.data(), b.data()}, 16);
-      return std::pair(row[0], row[1]);
+    using Row = std::array<float, 16>;
+    Row row{};
+    Row held{};
+    const auto merge = [&](float first, float second) {
+      const Row a{row[0] + first};
+      const Row b{row[0] + second};
+      Row sum{};
+      const float share =
+          models::sum_changes(row.data(), std::array{a.data(), b.data()}, rate, sum.data(), 16);
+      models::apply_change(row.data(), held.data(), sum.data(), share, 16);
+      return share;
     };
-    CHECK(merged({1, 0}, {0, 2}) == std::pair(1.0F, 2.0F));
-    CHECK(merged({1, 2}, {1, 2}) == std::pair(1.0F, 2.0F));
-    // The sum is (4, 2), so the agreement is 20 / (2 · 12) and the factor (2 - 25/36) · 12/20.
-    CHECK(merged({2, 0}, {2, 2}).first == Approx(4 * 47.0 / 60));
-    CHECK(merged({2, 0}, {2, 2}).second == Approx(2 * 47.0 / 60));
-    // Changes that oppose each other add up, and so do those too short to overshoot.
-    CHECK(merged({2, 1}, {-1, 0}) == std::pair(1.0F, 1.0F));
-    CHECK(merged({0.03F, 0}, {0.03F, 0}).first == Approx(0.06));
-    CHECK(merged({0.08F, 0}, {0.08F, 0}).first == Approx(0.1));
-    CHECK(merged({}, {}) == std::pair(0.0F, 0.0F));
+    CHECK(merge(0.1F, 0.2F) == 0);
+    CHECK(row[0] == Approx(0.3));
+    // The squares over the rate are 1.6 corrections; two copies can make no more than 2.
+    CHECK(merge(0.4F, 0) == Approx(1 - 1 / 1.6));
+    CHECK(merge(0, 0) == 0);
+    CHECK(row[0] == Approx(0.7));
+    CHECK(merge(1, 1) == 0.5F);
+    CHECK(row[0] == Approx(0.7 + 1.5));
+    CHECK(held[0] == Approx(0.5));
+
+    // Both copies go all the way to the best value each time. Their plain sum would never settle.
+    for (int round = 0; round < 5; ++round) merge(9 - row[0], 9 - row[0]);
+    CHECK(row[0] == Approx(9).margin(0.25));
   });
 }

@@ -19,50 +19,64 @@ class Replay {
         is_cbow_(is_cbow),
         layer_(dynamic_cast<nn::SampledLayer&>(*graph.network().output->layer)) {}
 
-  // 1. There is a step for each window, at its chunk's rate, down the sum of its examples' losses.
+  // 1. A step goes down the sum of its examples' losses, at its chunk's rate.
   void train(models::Range chunk, Index epoch, nn::Random noise, float rate) {
     const nn::Batch all = models::task_examples(graph_.task(), chunk).load(0, epoch);
-    const auto windows =
-        models::WindowGenerator(graph_.corpus(), graph_.config()).windows(chunk, epoch).list;
+    std::vector<nn::Tensors> windows;
     Index next = 0;
-    for (Index position = 0; position < std::ssize(windows); ++position) {
-      const Index context = windows[position].last - windows[position].first - 1;
-      nn::Tensors inputs = all.slice(next, is_cbow_ ? 1 : context).inputs;
+    for (const auto window :
+         models::WindowGenerator(graph_.corpus(), graph_.config()).windows(chunk, epoch).list) {
+      nn::Tensors inputs = all.slice(next, is_cbow_ ? 1 : window.last - window.first - 1).inputs;
       next += inputs[0].shape()[0];
       // 2. Skip-gram reads each pair the other way round.
       if (!is_cbow_) std::swap(inputs[0], inputs[1]);
-      // 4. In CBOW, each draw of negative samples serves two windows, 16 apart.
-      const Index draw = is_cbow_ ? position / 32 * 16 + position % 16 : position;
-      // 5. In CBOW, every context row gets the whole gradient of their mean.
-      step(inputs, samples(nn::argmax(inputs[1]), draw, noise), rate, is_cbow_ ? context : 1);
+      windows.push_back(inputs);
     }
     REQUIRE(next == all.size());
+
+    // 3. With negative sampling a step has three windows: in CBOW, one from each third of the
+    // chunk.
+    const Index count = std::ssize(windows);
+    const Index together = graph_.config().model.negatives ? 3 : 1;
+    const Index part = count / together;
+    for (Index step = 0; step * together < count; ++step) {
+      std::vector<nn::Tensors> chosen;
+      for (Index w = 0; w < together && step * together + w < count; ++w)
+        chosen.push_back(windows[is_cbow_ && step < part ? w * part + step : step * together + w]);
+      take_step(chosen, step, noise, rate);
+    }
   }
 
   double loss_sum = 0;
   double examples = 0;
 
  private:
-  // 3. The examples of one window share their negative samples.
+  // 4. The examples of one step share their negative samples.
   nn::Questions samples(const std::vector<Id>& targets, Index draw, nn::Random noise) {
     const nn::Questions drawn = layer_.ask(std::vector(draw + 1, targets[0]), noise);
     const std::vector shared(targets.size(), draw);
     return {nn::take(drawn.rows, shared), nn::take(drawn.answers, shared)};
   }
 
-  void step(const nn::Tensors& inputs, const nn::Questions& questions, float rate,
-            Index input_factor) {
+  void take_step(const std::vector<nn::Tensors>& windows, Index step, nn::Random noise,
+                 float rate) {
     nn::Model& model = graph_.model();
     const nn::Variables tables{graph_.network().input_table.weight,
                                graph_.network().output_table.weight};
-    const nn::Variable hidden = model.trace(inputs)[model.steps().back().inputs[0]];
-    const nn::Variable loss = sum(nn::questions_loss(hidden, tables[1], questions));
-    auto slopes = nn::gradients(loss, tables);
-    slopes[0] = (slopes[0] * nn::Variable(static_cast<float>(input_factor))).value();
+    nn::Tensors total{nn::Tensor::zeros(tables[0].shape()), nn::Tensor::zeros(tables[1].shape())};
+    for (const nn::Tensors& inputs : windows) {
+      const nn::Variable hidden = model.trace(inputs)[model.steps().back().inputs[0]];
+      const nn::Variable loss =
+          sum(nn::questions_loss(hidden, tables[1], samples(nn::argmax(inputs[1]), step, noise)));
+      const auto slopes = nn::gradients(loss, tables);
+      // 5. In CBOW, every context row gets the whole gradient of their mean.
+      const nn::Variable repeats = is_cbow_ ? nn::sum(inputs[0]) : nn::Variable(1.0F);
+      total = {(total[0] + slopes[0] * repeats).value(), (total[1] + slopes[1]).value()};
+      loss_sum += loss.value().item();
+      examples += static_cast<double>(hidden.shape()[0]);
+    }
     model.optimizer().learning_rate = rate;
-    model.optimizer().apply(slopes, tables);
-    loss_sum += loss.value().item();
-    examples += static_cast<double>(hidden.shape()[0]);
+    model.optimizer().apply(total, tables);
   }
 
   Training& graph_;

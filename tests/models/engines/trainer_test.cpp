@@ -14,6 +14,24 @@ std::string numbered_words(int count) {
   return text;
 }
 
+// The mean cosine of words of one topic, and of words of different topics.
+std::array<double, 2> topic_cosines(Training& training) {
+  const auto words = training.word_vectors();
+  const nn::Variable rows = training.vectors();
+  const nn::Variable units = rows / nn::sqrt(nn::sum(nn::square(rows), 1, true));
+  const nn::Tensor cosines = nn::matmul(units, nn::transpose(units)).value();
+  std::array<double, 2> sums{};
+  std::array<double, 2> counts{};
+  for (nn::Id a = 0; a < words.size(); ++a) {
+    for (nn::Id b = 0; b < a; ++b) {
+      const int kind = words.vocabulary().word(a)[0] == words.vocabulary().word(b)[0] ? 0 : 1;
+      sums[kind] += cosines.row(a)[b];
+      ++counts[kind];
+    }
+  }
+  return {sums[0] / counts[0], sums[1] / counts[1]};
+}
+
 std::vector<std::vector<nn::Id>> contexts(const models::WindowGenerator& generator,
                                           models::Range all, Index length) {
   std::vector<std::vector<nn::Id>> found;
@@ -181,18 +199,23 @@ TEST_CASE(
   }
 }
 
-TEST_CASE("lanes stay stable on a small vocabulary, a skewed one, and at 64 lanes") {
+TEST_CASE(
+    "any number of lanes gives one thread's geometry, on a small vocabulary and a skewed one") {
   const Scratch scratch;
   const std::string text = GENERATE(topic_text(8000, 2), topic_text(8000, 30, 8, 8));
-  const std::string lanes = GENERATE("8", "64");
-  const auto config =
-      on_file(scratch.write("text", text),
-              {"training.epochs=8", "training.subsample=0", "training.validation_split=0.1"});
+  const std::string lanes = GENERATE("8", "64", "1024");
+  const std::string type = GENERATE("skip_gram", "cbow");
+  const auto config = on_file(scratch.write("text", text),
+                              {"model.type=" + type, "training.epochs=8", "training.subsample=0",
+                               "training.validation_split=0.1"});
   Training alone(config);
   Training merged(changed(config, {"training.deterministic=true", "training.lanes=" + lanes}));
   alone.run();
   merged.run();
+  INFO(type << " " << lanes);
   CHECK(topic_purity(merged) > 0.95);
+  for (const int kind : {0, 1})
+    CHECK(topic_cosines(merged)[kind] == Approx(topic_cosines(alone)[kind]).margin(0.1));
   CHECK(merged.progress().history["val_loss"].back() <
         1.05 * alone.progress().history["val_loss"].back());
 }

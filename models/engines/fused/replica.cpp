@@ -1,0 +1,138 @@
+#include "models/engines/fused/replica.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "models/engines/fused/merge.hpp"
+#include "nn/cpu/parallel.hpp"
+#include "nn/io/files.hpp"
+
+namespace models {
+namespace {
+
+// Changes travel as bfloat16, the upper half of a float. They are far noisier than its rounding.
+using Half = std::uint16_t;
+
+Half to_half(float value) {
+  return static_cast<Half>((std::bit_cast<std::uint32_t>(value) + 0x8000U) >> 16);
+}
+
+float from_half(Half value) { return std::bit_cast<float>(std::uint32_t{value} << 16); }
+
+const Half* halves_in(const std::string& message) {
+  return reinterpret_cast<const Half*>(message.data());
+}
+
+void unpack(const Half* from, float* to, Index count) {
+  for (Index d = 0; d < count; ++d) to[d] = from_half(from[d]);
+}
+
+}  // namespace
+
+Replica::Replica(nn::Variable weight, nn::Tensor& held, const std::vector<Index>& periods,
+                 Cluster cluster)
+    : weight_(std::move(weight)),
+      held_(held),
+      cluster_(std::move(cluster)),
+      width_(weight_.value().columns()),
+      stride_(padded(width_)),
+      cells_(width_ + 1) {
+  for (Id row = 0; row < std::ssize(periods); ++row) {
+    if (periods[row] > 0) rows_.push_back(row);
+  }
+  std::ranges::sort(rows_, {}, [&](Id row) { return std::pair(periods[row], row); });
+  for (const Id row : rows_) {
+    periods_.push_back(periods[row]);
+    if (periods[row] == periods[rows_.back()]) continue;
+    ++frequent_rows_;
+    std::ranges::copy(weight_.value().row(row), std::back_inserter(frequent_values_));
+    std::ranges::copy(held_.row(row), std::back_inserter(frequent_held_));
+  }
+}
+
+// Each process owns a share of the due rows. Changes go to the owners, and their sums from there to
+// everyone, so a process sends at most twice the due rows, however many processes there are.
+void Replica::merge(float* table, Index round, float rate) {
+  const auto is_due = [&](Index period) { return round % period == 0; };
+  const Index due =
+      round == 0 ? std::ssize(rows_)
+                 : std::min(std::ranges::partition_point(periods_, is_due) - periods_.begin(),
+                            frequent_rows_);
+  if (due == 0) return;
+  const Index each = nn::divide_up(due, cluster_.size);
+  const Index width = width_;
+  float* const values = weight_.edit().data();
+  float* const held = held_.edit().data();
+  const auto values_of = [&](Index i) {
+    return i < frequent_rows_ ? &frequent_values_[i * width] : values + rows_[i] * width;
+  };
+
+  outgoing_.resize(due * cells_);
+  nn::parallel_ranges(due, width, [&](Index first, Index last) {
+    for (Index i = first; i < last; ++i) {
+      const float* const now = table + rows_[i] * stride_;
+      const float* const before = values_of(i);
+      Half* const change = &outgoing_[i * cells_];
+      for (Index d = 0; d < width; ++d) change[d] = to_half(now[d] - before[d]);
+    }
+  });
+  std::vector<std::string_view> messages(cluster_.size);
+  for (int rank = 0; rank < cluster_.size; ++rank)
+    messages[rank] = message(Range{0, due}.piece(rank, each));
+  send(messages);
+
+  const Range mine = Range{0, due}.piece(cluster_.rank, each);
+  sum_incoming(mine, rate);
+  std::ranges::fill(messages, message(mine));
+  send(messages);
+
+  nn::parallel_ranges(due, width, [&](Index first, Index last) {
+    std::vector<float> sum(stride_);
+    for (Index i = first; i < last; ++i) {
+      const Half* const cells = halves_in(incoming_[i / each]) + i % each * cells_;
+      float* const row = table + rows_[i] * stride_;
+      float* const settled_held = held + rows_[i] * stride_;
+      float* const row_held = i < frequent_rows_ ? &frequent_held_[i * stride_] : settled_held;
+      unpack(cells, sum.data(), width);
+      std::copy_n(values_of(i), width, row);
+      apply_change(row, row_held, sum.data(), 1 - from_half(cells[width]), stride_);
+      std::copy_n(row, width, values_of(i));
+      if (round != 0 || i >= frequent_rows_) continue;
+      std::copy_n(row, width, values + rows_[i] * width);
+      std::copy_n(row_held, stride_, settled_held);
+    }
+  });
+}
+
+// From every process's changes of these rows to their sums, in `outgoing_`.
+void Replica::sum_incoming(Range rows, float rate) {
+  const Index width = width_;
+  nn::parallel_ranges(rows.size(), width * cluster_.size, [&](Index first, Index last) {
+    const std::vector<float> no_change(stride_);
+    std::vector<float> sum(stride_);
+    std::vector<float> changes(cluster_.size * stride_);
+    std::vector<const float*> copies(cluster_.size);
+    for (Index i = first; i < last; ++i) {
+      for (int rank = 0; rank < cluster_.size; ++rank) {
+        copies[rank] = &changes[rank * stride_];
+        unpack(halves_in(incoming_[rank]) + i * cells_, &changes[rank * stride_], width);
+      }
+      const float share = sum_changes(no_change.data(), copies, rate, sum.data(), stride_);
+      Half* const cells = &outgoing_[(rows.first + i) * cells_];
+      for (Index d = 0; d < width; ++d) cells[d] = to_half(sum[d]);
+      cells[width] = to_half(1 - share);  // A share near 1 would round to 1.
+    }
+  });
+}
+
+std::string_view Replica::message(Range rows) const {
+  return nn::bytes_of(std::span(outgoing_).subspan(rows.first * cells_, rows.size() * cells_));
+}
+
+void Replica::send(const std::vector<std::string_view>& messages) {
+  for (int rank = 0; rank < cluster_.size; ++rank)
+    bytes_sent_ += rank == cluster_.rank ? 0 : static_cast<double>(messages[rank].size());
+  cluster_.exchange(messages, incoming_);
+}
+
+}  // namespace models

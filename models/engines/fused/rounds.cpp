@@ -1,0 +1,105 @@
+#include "models/engines/fused/rounds.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "nn/base/stopwatch.hpp"
+#include "nn/graph/graph.hpp"
+
+namespace models {
+namespace {
+
+constexpr const char* held_names[] = {"held/input", "held/output"};
+
+HeldChanges nothing_held(const nn::Shape& shape) {
+  return {nn::Tensor::zeros(shape), nn::Tensor::zeros(shape)};
+}
+
+}  // namespace
+
+Rounds::Rounds(const Task& task, const Planner& planner, const Chunks& chunks, Cluster cluster)
+    : planner_(planner),
+      chunks_(chunks),
+      cluster_(std::move(cluster)),
+      schedule_(task, chunks, cluster_.size),
+      lanes_(schedule_.lanes, task.words()),
+      held_(nothing_held({task.words(), padded(*task.config.model.dimensions)})) {}
+
+void Rounds::share(const Network& network, Id frozen) {
+  const Planner::Uses uses = planner_.uses();
+  std::vector<Index> input_periods = schedule_.periods(uses.input);
+  std::fill_n(input_periods.begin(), frozen, 0);
+  replicas_.clear();
+  replicas_.emplace_back(network.input_table.weight, held_[0], input_periods, cluster_);
+  replicas_.emplace_back(network.output_table.weight, held_[1], schedule_.periods(uses.output),
+                         cluster_);
+}
+
+std::optional<Advance> Rounds::train(const Tables& tables, const std::vector<Range>& order,
+                                     Index epoch, Index first,
+                                     const std::function<bool()>& keep_going) {
+  // What one process's lanes hold back is dropped, since it cannot be in everyone's checkpoint.
+  if (cluster_.size > 1 && schedule_.lanes > 1) held_in_lanes_ = nothing_held(held_[0].shape());
+  Losses losses;
+  Index next = first;
+  for (Index round = 1;; ++round) {
+    const float rate = chunks_.rate(epoch, next);
+    losses += train_round(tables, order, epoch, next, (round - 1) % schedule_.rounds);
+    if (round % schedule_.rounds == 0)
+      next = std::min(next + Index{schedule_.lanes} * cluster_.size, chunks_.count());
+    const bool is_last = next == chunks_.count() || round == schedule_.longest_period;
+    if (cluster_.size > 1 && (is_last || round % schedule_.shortest_period == 0)) {
+      const nn::Stopwatch exchanging;
+      replicas_[0].merge(tables.input, is_last ? 0 : round, rate);
+      replicas_[1].merge(tables.output, is_last ? 0 : round, rate);
+      exchange_seconds_ += exchanging.seconds();
+      if (!is_last && !keep_going()) return std::nullopt;
+    }
+    if (is_last) return Advance{next - first, of_all_processes(losses)};
+  }
+}
+
+// Each lane trains one piece of its chunk. The step's chunks start at `first`.
+Losses Rounds::train_round(const Tables& tables, const std::vector<Range>& order, Index epoch,
+                           Index first, Index piece) {
+  const nn::Stopwatch training;
+  const Index length = nn::divide_up(chunks_.length(), schedule_.rounds);
+  const auto make_plan = [&](Index lane) {
+    const Index chunk = first + lane * cluster_.size + cluster_.rank;
+    return chunk < chunks_.count() ? planner_.plan(order[chunk].piece(piece, length), epoch)
+                                   : Plan{};
+  };
+  const Losses losses = lanes_.round(tables, cluster_.size > 1 ? held_in_lanes_ : held_, make_plan,
+                                     chunks_.rate(epoch, first));
+  round_seconds_ += training.seconds();
+  return losses;
+}
+
+Losses Rounds::of_all_processes(Losses losses) const {
+  Losses total;
+  for (const std::string& message : cluster_.share(nn::bytes_of(std::span(&losses, 1)))) {
+    std::memcpy(static_cast<void*>(&losses), message.data(), sizeof(Losses));
+    total += losses;
+  }
+  return total;
+}
+
+void Rounds::save(nn::Safetensors& checkpoint) const {
+  for (int i = 0; i < 2; ++i) nn::store_tensor(checkpoint, held_names[i], held_[i]);
+}
+
+void Rounds::load(const nn::Safetensors& checkpoint) {
+  // Format 1 held nothing back.
+  for (int i = 0; i < 2 && checkpoint.arrays.contains(held_names[i]); ++i)
+    held_[i] = nn::stored_tensor(checkpoint, held_names[i]).reshaped(held_[i].shape());
+}
+
+std::map<std::string, double> Rounds::statistics() const {
+  double bytes = 0;
+  for (const Replica& replica : replicas_) bytes += replica.bytes_sent();
+  return {{"lane_seconds", round_seconds_ - lanes_.merge_seconds()},
+          {"merge_seconds", lanes_.merge_seconds() + exchange_seconds_},
+          {"bytes_sent", bytes}};
+}
+
+}  // namespace models

@@ -1,0 +1,56 @@
+// Training that gives the same bytes every time: in lanes, and over the processes of a cluster.
+#pragma once
+
+#include <map>
+
+#include "models/engines/fused/lanes.hpp"
+#include "models/engines/fused/planner.hpp"
+#include "models/engines/fused/replica.hpp"
+#include "models/engines/fused/schedule.hpp"
+#include "nn/io/safetensors.hpp"
+
+namespace models {
+
+/// Some chunks that have been trained.
+struct Advance {
+  Index chunks = 0;
+  Losses losses{};
+};
+
+class Rounds {
+ public:
+  Rounds(const Task& task, const Planner& planner, const Chunks& chunks, Cluster cluster);
+
+  /// In a cluster, starts from these weights, which from now on hold what all processes agree on.
+  void share(const Network& network, Id frozen);
+
+  /// Trains from the chunk `first` of an epoch's `order` until all rows have been merged. If
+  /// `keep_going` ends it sooner, there is no result, and the weights are as they were. So a
+  /// checkpoint can be taken at any time without a word with other processes.
+  std::optional<Advance> train(const Tables& tables, const std::vector<Range>& order, Index epoch,
+                               Index first, const std::function<bool()>& keep_going);
+
+  /// The changes that are held back.
+  void save(nn::Safetensors& checkpoint) const;
+  void load(const nn::Safetensors& checkpoint);
+
+  std::map<std::string, double> statistics() const;
+
+ private:
+  Losses train_round(const Tables& tables, const std::vector<Range>& order, Index epoch,
+                     Index first, Index piece);
+  Losses of_all_processes(Losses losses) const;
+
+  const Planner& planner_;
+  const Chunks& chunks_;
+  Cluster cluster_;
+  Schedule schedule_;
+  Lanes lanes_;
+  HeldChanges held_;  // Between processes; or, in one process, between its lanes.
+  HeldChanges held_in_lanes_;
+  std::vector<Replica> replicas_;  // Of the input table and the output table.
+  double round_seconds_ = 0;
+  double exchange_seconds_ = 0;
+};
+
+}  // namespace models

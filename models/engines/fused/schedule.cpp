@@ -1,0 +1,67 @@
+#include "models/engines/fused/schedule.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace models {
+namespace {
+
+// What is held back from k copies takes about k merges to arrive. That must be a short while in the
+// run, so the run has at least this many merges for each copy.
+constexpr double merges_a_copy = 32;
+
+// A shorter piece takes longer to set up than to train.
+constexpr double shortest_piece = 16;
+
+// Merging all rows is most of the traffic. It happens at least this often in a run, for each
+// process, and after this many tokens for each word, since only then can a checkpoint move on.
+constexpr double full_merges_a_process = 4;
+constexpr double tokens_a_word = 64;
+
+Index power_of_two_below(double value, Index least, Index most) {
+  const double limited = std::clamp(value, static_cast<double>(least), static_cast<double>(most));
+  return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(limited)));
+}
+
+}  // namespace
+
+Schedule::Schedule(const Task& task, const Chunks& chunks, int processes) {
+  const auto length = static_cast<double>(chunks.length());
+  const double chunks_each = static_cast<double>(chunks.count()) / processes;
+  const double run_each = chunks_each * length * static_cast<double>(*task.config.training.epochs);
+  const double room = std::min(std::sqrt(run_each / (merges_a_copy * shortest_piece)), chunks_each);
+  lanes = static_cast<int>(std::clamp<double>(room, 1, *task.config.training.lanes));
+
+  const double steps = run_each / (length * lanes);
+  rounds = power_of_two_below(2 * merges_a_copy * std::max(lanes, processes) / steps, 1,
+                              chunks.length());
+  longest_period = rounds;
+  if (processes == 1) return;
+
+  // The processes also agree at each merge on whether to stop, so none is far from the next.
+  const double all_rounds = steps * static_cast<double>(rounds);
+  shortest_period = power_of_two_below(all_rounds / (2 * merges_a_copy * processes), 1, 8 * rounds);
+  const double tokens_a_round = length * lanes * processes / static_cast<double>(rounds);
+  const double longest =
+      std::min(all_rounds / (full_merges_a_process * processes),
+               tokens_a_word * static_cast<double>(task.words()) / tokens_a_round);
+  longest_period = power_of_two_below(
+      longest, std::max({rounds, shortest_period, Index{4} * lanes}), Index{1} << 40);
+
+  // A row's held changes should arrive within some 64 uses of it.
+  const double uses_a_merge = std::max(64.0 / processes, 4.0);
+  period_at_one_use_ =
+      uses_a_merge * all_rounds / static_cast<double>(*task.config.training.epochs);
+}
+
+std::vector<Index> Schedule::periods(const std::vector<double>& uses) const {
+  std::vector<Index> result;
+  result.reserve(uses.size());
+  for (const double count : uses)
+    result.push_back(
+        power_of_two_below(period_at_one_use_ / (count + 1e-9), shortest_period, longest_period));
+  return result;
+}
+
+}  // namespace models

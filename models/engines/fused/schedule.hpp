@@ -1,0 +1,26 @@
+// How often lanes and processes merge their changes.
+#pragma once
+
+#include "models/engines/fused/chunks.hpp"
+
+namespace models {
+
+/// In a step, each lane of each process takes one chunk. It trains one piece of it in each round.
+class Schedule {
+ public:
+  Schedule(const Task& task, const Chunks& chunks, int processes);
+
+  /// For rows with so many uses in an epoch, the rounds from one merge between processes to the
+  /// next.
+  std::vector<Index> periods(const std::vector<double>& uses) const;
+
+  int lanes = 1;     ///< In each process. A short run leaves room for only a few.
+  Index rounds = 1;  ///< In a step. This and all periods are powers of two.
+  Index shortest_period = 1;
+  Index longest_period = 1;
+
+ private:
+  double period_at_one_use_ = 1;
+};
+
+}  // namespace models
