@@ -12,6 +12,7 @@
 
 namespace models {
 
+class OldVectors;
 struct Preparation;
 struct Study;
 
@@ -24,7 +25,8 @@ struct TrainingOptions {
   /// Asked now and then during reading and set-up, with the tokens so far. False cancels.
   std::function<bool(Index tokens)> on_setup{};
 
-  bool takes_snapshots = false;  ///< Of the frequent words' vectors, as the report shows them.
+  bool takes_snapshots = false;   ///< Of the frequent words' vectors, as the report shows them.
+  bool resumes_format_1 = false;  ///< Whose runs read their corpus a little differently.
   Cluster cluster{};
 };
 
@@ -109,6 +111,8 @@ class Training {
   nn::Progress resting_;
   nn::Progress* progress_ = &resting_;  // The engine's own while it runs.
   Index inherited_words_ = 0;
+  Index uncounted_words_ = 0;
+  std::unique_ptr<OldVectors> old_vectors_;
   std::optional<LossProbe> probe_;
   nn::Tensor final_vectors_;
   std::optional<WordVectors> result_;

@@ -113,8 +113,9 @@ std::string describe_run(models::Training& training) {
     text += paragraph("Skipped", names);
   }
   if (const nn::Json summary = training.summary(); summary.contains("matched_words"))
-    text += paragraph("Start", {with_commas(summary["matched_words"]) +
-                                " of the corpus's words matched a vector"});
+    text += paragraph(
+        "Start", {with_commas(summary["matched_words"]) + " of the corpus's words matched a vector",
+                  "and " + with_commas(summary["new_words"]) + " are new"});
   if (const std::string& caveat = training.network().caveat; !caveat.empty())
     text += paragraph("Note", {caveat});
   if (engine.estimated_seconds > 3600) {
@@ -137,7 +138,8 @@ std::string describe_result(models::Training& training) {
 
   std::string text = paragraph("Result", measures);
   std::vector<std::string> phrases;
-  for (const models::Measure& measure : training.measures()) phrases.push_back(measure.phrase);
+  for (const models::Measure& measure : training.measures())
+    phrases.push_back(printable(measure.phrase));
   if (!phrases.empty()) text += paragraph("", phrases);
   if (const Index count = training.untrained_words(); count > 0)
     text += paragraph("Left out", {fmt::format("{} word{} that no example trained",

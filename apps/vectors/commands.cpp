@@ -150,7 +150,8 @@ int vectors_main(int argc, const char* const* argv) {
   add_limit("How many of the most frequent words; 100 by default", most_plotted_words);
   add_count("--neighbours", options.neighbours, "Add this many neighbours of each word", 0);
 
-  add("align", commands::align, "Rotate FILE onto TARGET, and list the words that moved most",
+  add("align", commands::align,
+      "Rotate FILE onto TARGET, and list the words that moved more than noise explains",
       {"out/1890 out/2020 --out 1890.bin", "en.vec it.vec --dictionary en-it.txt --out en-it.vec"});
   command->add_option("TARGET", options.target, "The vectors that stay as they are")->required();
   command->add_option("-o,--out", options.out, "Where to write the rotated vectors");

@@ -54,6 +54,8 @@ void info(const VectorsOptions& options);
 void evaluate(const VectorsOptions& options);
 void convert(const VectorsOptions& options);
 void plot(const VectorsOptions& options);
+
+// In alignment.cpp.
 void align(const VectorsOptions& options);
 
 }  // namespace commands

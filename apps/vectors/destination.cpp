@@ -1,5 +1,7 @@
 #include "apps/vectors/destination.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "apps/common/program.hpp"
@@ -97,6 +99,12 @@ void Destination::write(const models::WordVectors& vectors,
     words.commit();
   }
   file.commit();
+}
+
+void tell(const Answer& answer, const VectorsOptions& options, bool is_only_a_receipt) {
+  if (nn::descriptor_of(output_path(options.out)) != STDOUT_FILENO)
+    return answer.print(options.json);
+  if (options.json || !is_only_a_receipt) std::fputs(answer.rendered(options.json).c_str(), stderr);
 }
 
 }  // namespace cli

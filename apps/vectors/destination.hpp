@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "apps/vectors/answer.hpp"
+#include "apps/vectors/commands.hpp"
 #include "models/vectors/load.hpp"
 
 namespace cli {
@@ -38,5 +40,8 @@ class Destination {
   std::vector<std::string> files_;
   nn::Path folder_;  // One to create.
 };
+
+/// Prints what is said about a written file, but never into it. A mere receipt may be left out.
+void tell(const Answer& answer, const VectorsOptions& options, bool is_only_a_receipt);
 
 }  // namespace cli

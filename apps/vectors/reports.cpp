@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <fstream>
 #include <numeric>
 
@@ -10,7 +8,6 @@
 #include "apps/vectors/destination.hpp"
 #include "apps/vectors/notices.hpp"
 #include "models/run/output_folder.hpp"
-#include "models/vectors/align.hpp"
 #include "models/vectors/lexicon.hpp"
 #include "models/vectors/pca.hpp"
 
@@ -23,13 +20,6 @@ using nn::with_commas;
 
 std::string percent(double share) {
   return std::isnan(share) ? "n/a" : fmt::format("{:.2f}%", 100 * share);
-}
-
-// What is said about a file must not end up inside it.
-void tell(const Answer& answer, const VectorsOptions& options, bool is_only_a_receipt) {
-  if (nn::descriptor_of(output_path(options.out)) != STDOUT_FILENO)
-    return answer.print(options.json);
-  if (options.json || !is_only_a_receipt) std::fputs(answer.rendered(options.json).c_str(), stderr);
 }
 
 // An earlier plot may be drawn again, but a run's pictures belong to its result.
@@ -99,21 +89,6 @@ std::vector<Index> rows_to_plot(const Lexicon& lexicon, const VectorsOptions& op
     for (const auto& neighbour : nearest(vectors, row, options.neighbours)) add(neighbour.row);
   }
   return rows;
-}
-
-std::vector<models::Match> look_up(const models::Dictionary& dictionary, const Lexicon& source,
-                                   const Lexicon& target) {
-  std::vector<models::Match> matches;
-  for (const auto& [from, to] : dictionary) {
-    const auto from_row = source.find(from);
-    const auto to_row = target.find(to);
-    if (from_row && to_row) matches.push_back({*from_row, *to_row});
-  }
-  if (matches.size() < dictionary.size()) {
-    notice(fmt::format("left out {} of the dictionary's {} pairs for an unknown word",
-                       dictionary.size() - matches.size(), dictionary.size()));
-  }
-  return matches;
 }
 
 }  // namespace
@@ -222,46 +197,6 @@ void plot(const VectorsOptions& options) {
     json["points"].push_back(point);
   }
   tell({printable(summary) + "\n", json}, options, true);
-}
-
-void align(const VectorsOptions& options) {
-  if (options.out.empty() && !options.format.empty()) throw UsageError("--to needs --out");
-  std::optional<Destination> destination;
-  if (!options.out.empty()) {
-    destination.emplace(output_path(options.out), options.format,
-                        std::vector{options.file, options.target, options.dictionary},
-                        options.overwrite);
-  }
-  const auto source = open_vectors(options.file);
-  const auto target = open_vectors(options.target);
-  auto matches = options.dictionary.empty()
-                     ? shared_words(source.vectors, target.vectors)
-                     : look_up(models::read_dictionary(options.dictionary, options.columns),
-                               Lexicon(source), Lexicon(target));
-  matches.resize(std::min(std::ssize(matches), options.limit.value_or(std::ssize(matches))));
-  const auto [rotated, moved] = models::align(source.vectors, target.vectors, matches);
-  if (std::ssize(moved) < rotated.dimensions()) {
-    notice(fmt::format("{} words cannot fix a rotation of {} dimensions; part of it is arbitrary",
-                       moved.size(), rotated.dimensions()));
-  }
-  if (destination) destination->write(rotated, source);
-
-  double total = 0;
-  for (const auto& match : moved) total += match.similarity;
-  const double mean = total / moved.size();
-  Json json{{"aligned_on", moved.size()}, {"mean_similarity", mean}, {"moved", Json::array()}};
-  Table table{{"moved most", "similarity"}};
-  for (const auto& match : std::span(moved).first(std::min(options.top, std::ssize(moved)))) {
-    const auto from = rotated.word(match.source);
-    const auto to = target.vectors.word(match.target);
-    table.push_back({from == to ? std::string(from) : fmt::format("{} -> {}", from, to),
-                     four_places(match.similarity)});
-    json["moved"].push_back(
-        {{"word", from}, {"target", to}, {"similarity", nn::shortest_double(match.similarity)}});
-  }
-  const auto summary = fmt::format("aligned on {} words, with a mean similarity of {}\n\n",
-                                   with_commas(std::ssize(moved)), four_places(mean));
-  tell({summary + aligned(table), json}, options, false);
 }
 
 }  // namespace cli::commands

@@ -74,7 +74,9 @@ void ModelConfig::fields(nn::Fields& fields) {
           "has a type and that layer's settings."});
   fields("negatives", negatives, {"Negative samples for each real word.", 1, 1000});
   fields("noise_exponent", noise_exponent,
-         {"Negative samples are drawn in proportion to count to this power.", -2, 2});
+         {"Negative samples are drawn in proportion to count to this power. Unset: 0.75; for cbow "
+          "from 0 to 0.5, by the size of the corpus.",
+          -2, 2});
   fields("vectors", vectors,
          {.help = "A word's vector: its input row, its output row, their sum, the hidden values "
                   "that it gives, or their running average where it is the target.",

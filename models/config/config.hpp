@@ -26,7 +26,7 @@ constexpr bool is_adam(OptimizerKind kind) {
 }
 
 struct ModelConfig {
-  std::string type = "skip_gram";
+  std::string type = "cbow";
   std::optional<Output> output{};
   std::optional<Index> dimensions{};
   std::optional<Index> window{};

@@ -12,9 +12,9 @@ namespace {
 using Model = ModelConfig;
 using Training = TrainingConfig;
 
-// The rule by which defaults follow the size of the corpus. docs/word2vec.md explains it.
-Index default_min_count(Index tokens) {
-  return std::clamp<Index>(std::llround(std::cbrt(tokens) / 25), 1, 5);
+// The rules by which defaults follow the size of the corpus. docs/word2vec.md explains them.
+Index default_min_count(Index tokens, double divisor) {
+  return std::clamp<Index>(std::llround(std::cbrt(tokens) / divisor), 1, 5);
 }
 
 Index default_epochs(Index tokens) {
@@ -39,12 +39,12 @@ Settings::Settings(const Config& config, CorpusSize corpus_size)
                         .start_from = config.training.start_from},
            .evaluation = {config.evaluation.analogies, config.evaluation.pairs}} {}
 
-void Settings::take_word_predictor(Output output) {
+void Settings::take_word_predictor(Output output, int negatives, double noise_exponent) {
   output = take(&Model::output, output);
   const bool full = output == Output::softmax;
   if (output == Output::negative_sampling) {
-    take(&Model::negatives, 5);
-    take(&Model::noise_exponent, 0.75);
+    take(&Model::negatives, negatives);
+    take(&Model::noise_exponent, noise_exponent);
   }
   take(&Training::validation_split, 0);
   used.model.layers = given.model.layers;
@@ -60,12 +60,11 @@ void Settings::take_word_predictor(Output output) {
 }
 
 void Settings::take_windows(Index window) {
-  const bool sampled = used.model.output.value_or(Output::softmax) != Output::softmax;
   if (!take(&Model::whole_line, false)) {
     take(&Model::window, window);
-    take(&Model::shrink_windows, sampled);
+    take(&Model::shrink_windows, is_sampled());
   }
-  take(&Training::subsample, sampled ? default_subsample(corpus.tokens) : 0);
+  take(&Training::subsample, is_sampled() ? default_subsample(corpus.tokens) : 0);
 }
 
 void Settings::take_optimizer(OptimizerKind kind, Index batch_size, std::optional<double> rate) {
@@ -80,7 +79,10 @@ void Settings::take_optimizer(OptimizerKind kind, Index batch_size, std::optiona
 }
 
 void Settings::finish() {
-  used.vocabulary.min_count = given.vocabulary.min_count.value_or(default_min_count(corpus.tokens));
+  // word2vec learns a rare word's few contexts by heart, and it then crowds the lists of
+  // neighbours.
+  used.vocabulary.min_count =
+      given.vocabulary.min_count.value_or(default_min_count(corpus.tokens, is_sampled() ? 8 : 25));
   used.corpus.tokenizer.lowercase = given.corpus.tokenizer.lowercases();
   used.corpus.phrases = given.corpus.phrases.resolved();
   if (!used.training.epochs) take(&Training::epochs, default_epochs(corpus.tokens));

@@ -33,7 +33,10 @@ class Settings {
   }
 
   /// Takes the output and the hidden layers of a network that predicts a word.
-  void take_word_predictor(Output output);
+  void take_word_predictor(Output output, int negatives = 5, double noise_exponent = 0.75);
+
+  /// Whether the output that was taken is negative sampling or hierarchical softmax.
+  bool is_sampled() const { return used.model.output.value_or(Output::softmax) != Output::softmax; }
 
   /// Takes the window and the subsampling.
   void take_windows(Index window = 5);

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "models/corpus/builder.hpp"
 #include "nn/base/error.hpp"
@@ -154,6 +156,20 @@ void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>
   });
   record_ends_.flush();
   words_with_context_ = std::ssize(in_company) - std::ranges::count(in_company, 0);
+}
+
+std::vector<Index> Corpus::noise_counts() const {
+  const auto all = vocabulary_.counts();
+  const auto old_tokens = static_cast<double>(std::reduce(all.begin(), all.end()) - tokens_.kept);
+  const double scale = old_tokens / static_cast<double>(tokens_.kept);
+  std::vector<Index> result(all.begin(), all.end());
+  for (std::size_t id = 0; id < all.size() && scale > 1; ++id) {
+    if (counts_[id] == 0) continue;
+    const auto now = static_cast<double>(counts_[id]);
+    const double share = now / static_cast<double>(all[id]);
+    result[id] += std::llround(share * now * (scale - 1));
+  }
+  return result;
 }
 
 void Corpus::end_records(Index count, Index position) {

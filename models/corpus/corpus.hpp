@@ -58,6 +58,11 @@ class Corpus {
   /// Each word's occurrences in this corpus alone.
   std::span<const Index> counts() const { return counts_; }
 
+  /// The counts by which negative samples are drawn. When a model is extended by a shorter text, a
+  /// word's count is scaled up to the old text's length as far as its evidence is new. Or a new
+  /// word would hardly ever be drawn, and would come to be expected everywhere.
+  std::vector<Index> noise_counts() const;
+
   /// The entries in the list: kept tokens plus sentences. No sentence is empty.
   Index size() const { return spool_.size(); }
 

@@ -71,12 +71,21 @@ class Engine {
   Facts facts_;
 };
 
+/// For each word, the share of the learning rate at which its rows learn. None means 1 for all.
+struct Paces {
+  std::vector<float> input{};
+  std::vector<float> output{};
+
+  /// The typical length of input rows that some other kind of model made, at a scale of its own.
+  std::optional<double> foreign_length{};
+};
+
 /// What an engine is given to train.
 struct Assignment {
   Task task;
   const Network& network;
   nn::Model& model;
-  Index frozen_words = 0;  ///< The first rows of the input table, which must not move.
+  Paces paces{};
   Cluster cluster{};
 };
 

@@ -63,7 +63,8 @@ Preparation prepare(Config config, const TrainingOptions& options) {
   // Mistakes in the config or the small files come to light before the corpus is read.
   Preparation ready;
   const nn::Threads threads(config.training.threads.value_or(nn::available_cores()));
-  if (config.training.start_from) ready.start.emplace(config, [&] { poll(options, 0); });
+  if (config.training.start_from)
+    ready.start.emplace(config, options.resumes_format_1, [&] { poll(options, 0); });
   fit_to_cluster(config, options.cluster);
   if (config.evaluation.analogies) ready.analogies = read_analogies(*config.evaluation.analogies);
   if (config.evaluation.pairs) ready.pairs = read_word_pairs(*config.evaluation.pairs);

@@ -29,7 +29,11 @@ Run::Run(RunRequest request, const TrainingOptions& options)
           checkpoint_path().string());
     }
   }
-  training_.emplace(config, options);
+  TrainingOptions own_options = options;
+  own_options.resumes_format_1 =
+      request_.resume && exists(checkpoint_path()) &&
+      nn::Safetensors::map(checkpoint_path()).metadata["wordloom_version"] == "1";
+  training_.emplace(config, std::move(own_options));
   if (folder_) check_results(*training_, *folder_);
   if (request_.resume) start_ = take_up();
   // Until a save has been timed, a guess at the disk's speed.

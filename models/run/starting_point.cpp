@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "models/corpus/builder.hpp"
+#include "models/run/extension.hpp"
 #include "models/run/inherit.hpp"
 #include "models/training.hpp"
 #include "models/vectors/lexicon.hpp"
@@ -24,18 +25,18 @@ Config old_config(const VectorFile& file) {
 }
 
 // Copies a weight if it still fits. In a table, each old word goes to its new id, in each block.
-void copy_weight(const nn::Safetensors& file, const std::string& name, const nn::Variable& weight,
+bool copy_weight(const nn::Safetensors& file, const std::string& name, const nn::Variable& weight,
                  const Table* table, std::span<const Id> new_ids, Index words) {
   const nn::Shape& stored = file.array(name, "F32").shape;
   if (table == nullptr) {
     if (stored == weight.shape()) weight.assign(nn::stored_tensor(file, name));
-    return;
+    return stored == weight.shape();
   }
   const Index old_words = std::ssize(new_ids);
   nn::Shape old_shape = weight.shape();
   Index& extent = table->by_column ? old_shape.back() : old_shape.front();
   extent = extent / words * old_words;
-  if (stored != old_shape) return;
+  if (stored != old_shape) return false;
   const Index columns = weight.value().columns();
   const auto to = weight.edit();
   const auto from = file.values<float>(name);
@@ -49,21 +50,24 @@ void copy_weight(const nn::Safetensors& file, const std::string& name, const nn:
             from[r * stored.back() + c];
     }
   }
+  return true;
 }
 
 }  // namespace
 
-StartingPoint::StartingPoint(Config& config, const std::function<void()>& poll)
+StartingPoint::StartingPoint(Config& config, bool resumes_format_1,
+                             const std::function<void()>& poll)
     : path_(*config.training.start_from), file_(load_vector_file(path_, poll)) {
   if (file_.metadata.contains("tokenizer")) inherit_model(config, old_config(file_));
   if (!config.model.layers && !config.model.dimensions)
     config.model.dimensions = file_.vectors.dimensions();
   if (!file_.metadata.contains("tokenizer")) return;
-  // In format 1, extending a model did not join its phrases, and a checkpoint may be of such a run.
-  if (file_.metadata.contains("stop_words")) {
+  // A run of format 1 did not join the old model's phrases, and must go on with the same corpus.
+  if (!resumes_format_1) {
     Pipeline pipeline = read_pipeline(*file_.model).value();
     if (config.corpus.phrases.passes != 0) phrases_ = std::move(pipeline.phrases);
-    if (!config.chosen_keys().contains("corpus.stop_words"))
+    if (file_.metadata.contains("stop_words") &&
+        !config.chosen_keys().contains("corpus.stop_words"))
       config.corpus.stop_words = pipeline.stop_words;
   }
   TokenizerOptions rules = config.corpus.tokenizer;
@@ -114,28 +118,68 @@ Index StartingPoint::match(const Scan& scan, Index min_count) {
   return matched;
 }
 
-void StartingPoint::copy_into(const Task& task, const Network& network,
-                              const nn::Model& model) const {
+Index StartingPoint::uncounted_words() const {
+  const auto counts = vocabulary().counts();
+  if (std::ranges::count(counts, 0) == std::ssize(counts)) return file_.vectors.size();
+  const auto stored = file_.metadata.find("uncounted_words");
+  return stored == file_.metadata.end()
+             ? 0
+             : nn::parse_json(stored->second, path_.string()).get<Index>();
+}
+
+Paces StartingPoint::copy_into(const Task& task, const Network& network,
+                               const nn::Model& model) const {
   const WordVectors& vectors = file_.vectors;
-  const Table& table = network.input_table;
-  const Index width = table.weight.shape()[1];
-  if (vectors.dimensions() != width) {
+  const nn::Variable& input = network.input_table.weight;
+  if (vectors.dimensions() != input.shape()[1]) {
     throw nn::Error("{} has vectors of {} dimensions, and this model of {}", path_.string(),
-                    vectors.dimensions(), width);
+                    vectors.dimensions(), input.shape()[1]);
   }
-  std::ranges::copy(vectors.values(), table.weight.edit().begin());
-  if (!file_.metadata.contains("graph") || !file_.metadata.contains("config")) {
-    if (task.config.model.vectors != VectorSource::output) return;
+  std::ranges::copy(vectors.values(), input.edit().begin());
+  const bool has_network = file_.metadata.contains("graph") && file_.metadata.contains("config");
+  if (!has_network && task.config.model.vectors == VectorSource::output)
     throw nn::Error("{} gives only input rows, so model.vectors cannot be \"output\"",
                     path_.string());
-  }
+  const bool has_output = has_network && copy_weights(task, network, model);
 
+  Paces paces{paces_by_evidence(task, uncounted_words())};
+  if (has_output) paces.output = paces.input;
+  // These keep the vectors that users saw, even where those were not the input rows.
+  const bool is_frozen = *task.config.training.freeze;
+  if (is_frozen || (!has_output && task.config.model.vectors == VectorSource::input))
+    std::ranges::copy(vectors.values(), input.edit().begin());
+  if (is_frozen) std::fill_n(paces.input.begin(), vectors.size(), 0.0F);
+
+  const RowSummary rows(input.value(), vectors.size(), task.corpus);
+  const auto recipe = fused_recipe(task.config.model.type);
+  if (!recipe || task.config.model.layers || !(rows.length > 0)) return paces;
+  if (!has_output || file_.metadata.contains("uncounted_words")) {
+    paces.foreign_length = rows.length;
+    // A new word's random start may be far too long beside them.
+    for (Index id = vectors.size(); id < task.words(); ++id)
+      std::ranges::copy(rows.mean, input.edit().begin() + id * vectors.dimensions());
+    const bool is_guessed = network.loss.objective == Objective::negative_sampling &&
+                            task.config.model.vectors == VectorSource::input;
+    // The guess is good, and the text may be short, so the output rows learn slowly.
+    paces.output.assign(
+        network.output_table.by_column ? task.words() : network.output_table.weight.shape()[0],
+        is_guessed ? 0.05F : 1);
+    if (is_guessed && !has_output)
+      guess_output_rows(task, network, vectors.size(), rows, recipe->averages_context ? 15 : 6);
+  }
+  return paces;
+}
+
+// Returns whether the output table was among them.
+bool StartingPoint::copy_weights(const Task& task, const Network& network,
+                                 const nn::Model& model) const {
   const nn::Safetensors& old = *file_.model;
   const Vocabulary old_words = read_network_vocabulary(old);
   std::vector<Id> new_ids;
   for (const std::string& word : old_words.words())
     new_ids.push_back(vocabulary().find(word).value_or(-1));
   const bool same_output = stored_config(old).model.output == task.config.model.output;
+  bool has_output = false;
   for (const auto& step : model.steps()) {
     const auto& layer = step.symbol->layer;
     if (!layer || (!same_output && step.symbol == network.output)) continue;
@@ -145,13 +189,12 @@ void StartingPoint::copy_into(const Task& task, const Network& network,
       // The Huffman tree changes with the counts, so the rows of its nodes mean nothing any more.
       const bool is_stale =
           !weight.learned || (rows != nullptr && rows->rows == Table::Rows::nodes);
-      if (old.arrays.contains(name) && !is_stale)
-        copy_weight(old, name, weight.variable, rows, new_ids, task.words());
+      if (!old.arrays.contains(name) || is_stale) continue;
+      const bool fits = copy_weight(old, name, weight.variable, rows, new_ids, task.words());
+      has_output |= fits && rows == &network.output_table;
     }
   }
-  // Frozen words keep the vectors that users saw, even where those were not the input rows.
-  if (*task.config.training.freeze)
-    std::ranges::copy(vectors.values(), table.weight.edit().begin());
+  return has_output;
 }
 
 }  // namespace models

@@ -1,7 +1,7 @@
 // `training.start_from`: a model of ours to extend, or anyone's vectors.
 #pragma once
 
-#include "models/types/network.hpp"
+#include "models/engines/engine.hpp"
 #include "models/vectors/load.hpp"
 #include "nn/train/model.hpp"
 
@@ -11,7 +11,12 @@ class StartingPoint {
  public:
   /// Reads the file, and gives `config` what it leaves unset of the model's token rules and
   /// network.
-  StartingPoint(Config& config, const std::function<void()>& poll);
+  StartingPoint(Config& config, bool resumes_format_1, const std::function<void()>& poll);
+
+  const WordVectors& vectors() const { return file_.vectors; }
+
+  /// How many of the first words came from vectors without counts, now or in an earlier extension.
+  Index uncounted_words() const;
 
   const Vocabulary& vocabulary() const { return file_.vectors.vocabulary(); }
 
@@ -23,9 +28,12 @@ class StartingPoint {
   Index match(const Scan& scan, Index min_count);
 
   /// Gives the old words their rows in a new model, and any other weight that fits its values.
-  void copy_into(const Task& task, const Network& network, const nn::Model& model) const;
+  /// Returns how fast each word may now learn.
+  Paces copy_into(const Task& task, const Network& network, const nn::Model& model) const;
 
  private:
+  bool copy_weights(const Task& task, const Network& network, const nn::Model& model) const;
+
   nn::Path path_;
   VectorFile file_;
   std::vector<Phrases> phrases_;

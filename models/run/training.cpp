@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "models/run/extension.hpp"
 #include "models/run/memory_check.hpp"
 #include "models/run/preparation.hpp"
 #include "models/trace/trace.hpp"
@@ -25,13 +26,15 @@ Training::Training(const Config& config, TrainingOptions options)
   task_.processes = options_.cluster.size;
   task_.spare_memory = check_memory(task_, network_, options_.takes_snapshots);
   model_.emplace(network_.inputs, network_.output, nn::ModelOptions{.seed = settings.seed});
+  Paces paces;
   if (const auto start = std::exchange(prepared_->start, {})) {
-    start->copy_into(task_, network_, *model_);
+    paces = start->copy_into(task_, network_, *model_);
     inherited_words_ = start->vocabulary().size();
+    uncounted_words_ = start->uncounted_words();
+    old_vectors_ = std::make_unique<OldVectors>(start->vectors(), corpus());
   }
-  const Index frozen_words = settings.freeze == true ? inherited_words_ : 0;
-  engine_ =
-      choose_engine(task_.config).make({task_, network_, *model_, frozen_words, options_.cluster});
+  engine_ = choose_engine(task_.config)
+                .make({task_, network_, *model_, std::move(paces), options_.cluster});
   reproducible_ = engine_->facts().reproducible;
   check_vector_source(task_, network_);
   probe_.emplace(*model_, engine_->examples());
@@ -92,6 +95,8 @@ void Training::finish() {
         "no word has left its random start: raise training.epochs or training.learning_rate, or "
         "set training.subsample to 0");
   result_ = word_vectors().only(trained);
+  if (old_vectors_)
+    std::ranges::copy(old_vectors_->movement(*result_), std::back_inserter(measures_));
 }
 
 void Training::end_epoch(nn::Progress& progress) {

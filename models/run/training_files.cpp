@@ -75,7 +75,10 @@ nn::Json Training::summary() const {
                    {"replaced_bytes", corpus().notes().replaced_bytes},
                    {"parameters", model_->count_params()}};
   if (task_.processes > 1) json["processes"] = task_.processes;
-  if (prepared_->matched_words) json["matched_words"] = *prepared_->matched_words;
+  if (prepared_->matched_words) {
+    json["matched_words"] = *prepared_->matched_words;
+    json["new_words"] = task().words() - untrained_words() - inherited_words_;
+  }
   if (facts.examples) json["examples"] = *facts.examples;
   if (facts.validation_examples) json["validation_examples"] = *facts.validation_examples;
   for (const auto& [name, values] : progress_->history.series)
@@ -102,6 +105,7 @@ nn::Safetensors Training::model_file() {
   file.metadata["config"] = text_of(task_.config.shareable().to_json());
   add_pipeline(file, corpus().pipeline());
   file.metadata["corpus"] = describe(corpus());
+  if (uncounted_words_ > 0) file.metadata["uncounted_words"] = text_of(uncounted_words_);
   if (!network_.caveat.empty()) file.metadata["caveat"] = network_.caveat;
   file.metadata["run"] = text_of(summary());
   return file;

@@ -1,14 +1,23 @@
 // Continuous bag of words: the words around a gap predict the word in it.
 //
 //     mean of the context's one-hots -> Dense (dimensions) -> Dense (words) -> softmax
+#include <algorithm>
+
 #include "models/model_type.hpp"
 
 namespace models::cbow {
 namespace {
 
+// docs/word2vec.md gives the reasons for these defaults.
 void settings(Settings& settings) {
-  settings.take_word_predictor(Output::negative_sampling);
-  settings.take_windows();
+  const double exponent = 0.3 * std::log10(static_cast<double>(settings.corpus.tokens) / 2e5);
+  settings.take_word_predictor(Output::negative_sampling, 13,
+                               std::round(10 * std::clamp(exponent, 0.0, 0.5)) / 10);
+  settings.take_windows(settings.is_sampled() ? 10 : 5);
+  const ModelConfig& model = settings.used.model;
+  if (model.output == Output::negative_sampling && !model.layers &&
+      !settings.given.training.start_from)
+    settings.take(&ModelConfig::vectors, VectorSource::sum);
 }
 
 // Room for the widest context. A narrower one is padded with rows of zeros.
@@ -49,7 +58,7 @@ const bool registered = register_model_type(
      .examples = examples,
      .title = "CBOW",
      .task = "CBOW takes the whole context as its input, and the centre as the target to predict."},
-    FusedRecipe{.averages_context = true});
+    FusedRecipe{.averages_context = true, .learning_rate = 0.05, .row_length = 18});
 
 }  // namespace
 }  // namespace models::cbow

@@ -37,6 +37,9 @@ struct ModelType {
 /// centre, through the input table and the output table alone.
 struct FusedRecipe {
   bool averages_context = false;  ///< Else each word of the context predicts by itself.
+  double learning_rate = 0.04;    ///< Its default.
+  double row_length =
+      3;  ///< Of a trained input row. Others' vectors are trained as if scaled to it.
 };
 
 /// One line in the type's own file: `const bool registered = register_model_type("mine", {...});`

@@ -67,10 +67,9 @@ Network predict_word(const Task& task, nn::Symbols inputs, const nn::Symbol& hid
     return network;
   }
   const bool is_tree = model.output == Output::hierarchical_softmax;
-  const auto counts = task.corpus.vocabulary().counts();
-  const auto layer = is_tree
-                         ? nn::HierarchicalSoftmax(counts)
-                         : nn::NegativeSampling(counts, {*model.negatives, *model.noise_exponent});
+  const auto layer = is_tree ? nn::HierarchicalSoftmax(task.corpus.vocabulary().counts())
+                             : nn::NegativeSampling(task.corpus.noise_counts(),
+                                                    {*model.negatives, *model.noise_exponent});
   inputs.push_back(nn::Input(task.words()));
   Network network{inputs, layer.named("output")({hidden, inputs.back()}), nn::OutputAsLoss()};
   network.loss.objective = is_tree ? Objective::hierarchical_softmax : Objective::negative_sampling;

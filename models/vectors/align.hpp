@@ -18,8 +18,9 @@ struct Match {
 std::vector<Match> shared_words(const WordVectors& source, const WordVectors& target);
 
 struct Alignment {
-  WordVectors rotated;         ///< All of the source, with its lengths and angles unchanged.
-  std::vector<Match> matches;  ///< The least similar, whose meaning moved most, first.
+  WordVectors rotated;  ///< All of the source, with its lengths and angles unchanged.
+  std::vector<Match>
+      matches;  ///< The least similar first. drift.hpp tells which of them are more than noise.
 };
 
 /// Finds the rotation or reflection that gives the matches the greatest sum of cosines.

@@ -75,23 +75,27 @@ void Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float 
   const auto values = weight.edit();
   std::vector<std::span<float>> states;
   for (Tensor& tensor : state(weight)) states.push_back(tensor.edit());
-  const Index frozen = record(weight).frozen_values;
+  const Record& known = record(weight);
+  const Index width = gradient.columns();
   const auto decay = static_cast<float>(rate * weight_decay);
   const auto run = [&](Index start, std::span<const float> part,
                        std::vector<std::span<float>>& views) {
-    const Index held = std::clamp<Index>(frozen - start, 0, std::ssize(part));
-    start += held;
-    part = part.subspan(held);
     for (std::size_t i = 0; i < states.size(); ++i)
       views[i] = states[i].subspan(start, part.size());
     const auto stretch = values.subspan(start, part.size());
+    const std::vector<float> before(stretch.begin(),
+                                    known.paces.empty() ? stretch.begin() : stretch.end());
     if (decay != 0) std::ranges::for_each(stretch, [=](float& value) { value -= value * decay; });
     update({stretch, part, views, rate});
+    for (Index i = 0; i < std::ssize(before); ++i) {
+      const float pace = known.paces[known.by_column ? (start + i) % width : (start + i) / width];
+      if (pace < 1)
+        stretch[i] = pace == 0 ? before[i] : before[i] + pace * (stretch[i] - before[i]);
+    }
   };
 
   const SparseRows* sparse = gradient.sparse_rows();
   const auto given = stored(gradient).values();
-  const Index width = gradient.columns();
   if (sparse == nullptr || given.size() == values.size()) {
     parallel_ranges(gradient.size(), 1, [&](Index first, Index last) {
       auto views = states;
@@ -122,8 +126,12 @@ void Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float 
   }
 }
 
-void Optimizer::freeze_rows(const Variable& table, Index rows) {
-  record(table).frozen_values = rows * table.value().columns();
+void Optimizer::set_paces(const Variable& table, std::vector<float> paces, bool by_column) {
+  const Index count = by_column ? table.value().columns() : table.value().rows();
+  if (std::ssize(paces) != count)
+    throw Error("{} paces do not fit a table of shape {}", paces.size(), to_string(table.shape()));
+  record(table).paces = std::move(paces);
+  record(table).by_column = by_column;
 }
 
 Optimizer::Record& Optimizer::record(const Variable& weight) {

@@ -52,8 +52,8 @@ class Optimizer {
     apply(gradients(loss, weights), weights);
   }
 
-  /// Holds the first `rows` rows of a table still, while the others learn.
-  void freeze_rows(const Variable& table, Index rows);
+  /// Scales the steps of a table's rows, or of its columns, each by its pace. 0 holds one still.
+  void set_paces(const Variable& table, std::vector<float> paces, bool by_column = false);
 
   /// The tensors kept for a weight.
   std::vector<Tensor>& state(const Variable& weight) { return record(weight).state; }
@@ -74,7 +74,8 @@ class Optimizer {
   struct Record {
     Variable weight;
     std::vector<Tensor> state{};
-    Index frozen_values = 0;
+    std::vector<float> paces{};
+    bool by_column = false;
   };
 
   Record& record(const Variable& weight);

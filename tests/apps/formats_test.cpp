@@ -60,3 +60,15 @@ TEST_CASE("a model of each version knows its stop words and phrases") {
               .out == "only man can_be king\n");
   }
 }
+
+TEST_CASE("extending a model of each version goes on training its phrases") {
+  for (const auto& version : std::filesystem::directory_iterator(source_file("tests/formats"))) {
+    const Scratch scratch;
+    scratch.run(
+        "yes only a man can be a king | head -500 | train --corpus - --out o --set "
+        "training.start_from=" +
+        (version.path() / "phrases.safetensors").string());
+    const auto vectors = models::load_vectors(scratch / "o");
+    CHECK(vectors.vocabulary().count(vectors.find("can_be").value()) > 500);
+  }
+}

@@ -93,9 +93,8 @@ TEST_CASE("words that no example trained are left out of every file, and counted
   CHECK(nn::Model::load(scratch / "o/model.safetensors").inputs()[0]->shape.back() == 44);
 
   // Extended, each old word starts from its own row, and the others afresh.
-  run(scratch, command +
-                   " --set training.start_from=o --set training.learning_rate=1e-12 --set "
-                   "model.vectors=input --out more");
+  run(scratch,
+      command + " --set training.start_from=o --set training.learning_rate=1e-12 --out more");
   if (model.find("bigram") != std::string::npos) return;
   CHECK(run(scratch, "vectors convert more - --to glove --limit 40") ==
         run(scratch, "vectors convert o - --to glove"));

@@ -45,7 +45,7 @@ TEST_CASE("Ctrl-C and SIGTERM save a checkpoint, which a fresh start never disca
 
   CHECK_THAT(scratch.run(endless).err, contains("holds an unfinished run"));
   CHECK_THAT(scratch.run(endless + "--resume --set model.window=2").err,
-             contains("model.window was 8 and is now 2"));
+             contains("model.window was 10 and is now 2"));
   CHECK((scratch.read("o/checkpoint.safetensors") == checkpoint));
 
   CHECK_THAT(stopped("train --out o --resume").err, contains("stopped at"));

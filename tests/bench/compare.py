@@ -6,6 +6,9 @@ Outside data is read from $WORDLOOM_DATA/data, or else from data/, where ./run d
 from __future__ import annotations
 
 import argparse
+import functools
+import gzip
+import itertools
 import json
 import os
 import statistics
@@ -17,6 +20,7 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -24,9 +28,12 @@ BIN = ROOT / "build" / "bin"
 DATA = Path(os.environ.get("WORDLOOM_DATA", ROOT)) / "data"
 THREADS = len(os.sched_getaffinity(0))
 
-# The settings under which both trainers are compared. Both have 100 dimensions and 5 negatives.
-EQUAL = ["model.window=5", "vocabulary.min_count=5"]
-EQUAL += ["training.subsample=0.001", "training.epochs=5"]
+# The settings under which both trainers are compared. Both have 100 dimensions.
+EQUAL = ["model.type=skip_gram", "model.window=5", "model.negatives=5", "model.vectors=input"]
+EQUAL += ["vocabulary.min_count=5", "training.subsample=0.001", "training.epochs=5"]
+EQUAL += ["training.learning_rate=0.025"]
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+MPIRUN += ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
 
 
 @dataclass
@@ -84,19 +91,24 @@ class Bench:
             with zipfile.ZipFile(self.given_corpus) as archive:
                 plain.write_bytes(archive.read(archive.namelist()[0]))
         elif not plain.exists():
-            plain.write_bytes(subprocess.check_output(["gzip", "-dc", self.given_corpus]))
+            plain.write_bytes(gzip.decompress(self.given_corpus.read_bytes()))
         return plain
 
-    def train(self, *arguments: object) -> Run:
-        return timed(BIN / "train", "--quiet", "--overwrite", "--out", self.out, *arguments)
+    def train(self, *arguments: object, ranks: int = 1) -> Run:
+        launcher = [*MPIRUN, "-n", ranks] if ranks > 1 else []
+        options = ["--quiet", "--overwrite", "--out", self.out]
+        return timed(*launcher, BIN / "train", *options, *arguments)
 
-    def word2vec(self, *settings: str, corpus: Path | None = None) -> Run:
+    def word2vec(self, *settings: str, corpus: Path | None = None, ranks: int = 1) -> Run:
         changes = [word for setting in settings for word in ("--set", setting)]
-        return self.train("--corpus", corpus or self.corpus, *changes)
+        return self.train("--corpus", corpus or self.corpus, *changes, ranks=ranks)
 
-    def gensim(self, *arguments: object) -> Run:
+    def summary(self) -> Any:
+        return json.loads((self.out / "run.json").read_text())
+
+    def gensim(self, *arguments: object, corpus: Path | None = None) -> Run:
         vectors = self.scratch / "gensim.bin"
-        return peer("gensim", "train", self.corpus, vectors, "--threads", THREADS, *arguments)
+        return peer("gensim", "train", corpus or self.corpus, vectors, "--threads", THREADS, *arguments)
 
     def scores(self, *files: Path) -> str:
         """Analogies and WordSim-353 as gensim scores them; for several files, their mean."""
@@ -106,6 +118,23 @@ class Bench:
         analogies = statistics.mean(one["questions-words"]["accuracy"] for one in found)
         pairs = statistics.mean(one["wordsim353"]["spearman"] for one in found)
         return f"{analogies:.1%} and {pairs:.3f}"
+
+    def measures(self, file: Path, *, is_english: bool = True) -> str:
+        """All that the defaults are chosen by."""
+        sets = ["--analogies", DATA / "eval/questions-words.txt", "--pairs"]
+        sets += [DATA / "eval/wordsim353.tsv", DATA / "eval/simlex999.txt"]
+        scored = peer("gensim", "score", file, "--neighbours", *(sets if is_english else []))
+        found = json.loads(scored.output)
+        text = f"rare {found['rare']:.0%}, forms {found['forms']:.0%}"
+        if not is_english:
+            return text
+        return (
+            "analogies {accuracy:.1%} ({semantic:.1%}, {syntactic:.1%}), ".format(
+                **found["questions-words"]
+            )
+            + f"WordSim {found['wordsim353']['spearman']:.3f}, "
+            + f"SimLex {found['simlex999']['spearman']:.3f}, {text}"
+        )
 
     def over_seeds(self, name: str, theirs: Run, *settings: str) -> None:
         runs, files = [], []
@@ -130,7 +159,7 @@ class Bench:
     def sherlock(self) -> None:
         config = ROOT / "configs/sherlock_bigram.json"
         ours = self.train("--config", config, "--corpus", DATA / "tutorials/sherlock.txt")
-        run = json.loads((self.out / "run.json").read_text())
+        run = self.summary()
         for name, flags in (("dense", []), ("sparse", ["--sparse"])):
             theirs = peer("keras", "sherlock", run["examples"], run["validation_examples"], *flags)
             theirs.seconds = json.loads(theirs.output)["seconds"]
@@ -148,10 +177,11 @@ class Bench:
 
     def skip_gram(self) -> None:
         theirs = self.gensim("--alpha", 0.025)
-        self.over_seeds("skip-gram", theirs, *EQUAL, "training.learning_rate=0.025")
+        self.over_seeds("skip-gram", theirs, *EQUAL)
         self.over_seeds("deterministic", theirs, *EQUAL, "training.deterministic=true")
         ours = self.word2vec()
-        report("defaults", ours, theirs, f"; scores {self.scores(self.out / 'vectors.bin')}")
+        report("defaults", ours, theirs, f"; {self.measures(self.out / 'vectors.bin')}")
+        print(f"gensim's: {self.measures(self.scratch / 'gensim.bin')}", flush=True)
 
     def cbow(self) -> None:
         theirs = self.gensim("--model", "cbow", "--alpha", 0.05)
@@ -159,11 +189,50 @@ class Bench:
 
     def variants(self) -> None:
         """One epoch each, because gensim takes so long."""
-        once = [*EQUAL, "training.learning_rate=0.025", "training.epochs=1"]
+        once = [*EQUAL, "training.epochs=1"]
         ours = self.word2vec(*once, "model.dimensions=300")
         report("300 dimensions", ours, self.gensim("--epochs", 1, "--dim", 300))
         ours = self.word2vec(*once, "model.output=hierarchical_softmax")
         report("hierarchical softmax", ours, self.gensim("--epochs", 1, "--hs"))
+
+    def cluster(self) -> None:
+        """Ranks of one thread each, over TCP on this machine, against one thread."""
+        alone = self.word2vec(*EQUAL, "training.threads=1")
+        print(f"one thread: {self.scores(self.out / 'vectors.bin')}", flush=True)
+        for ranks in (2, 8):
+            together = self.word2vec(*EQUAL, "training.threads=1", ranks=ranks)
+            run = self.summary()
+            each = run["bytes_sent"] / (run["tokens"] * run["config"]["training"]["epochs"])
+            more = f"; {run['merge_seconds']:.1f} s merging, {each:.0f} bytes a token"
+            more += f"; scores {self.scores(self.out / 'vectors.bin')}"
+            report(f"{ranks} ranks, against one thread", together, alone, more)
+
+    def sweep(self) -> None:
+        """The defaults, and changes to them, on the start of the corpus and in other languages."""
+        corpora = []
+        lines = self.corpus.read_bytes().splitlines()
+        for size in (20_000, 200_000, 1_000_000):
+            words = (word for line in lines for word in (*line.split(), b"\n"))
+            corpora.append(self.scratch / f"{size} tokens")
+            corpora[-1].write_bytes(b" ".join(itertools.islice(words, size)))
+        english = len(corpora)
+        for packed in sorted(DATA.glob("languages/*.txt.gz")):
+            corpora.append(self.scratch / packed.stem)
+            corpora[-1].write_bytes(gzip.decompress(packed.read_bytes()))
+
+        for number, corpus in enumerate(corpora):
+            measures = functools.partial(self.measures, is_english=number < english)
+            self.gensim(corpus=corpus)
+            print(f"{corpus.name}\n  gensim: {measures(self.scratch / 'gensim.bin')}")
+            self.word2vec(corpus=corpus)
+            print(f"  defaults: {measures(self.out / 'vectors.bin')}", flush=True)
+            config = self.summary()["config"]
+            epochs, least = config["training"]["epochs"], config["vocabulary"]["min_count"]
+            changes = [f"training.epochs={epochs // 2}", f"training.epochs={epochs * 2}"]
+            changes += [f"vocabulary.min_count={least * 2}", "model.noise_exponent=0.75"]
+            for change in (*changes, "model.vectors=input", "model.type=skip_gram"):
+                self.word2vec(change, corpus=corpus)
+                print(f"  {change}: {measures(self.out / 'vectors.bin')}", flush=True)
 
     def files(self) -> None:
         """Our whole process against gensim's own timing of the one call."""
@@ -203,7 +272,8 @@ def main() -> None:
         part.__name__: part
         for part in (
             *(Bench.micro, Bench.toys, Bench.sherlock, Bench.sequences),
-            *(Bench.skip_gram, Bench.cbow, Bench.variants, Bench.files, Bench.scaling),
+            *(Bench.skip_gram, Bench.cbow, Bench.variants, Bench.cluster, Bench.sweep),
+            *(Bench.files, Bench.scaling),
         )
     }
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)

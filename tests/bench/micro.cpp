@@ -126,7 +126,7 @@ void fused_steps(benchmark::State& state, bool average) {
   const Index stride = models::padded(100);
   nn::Tensor input = nn::random_normal({rows, stride}, random, 0.01F);
   nn::Tensor output = input;
-  const models::Tables tables{input.edit().data(), output.edit().data(), 100};
+  const models::Tables tables{{input.edit().data()}, {output.edit().data()}, 100};
   for ([[maybe_unused]] auto _ : state) models::run_plan(plan, tables, 1e-4F);
   state.SetItemsProcessed(state.iterations() * windows);
   count_operations(state, 6.0 * 100 * 8 * (average ? 1 : 3) * windows);

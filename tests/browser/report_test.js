@@ -183,6 +183,7 @@ testReport(
   [
     ...corpus("<b>odd.txt", `${odd.join(" ")}\n`),
     ...settings("corpus.tokenizer=whitespace", "model.output=softmax", "training.epochs=5"),
+    ...settings("model.type=skip_gram"),
   ],
   async () => {
     assert.deepEqual((await texts("#map .labels text")).sort(), [...odd].sort());

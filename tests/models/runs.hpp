@@ -24,11 +24,11 @@ inline models::Config shipped(const std::string& name, const Changes& changes = 
   return changed(models::Config::load(source_file("configs/" + name + ".json")), changes);
 }
 
-/// A small, quick run on a file.
+/// A small, quick skip-gram run on a file.
 inline models::Config on_file(const nn::Path& corpus, const Changes& changes = {}) {
-  return changed(
-      changed({}, {"corpus.path=" + corpus.string(), "model.dimensions=12", "training.epochs=3"}),
-      changes);
+  return changed(changed({}, {"corpus.path=" + corpus.string(), "model.type=skip_gram",
+                              "model.dimensions=12", "training.epochs=3"}),
+                 changes);
 }
 
 inline nn::Tensor trained_vectors(const models::Config& config) {

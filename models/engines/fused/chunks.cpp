@@ -18,7 +18,7 @@ Chunks::Chunks(const Task& task, Range training)
   const Index longest = config_.lanes ? 120'000 / std::max<Index>(lanes, 8) : 10'000;
   length_ = std::max<Index>(
       std::min({training.size() / (100 * lanes), longest, 500'000'000 / work, 200'000 / samples}),
-      8);
+      lanes > 8 ? 64 : 8);
   count_ = std::max<Index>(nn::divide_up(training.size(), length_), 1);
 }
 

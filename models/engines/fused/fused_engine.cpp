@@ -15,8 +15,6 @@ namespace {
 // An untrained model scores ln 2 on each question.
 constexpr double hopeless_loss = 4;
 
-constexpr double usual_rate = 0.04;
-
 // Below this, a second thread saves a fraction of a second and costs reproducibility.
 constexpr Index fewest_tokens_to_share = 1'000'000;
 
@@ -91,12 +89,22 @@ std::string step_rule(const TrainingConfig& config, FusedRecipe recipe) {
             "a step's pairs share their negative samples.");
 }
 
+// Training rows that are s times too long, at s² times the rate, while the output rows learn at
+// 1 / s² of theirs, is the same as training rows of the right length.
+Paces scaled(Paces paces, const FusedRecipe& recipe) {
+  if (!paces.foreign_length) return paces;
+  const auto square = static_cast<float>(std::pow(*paces.foreign_length / recipe.row_length, 2));
+  for (float& pace : paces.input) pace *= square;
+  for (float& pace : paces.output) pace /= square;
+  return paces;
+}
+
 class FusedEngine : public Engine {
  public:
   explicit FusedEngine(const Assignment& assignment)
       : task_(assignment.task),
         config_(task_.config.training),
-        frozen_(static_cast<Id>(assignment.frozen_words)),
+        paces_(scaled(assignment.paces, *fused_recipe(task_.config.model.type))),
         network_(assignment.network),
         rows_at_start_(row_checksums(network_.input_table.weight.value())),
         input_(network_.input_table.weight, assignment.cluster.size > 1),
@@ -112,7 +120,7 @@ class FusedEngine : public Engine {
               .arithmetic = instruction_set(),
               .reproducible = *config_.deterministic || *config_.threads == 1,
               .shown_rate = *config_.learning_rate,
-              .safe_rate = usual_rate,
+              .safe_rate = FusedRecipe().learning_rate,
               .checkpoint_bytes = 4 * static_cast<double>(assignment.model.count_params()),
               .unit = "words",
               .units_per_epoch = task_.corpus.tokens().kept};
@@ -123,7 +131,7 @@ class FusedEngine : public Engine {
     if (task_.processes > 1) {
       input_.discard();
       output_.discard();
-      rounds_->share(network_, frozen_);
+      rounds_->share(network_, paces_);
     }
     const auto keep_going = [&] {
       hooks.after_step(progress);
@@ -190,7 +198,12 @@ class FusedEngine : public Engine {
 
  private:
   Tables tables() {
-    return {input_.take(), output_.take(), *task_.config.model.dimensions, frozen_};
+    const auto or_null = [](const std::vector<float>& paces) {
+      return paces.empty() ? nullptr : paces.data();
+    };
+    return {{input_.take(), or_null(paces_.input)},
+            {output_.take(), or_null(paces_.output)},
+            *task_.config.model.dimensions};
   }
 
   Advance train_without_locks(const std::vector<Range>& order, const nn::Progress& progress) {
@@ -237,7 +250,7 @@ class FusedEngine : public Engine {
 
   Task task_;
   const TrainingConfig& config_;
-  Id frozen_;
+  Paces paces_;
   const Network& network_;
   std::vector<std::uint64_t> rows_at_start_;
   PaddedTable input_;
@@ -247,6 +260,14 @@ class FusedEngine : public Engine {
   Chunks chunks_;
   std::optional<Rounds> rounds_;
 };
+
+// More epochs only learn a small corpus by heart, but a toy needs hundreds to leave its start.
+Index fused_epochs(Index corpus_tokens) {
+  const auto tokens = static_cast<double>(corpus_tokens);
+  const double epochs =
+      (12 + 3000 / std::sqrt(tokens)) * std::min(std::pow(2e7 / tokens, 0.25), 1.0);
+  return std::clamp<Index>(std::llround(epochs), 3, 1000);
+}
 
 void take_settings(Settings& settings) {
   using Training = TrainingConfig;
@@ -259,7 +280,9 @@ void take_settings(Settings& settings) {
     if (config->training.weight_decay == 0) config->training.weight_decay.reset();
   }
   if (settings.take(&Training::deterministic, false)) settings.take(&Training::lanes, 8);
-  const double rate = settings.take(&Training::learning_rate, usual_rate);
+  const double rate = settings.take(&Training::learning_rate,
+                                    fused_recipe(settings.used.model.type)->learning_rate);
+  settings.take(&Training::epochs, fused_epochs(settings.corpus.tokens));
   settings.take(&Training::final_learning_rate, std::min(rate, 0.0001));
   if (settings.corpus.tokens < fewest_tokens_to_share) settings.take(&Training::threads, 1);
 }

@@ -60,20 +60,20 @@ class Runner {
   }
 
   float* input_row(Index position) const {
-    return tables_.input + plan_.windows.tokens[position] * stride_;
+    return tables_.input.values + plan_.windows.tokens[position] * stride_;
   }
 
-  // Where the change of an input row goes.
-  float* sink(Index position) const {
-    return plan_.windows.tokens[position] >= tables_.frozen ? input_row(position) : discard_;
-  }
+  float pace(Index position) const { return tables_.input.pace(plan_.windows.tokens[position]); }
+
+  // Where the change of an input row goes. Even adding 0 could alter a bit: the sign of a zero.
+  float* sink(Index position) const { return pace(position) > 0 ? input_row(position) : discard_; }
 
   HWY_INLINE void look_ahead(Index step) {
     constexpr Index beyond_most_windows = 12;
     if (step + 1 >= std::ssize(plan_.starts)) return;
     ahead_.finish();
     for (Index j = plan_.starts[step]; j < plan_.starts[step + 1]; ++j)
-      ahead_.add(tables_.output + plan_.rows[j] * stride_);
+      ahead_.add(tables_.output.values + plan_.rows[j] * stride_);
     const Index last = std::ssize(plan_.windows.tokens) - 1;
     for (const Window& window : windows_of(step))
       ahead_.add(input_row(std::min(window.centre + beyond_most_windows, last)));
@@ -102,6 +102,7 @@ class Runner {
         }
         members_[rows] = members;
         sinks[rows] = sink(position);
+        paces_[rows] = pace(position);
         // A copy, so that the output rows change by the values from before the step.
         std::memcpy(hidden_[rows], input_row(position), width_ * sizeof(float));
         rows += members != 0 ? 1 : 0;
@@ -122,12 +123,15 @@ class Runner {
       for (int i = first; i < last - 1; ++i)
         add_row(hidden_[w], share, input_row(i < centre ? i : i + 1));
       members_[w] = 1U << w;
+      paces_[w] = 1;
     }
     learn(step, changes);
     for (int w = 0; w < count && rate_ != 0; ++w) {
       const auto [first, centre, last] = windows[w];
-      for (int i = first; i < last - 1; ++i)
-        add_row(sink(i < centre ? i : i + 1), 1, changes.at[w]);
+      for (int i = first; i < last - 1; ++i) {
+        const int position = i < centre ? i : i + 1;
+        add_row(sink(position), pace(position), changes.at[w]);
+      }
     }
     totals_.examples += count;
   }
@@ -148,14 +152,27 @@ class Runner {
       float* rows[grid_columns];
       const Rows outputs{rows, static_cast<int>(std::min<Index>(grid_columns, end - first))};
       for (int j = 0; j < grid_columns; ++j)
-        rows[j] = tables_.output + plan_.rows[std::min(first + j, end - 1)] * stride_;
+        rows[j] = tables_.output.values + plan_.rows[std::min(first + j, end - 1)] * stride_;
 
       find_labels(hidden.count, {first, end});
       dot_products(hidden, outputs, grid_, width_, ahead_);
       scores_to_steps(hidden.count);
       if (rate_ == 0) continue;
-      add_product<false>(sinks, grid_, outputs, width_, ahead_);
+      const bool is_paced = tables_.input.paces != nullptr || tables_.output.paces != nullptr;
+      if (is_paced) apply_paces(hidden.count, {first, first + outputs.count});
+      add_product<false>(sinks, is_paced ? paced_ : grid_, outputs, width_, ahead_);
       add_product<true>(outputs, grid_, hidden, width_, ahead_);
+    }
+  }
+
+  // The hidden rows' steps go to `paced_`, and the output rows' stay in `grid_`.
+  void apply_paces(int rows, Range asked) {
+    for (Index j = 0; j < asked.size(); ++j) {
+      const float output_pace = tables_.output.pace(plan_.rows[asked.first + j]);
+      for (int r = 0; r < rows; ++r) {
+        paced_[r][j] = grid_[r][j] * paces_[r];
+        grid_[r][j] *= output_pace;
+      }
     }
   }
 
@@ -206,6 +223,8 @@ class Runner {
 
   alignas(64) Grid grid_{};
   alignas(64) Grid labels_{};
+  Grid paced_{};
+  float paces_[most_rows]{};
   unsigned members_[most_rows + 1]{};  // For each hidden row, a bit for each window that it is in.
   const Plan& plan_;
   Tables tables_;

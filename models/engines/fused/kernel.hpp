@@ -36,11 +36,17 @@ struct Plan {
   std::array<std::vector<float>, most_windows_per_step> labels{};
 };
 
+struct PacedTable {
+  float* values;
+  const float* paces = nullptr;  ///< Each row's share of the learning rate, if not all are 1.
+
+  float pace(Index row) const { return paces == nullptr ? 1 : paces[row]; }
+};
+
 struct Tables {
-  float* input;
-  float* output;
-  Index width;    ///< Without the padding.
-  Id frozen = 0;  ///< Input rows below this do not move.
+  PacedTable input;
+  PacedTable output;
+  Index width;  ///< Without the padding.
 };
 
 /// Sums over the steps of a plan, taken before each update.

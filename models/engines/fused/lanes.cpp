@@ -10,7 +10,8 @@
 
 namespace models {
 
-void Lanes::Copies::borrow(std::vector<Id>& uses, const float* table, Index words, Index stride) {
+PacedTable Lanes::Copies::borrow(std::vector<Id>& uses, PacedTable table, Index words,
+                                 Index stride) {
   // One bit for each word gives the ids in order, with no sorting.
   std::vector<std::uint64_t> used(nn::divide_up(words, 64));
   for (const Id id : uses) used[id / 64] |= std::uint64_t{1} << id % 64;
@@ -32,9 +33,13 @@ void Lanes::Copies::borrow(std::vector<Id>& uses, const float* table, Index word
     values = nn::allocate_floats(capacity * stride, false);
   }
   for (Index i = 0; i < count; ++i) {
-    prefetch_row(table + ids[std::min(i + 8, count - 1)] * stride, stride);
-    std::memcpy(&values[i * stride], table + ids[i] * stride, stride * sizeof(float));
+    prefetch_row(table.values + ids[std::min(i + 8, count - 1)] * stride, stride);
+    std::memcpy(&values[i * stride], table.values + ids[i] * stride, stride * sizeof(float));
   }
+  if (table.paces == nullptr) return {values.get()};
+  paces.clear();
+  for (const Id id : ids) paces.push_back(table.paces[id]);
+  return {values.get(), paces.data()};
 }
 
 Index Lanes::Copies::place_of(Index id) const {
@@ -48,10 +53,9 @@ Losses Lanes::round(const Tables& tables, HeldChanges& held,
   nn::parallel_for(std::ssize(lanes_), [&](Index i) {
     auto& [input, output, losses] = lanes_[i];
     Plan plan = make_plan(i);
-    input.borrow(plan.windows.tokens, tables.input, words_, stride);
-    output.borrow(plan.rows, tables.output, words_, stride);
-    const auto frozen = static_cast<Id>(input.place_of(tables.frozen));
-    losses = run_plan(plan, {input.values.get(), output.values.get(), tables.width, frozen}, rate);
+    const Tables copies{input.borrow(plan.windows.tokens, tables.input, words_, stride),
+                        output.borrow(plan.rows, tables.output, words_, stride), tables.width};
+    losses = run_plan(plan, copies, rate);
   });
 
   const nn::Stopwatch merging;
@@ -60,8 +64,8 @@ Losses Lanes::round(const Tables& tables, HeldChanges& held,
   float* const held_output = held[1].edit().data();
   for (auto& holds : holds_) holds.resize(words_, 1);
   nn::parallel_for(nn::divide_up(words_, stripe), [&](Index i) {
-    merge(&Lane::input, tables.input, held_input, holds_[0],
-          Range{tables.frozen, words_}.piece(i, stripe), stride, rate);
+    merge(&Lane::input, tables.input, held_input, holds_[0], Range{0, words_}.piece(i, stripe),
+          stride, rate);
     merge(&Lane::output, tables.output, held_output, holds_[1], Range{0, words_}.piece(i, stripe),
           stride, rate);
   });
@@ -72,7 +76,7 @@ Losses Lanes::round(const Tables& tables, HeldChanges& held,
   return total;
 }
 
-void Lanes::merge(Copies Lane::* copies, float* table, float* held, std::vector<char>& holds,
+void Lanes::merge(Copies Lane::* copies, PacedTable table, float* held, std::vector<char>& holds,
                   Range rows, Index stride, float rate) const {
   const Index room = std::ssize(lanes_);
   std::vector<const float*> found(rows.size() * room);
@@ -92,13 +96,13 @@ void Lanes::merge(Copies Lane::* copies, float* table, float* held, std::vector<
   std::vector<float> zeros(stride);  // In place of most rows of `held`, which need not be fetched.
   for (Index id = rows.first; id < rows.last; ++id) {
     if (const Index soon = id + 4; soon < rows.last && !copies_of(soon).empty()) {
-      prefetch_row(table + soon * stride, stride);
+      prefetch_row(table.values + soon * stride, stride);
       if (holds[soon] != 0) prefetch_row(held + soon * stride, stride);
       for (const float* copy : copies_of(soon)) prefetch_row(copy, stride);
     }
-    if (copies_of(id).empty()) continue;
-    float* const row = table + id * stride;
-    const float share = sum_changes(row, copies_of(id), rate, sum.data(), stride);
+    if (copies_of(id).empty() || table.pace(id) == 0) continue;
+    float* const row = table.values + id * stride;
+    const float share = sum_changes(row, copies_of(id), rate * table.pace(id), sum.data(), stride);
     apply_change(row, holds[id] != 0 || share > 0 ? held + id * stride : zeros.data(), sum.data(),
                  share, stride);
     holds[id] = share > 0 ? 1 : 0;

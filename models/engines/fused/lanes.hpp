@@ -31,10 +31,11 @@ class Lanes {
   struct Copies {
     std::vector<Id> ids;  ///< Ascending.
     nn::Buffer values;
+    std::vector<float> paces;
     Index capacity = 0;
 
     /// Copies the rows that `uses` names, and renumbers `uses` to point at the copies.
-    void borrow(std::vector<Id>& uses, const float* table, Index words, Index stride);
+    PacedTable borrow(std::vector<Id>& uses, PacedTable table, Index words, Index stride);
     Index place_of(Index id) const;
   };
 
@@ -44,8 +45,8 @@ class Lanes {
     Losses losses;
   };
 
-  void merge(Copies Lane::* copies, float* table, float* held, std::vector<char>& holds, Range rows,
-             Index stride, float rate) const;
+  void merge(Copies Lane::* copies, PacedTable table, float* held, std::vector<char>& holds,
+             Range rows, Index stride, float rate) const;
 
   Index words_;
   std::vector<Lane> lanes_;

@@ -25,12 +25,13 @@ Planner::Planner(const Task& task, FusedRecipe recipe)
       steps_a_draw_(task.config.training.lanes > 1 ? 3 : 1),
       random_(nn::Random(task.config.training.seed).fork(nn::checksum("noise"))) {
   // As floats, which is how the layers hold them, so that both engines build the same tables.
-  const auto whole = task.corpus.vocabulary().counts();
-  const std::vector<float> counts(whole.begin(), whole.end());
+  const auto as_floats = [](std::span<const Index> counts) {
+    return std::vector<float>(counts.begin(), counts.end());
+  };
   if (task.config.model.output == Output::negative_sampling) {
-    noise_.emplace(counts, *task.config.model.noise_exponent);
+    noise_.emplace(as_floats(task.corpus.noise_counts()), *task.config.model.noise_exponent);
   } else {
-    tree_.emplace(counts);
+    tree_.emplace(as_floats(task.corpus.vocabulary().counts()));
   }
 }
 

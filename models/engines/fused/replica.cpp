@@ -52,7 +52,7 @@ Replica::Replica(nn::Variable weight, nn::Tensor& held, const std::vector<Index>
 
 // Each process owns a share of the due rows. Changes go to the owners, and their sums from there to
 // everyone, so a process sends at most twice the due rows, however many processes there are.
-void Replica::merge(float* table, Index round, float rate) {
+void Replica::merge(PacedTable table, Index round, float rate) {
   const auto is_due = [&](Index period) { return round % period == 0; };
   const Index due =
       round == 0 ? std::ssize(rows_)
@@ -70,7 +70,7 @@ void Replica::merge(float* table, Index round, float rate) {
   outgoing_.resize(due * cells_);
   nn::parallel_ranges(due, width, [&](Index first, Index last) {
     for (Index i = first; i < last; ++i) {
-      const float* const now = table + rows_[i] * stride_;
+      const float* const now = table.values + rows_[i] * stride_;
       const float* const before = values_of(i);
       Half* const change = &outgoing_[i * cells_];
       for (Index d = 0; d < width; ++d) change[d] = to_half(now[d] - before[d]);
@@ -82,7 +82,7 @@ void Replica::merge(float* table, Index round, float rate) {
   send(messages);
 
   const Range mine = Range{0, due}.piece(cluster_.rank, each);
-  sum_incoming(mine, rate);
+  sum_incoming(table, mine, rate);
   std::ranges::fill(messages, message(mine));
   send(messages);
 
@@ -90,7 +90,7 @@ void Replica::merge(float* table, Index round, float rate) {
     std::vector<float> sum(stride_);
     for (Index i = first; i < last; ++i) {
       const Half* const cells = halves_in(incoming_[i / each]) + i % each * cells_;
-      float* const row = table + rows_[i] * stride_;
+      float* const row = table.values + rows_[i] * stride_;
       float* const settled_held = held + rows_[i] * stride_;
       float* const row_held = i < frequent_rows_ ? &frequent_held_[i * stride_] : settled_held;
       unpack(cells, sum.data(), width);
@@ -105,7 +105,7 @@ void Replica::merge(float* table, Index round, float rate) {
 }
 
 // From every process's changes of these rows to their sums, in `outgoing_`.
-void Replica::sum_incoming(Range rows, float rate) {
+void Replica::sum_incoming(PacedTable table, Range rows, float rate) {
   const Index width = width_;
   nn::parallel_ranges(rows.size(), width * cluster_.size, [&](Index first, Index last) {
     const std::vector<float> no_change(stride_);
@@ -117,7 +117,8 @@ void Replica::sum_incoming(Range rows, float rate) {
         copies[rank] = &changes[rank * stride_];
         unpack(halves_in(incoming_[rank]) + i * cells_, &changes[rank * stride_], width);
       }
-      const float share = sum_changes(no_change.data(), copies, rate, sum.data(), stride_);
+      const float share = sum_changes(
+          no_change.data(), copies, rate * table.pace(rows_[rows.first + i]), sum.data(), stride_);
       Half* const cells = &outgoing_[(rows.first + i) * cells_];
       for (Index d = 0; d < width; ++d) cells[d] = to_half(sum[d]);
       cells[width] = to_half(1 - share);  // A share near 1 would round to 1.

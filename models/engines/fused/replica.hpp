@@ -23,12 +23,12 @@ class Replica {
 
   /// Merges the rows of `table` that are due, to the same values in every process, which all call
   /// this together. In round 0 all are due.
-  void merge(float* table, Index round, float rate);
+  void merge(PacedTable table, Index round, float rate);
 
   double bytes_sent() const { return bytes_sent_; }
 
  private:
-  void sum_incoming(Range rows, float rate);
+  void sum_incoming(PacedTable table, Range rows, float rate);
   std::string_view message(Range rows) const;
   void send(const std::vector<std::string_view>& messages);
 

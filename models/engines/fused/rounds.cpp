@@ -25,13 +25,19 @@ Rounds::Rounds(const Task& task, const Planner& planner, const Chunks& chunks, C
       lanes_(schedule_.lanes, task.words()),
       held_(nothing_held({task.words(), padded(*task.config.model.dimensions)})) {}
 
-void Rounds::share(const Network& network, Id frozen) {
+void Rounds::share(const Network& network, const Paces& paces) {
+  const auto periods = [&](const std::vector<double>& uses, const std::vector<float>& own_paces) {
+    std::vector<Index> result;
+    result.reserve(uses.size());
+    for (std::size_t row = 0; row < uses.size(); ++row)
+      result.push_back(own_paces.empty() || own_paces[row] > 0 ? schedule_.period(uses[row]) : 0);
+    return result;
+  };
   const Planner::Uses uses = planner_.uses();
-  std::vector<Index> input_periods = schedule_.periods(uses.input);
-  std::fill_n(input_periods.begin(), frozen, 0);
   replicas_.clear();
-  replicas_.emplace_back(network.input_table.weight, held_[0], input_periods, cluster_);
-  replicas_.emplace_back(network.output_table.weight, held_[1], schedule_.periods(uses.output),
+  replicas_.emplace_back(network.input_table.weight, held_[0], periods(uses.input, paces.input),
+                         cluster_);
+  replicas_.emplace_back(network.output_table.weight, held_[1], periods(uses.output, paces.output),
                          cluster_);
 }
 

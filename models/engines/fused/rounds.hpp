@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "models/engines/engine.hpp"
 #include "models/engines/fused/lanes.hpp"
 #include "models/engines/fused/planner.hpp"
 #include "models/engines/fused/replica.hpp"
@@ -22,7 +23,7 @@ class Rounds {
   Rounds(const Task& task, const Planner& planner, const Chunks& chunks, Cluster cluster);
 
   /// In a cluster, starts from these weights, which from now on hold what all processes agree on.
-  void share(const Network& network, Id frozen);
+  void share(const Network& network, const Paces& paces);
 
   /// Trains from the chunk `first` of an epoch's `order` until all rows have been merged. If
   /// `keep_going` ends it sooner, there is no result, and the weights are as they were. So a

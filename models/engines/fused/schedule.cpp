@@ -12,7 +12,7 @@ namespace {
 constexpr double merges_a_copy = 32;
 
 // A shorter piece takes longer to set up than to train.
-constexpr double shortest_piece = 16;
+constexpr double shortest_piece = 32;
 
 // Merging all rows is most of the traffic. It happens at least this often in a run, for each
 // process, and after this many tokens for each word, since only then can a checkpoint move on.
@@ -30,7 +30,10 @@ Schedule::Schedule(const Task& task, const Chunks& chunks, int processes) {
   const auto length = static_cast<double>(chunks.length());
   const double chunks_each = static_cast<double>(chunks.count()) / processes;
   const double run_each = chunks_each * length * static_cast<double>(*task.config.training.epochs);
-  const double room = std::min(std::sqrt(run_each / (merges_a_copy * shortest_piece)), chunks_each);
+  // On a few words, further lanes would only repeat the same corrections.
+  const double for_words = std::max(static_cast<double>(task.words()) / 32, 8.0);
+  const double room =
+      std::min({std::sqrt(run_each / (merges_a_copy * shortest_piece)), chunks_each, for_words});
   lanes = static_cast<int>(std::clamp<double>(room, 1, *task.config.training.lanes));
 
   const double steps = run_each / (length * lanes);
@@ -55,13 +58,8 @@ Schedule::Schedule(const Task& task, const Chunks& chunks, int processes) {
       uses_a_merge * all_rounds / static_cast<double>(*task.config.training.epochs);
 }
 
-std::vector<Index> Schedule::periods(const std::vector<double>& uses) const {
-  std::vector<Index> result;
-  result.reserve(uses.size());
-  for (const double count : uses)
-    result.push_back(
-        power_of_two_below(period_at_one_use_ / (count + 1e-9), shortest_period, longest_period));
-  return result;
+Index Schedule::period(double uses) const {
+  return power_of_two_below(period_at_one_use_ / (uses + 1e-9), shortest_period, longest_period);
 }
 
 }  // namespace models

@@ -10,11 +10,12 @@ class Schedule {
  public:
   Schedule(const Task& task, const Chunks& chunks, int processes);
 
-  /// For rows with so many uses in an epoch, the rounds from one merge between processes to the
+  /// For a row with so many uses in an epoch, the rounds from one merge between processes to the
   /// next.
-  std::vector<Index> periods(const std::vector<double>& uses) const;
+  Index period(double uses) const;
 
-  int lanes = 1;     ///< In each process. A short run leaves room for only a few.
+  int lanes =
+      1;  ///< In each process. A short run or a small vocabulary leaves room for only a few.
   Index rounds = 1;  ///< In a step. This and all periods are powers of two.
   Index shortest_period = 1;
   Index longest_period = 1;

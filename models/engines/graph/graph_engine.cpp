@@ -63,6 +63,15 @@ double softmax_seconds(const Assignment& assignment, Index examples) {
          (operations_per_second * *config.threads);
 }
 
+// A table may have several blocks of rows, with one row for each word in each.
+void set_paces(nn::Optimizer& optimizer, const Table& table, const std::vector<float>& of_words) {
+  if (of_words.empty()) return;
+  std::vector<float> paces(table.by_column ? table.weight.value().columns()
+                                           : table.weight.value().rows());
+  for (std::size_t i = 0; i < paces.size(); ++i) paces[i] = of_words[i % of_words.size()];
+  optimizer.set_paces(table.weight, std::move(paces), table.by_column);
+}
+
 class GraphEngine : public Engine {
  public:
   explicit GraphEngine(const Assignment& assignment)
@@ -167,7 +176,8 @@ class GraphEngine : public Engine {
         *config.learning_rate, steps, config.final_learning_rate.value_or(*config.learning_rate));
     optimizer->clipping.global_norm = *config.clip_norm;
     optimizer->weight_decay = *config.weight_decay;
-    optimizer->freeze_rows(assignment.network.input_table.weight, assignment.frozen_words);
+    set_paces(*optimizer, network_.input_table, assignment.paces.input);
+    set_paces(*optimizer, network_.output_table, assignment.paces.output);
     nn::CompileOptions options;
     if (task_.config.model.output == Output::softmax) options.metrics = {"accuracy"};
     model_.compile(optimizer, assignment.network.loss.function, options);
@@ -217,7 +227,7 @@ void take_sampled_rate(Settings& settings) {
 
 void take_settings(Settings& settings) {
   if (settings.used.training.optimizer) return;
-  const bool is_sampled = settings.used.model.output.value_or(Output::softmax) != Output::softmax;
+  const bool is_sampled = settings.is_sampled();
   settings.take_optimizer(is_sampled ? OptimizerKind::lazy_adam : OptimizerKind::adam, 256);
   if (is_sampled && !is_adam(*settings.used.training.optimizer) &&
       !settings.given.training.learning_rate)

@@ -61,8 +61,8 @@ void check_step(Index width, const std::vector<Id>& tokens, const std::vector<in
 
   Tensor fused_input = with_padding(input.value());
   Tensor fused_output = with_padding(output.value());
-  const auto losses =
-      models::run_plan(plan, {fused_input.edit().data(), fused_output.edit().data(), width}, rate);
+  const auto losses = models::run_plan(
+      plan, {{fused_input.edit().data()}, {fused_output.edit().data()}, width}, rate);
   CHECK(losses.examples == expected.examples);
   CHECK(losses.loss == Approx(expected.loss).epsilon(1e-5));
   CHECK(gap(fused_input, with_padding(expected_input.value())) < 1e-5);

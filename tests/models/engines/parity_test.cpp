@@ -91,9 +91,11 @@ TEST_CASE("both engines take the same windows, samples, loss and steps from one 
   const std::string type = GENERATE("skip_gram", "cbow");
   const std::string output = GENERATE("negative_sampling", "hierarchical_softmax");
   INFO(type << " " << output);
-  const auto config = on_file(scratch.write("text", topic_text(180, 12, 40, 2)),
-                              {"model.type=" + type, "model.output=" + output, "model.window=4",
-                               "training.epochs=2", "training.subsample=0.01"});
+  auto config = on_file(scratch.write("text", topic_text(180, 12, 40, 2)),
+                        {"model.type=" + type, "model.output=" + output, "model.window=4",
+                         "training.epochs=2", "training.subsample=0.01"});
+  if (output == "negative_sampling")
+    config.model.negatives = 5;  // So that a step has 8 output rows.
   Training fused(config);
   Training graph(changed(config, {"training.optimizer=sgd"}));
   REQUIRE(fused.engine().facts().name != graph.engine().facts().name);

@@ -52,10 +52,11 @@ TEST_CASE("both models learn with both outputs, on both engines") {
   const std::string output = GENERATE("negative_sampling", "hierarchical_softmax");
   const Changes engine = GENERATE(Changes{}, Changes{"training.deterministic=true"},
                                   Changes{"training.batch_size=64", "training.learning_rate=0.02"});
-  Training training(changed(on_file(scratch.write("text", topic_text(400)),
-                                    {"model.type=" + type, "model.output=" + output,
-                                     "training.subsample=0", "training.validation_split=0.1"}),
-                            engine));
+  Training training(
+      changed(on_file(scratch.write("text", topic_text(400)),
+                      {"model.type=" + type, "model.output=" + output, "training.epochs=6",
+                       "training.subsample=0", "training.validation_split=0.1"}),
+              engine));
   INFO(type << " " << output << " " << nn::join(engine));
   CHECK((training.engine().facts().name == "layer graph") == (engine.size() == 2));
   training.run();
@@ -167,6 +168,17 @@ TEST_CASE("the defaults learn on twelve sentences, and move every word") {
             .item() == 27);
 }
 
+TEST_CASE("the defaults do not learn a small text by heart", "[data]") {
+  const Scratch scratch;
+  const std::string type = GENERATE("skip_gram", "cbow");
+  scratch.run("head -c 120000 " + data_file("data/tutorials/sherlock.txt").string() + " >text");
+  Training training(changed({}, {"corpus.path=" + (scratch / "text").string(), "model.type=" + type,
+                                 "training.validation_split=0.1"}));
+  training.run();
+  const double untrained = (1 + *training.config().model.negatives) * std::log(2);
+  CHECK(training.progress().history["val_loss"].back() < 0.8 * untrained);
+}
+
 TEST_CASE("the default minimum count never drops a word that gensim would keep") {
   for (Index tokens = 1; tokens < 100'000'000'000; tokens *= 3) {
     const auto config = models::resolve({}, {tokens});
@@ -202,7 +214,8 @@ TEST_CASE(
 TEST_CASE(
     "any number of lanes gives one thread's geometry, on a small vocabulary and a skewed one") {
   const Scratch scratch;
-  const std::string text = GENERATE(topic_text(8000, 2), topic_text(8000, 30, 8, 8));
+  const std::string text =
+      GENERATE(topic_text(8000, 2), topic_text(8000, 30, 8, 8), topic_text(8000, 200, 8, 8));
   const std::string lanes = GENERATE("8", "64", "1024");
   const std::string type = GENERATE("skip_gram", "cbow");
   const auto config = on_file(scratch.write("text", text),

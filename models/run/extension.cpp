@@ -1,0 +1,116 @@
+#include "models/run/extension.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "models/vectors/neighbours.hpp"
+
+namespace models {
+namespace {
+
+// Whatever the context, a word's best score is the log of its odds of being real and not noise.
+std::vector<double> usual_scores(const Task& task) {
+  const WindowGenerator generator(task.corpus, task.config);
+  const std::vector<Index> noise_counts = task.corpus.noise_counts();
+  std::vector<double> real;
+  std::vector<double> noise;
+  for (Id id = 0; id < task.words(); ++id) {
+    real.push_back(static_cast<double>(task.corpus.counts()[id]) * generator.share_kept(id));
+    noise.push_back(
+        noise_counts[id] > 0 ? std::pow(noise_counts[id], *task.config.model.noise_exponent) : 0);
+  }
+  const double scale =
+      std::reduce(noise.begin(), noise.end()) / std::reduce(real.begin(), real.end());
+  std::vector<double> scores(real.size(), -std::log(*task.config.model.negatives));
+  for (std::size_t id = 0; id < scores.size(); ++id)
+    scores[id] += real[id] > 0 ? std::log(scale * real[id] / noise[id]) : 0;
+  return scores;
+}
+
+}  // namespace
+
+std::vector<float> paces_by_evidence(const Task& task, Index uncounted_words) {
+  const Corpus& corpus = task.corpus;
+  // A corpus has some 200 tokens for each word with a vector, and published ones are seldom small.
+  const double unseen_tokens = std::max(200 * static_cast<double>(uncounted_words), 1e7);
+  const double unseen_per_token = unseen_tokens / static_cast<double>(corpus.tokens().kept);
+  // At the full rate, a hundred steps take a word most of the way to where the new text would put
+  // it.
+  const double way_per_use = static_cast<double>(*task.config.training.epochs) / 100;
+
+  std::vector<float> paces(task.words());
+  for (Id id = 0; id < task.words(); ++id) {
+    const auto now = static_cast<double>(corpus.counts()[id]);
+    if (now == 0) continue;
+    const double before = static_cast<double>(corpus.vocabulary().count(id)) - now +
+                          (id < uncounted_words ? now * unseen_per_token : 0);
+    // The new share of the evidence; or less, for a word that has steps enough to go further.
+    paces[id] = static_cast<float>(now / (now + before * std::max(now * way_per_use, 1.0)));
+  }
+  return paces;
+}
+
+RowSummary::RowSummary(const nn::Tensor& table, Index rows, const Corpus& corpus) {
+  std::vector<double> sum(table.columns());
+  double squares = 0;
+  double total = 0;
+  for (Index id = 0; id < rows; ++id) {
+    const double weight = std::sqrt(static_cast<double>(corpus.counts()[id])) + 1e-6;
+    total += weight;
+    for (Index d = 0; const double value : table.row(id)) {
+      sum[d++] += weight * value;
+      squares += weight * value * value;
+    }
+  }
+  for (const double value : sum) mean.push_back(static_cast<float>(value / total));
+  length = std::sqrt(squares / total);
+}
+
+// Every context has about the same part along the mean, which so serves as a bias: most words are
+// not expected. Across the mean, an output row points the way of its input row.
+void guess_output_rows(const Task& task, const Network& network, Index rows,
+                       const RowSummary& inputs, double self_score) {
+  constexpr double spread = 2.5;  // Scores vary, and the few high ones make up most of the odds.
+  const std::vector<double> usual = usual_scores(task);
+  const auto dot = [](std::span<const float> a, std::span<const float> b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  };
+  const nn::Tensor table = network.input_table.weight.value();
+  const double square = inputs.length * inputs.length;
+  // The second term is for vectors that were centred, and have no mean to speak of.
+  const double mean_square = dot(inputs.mean, inputs.mean) + 0.003 * square;
+  float* output = network.output_table.weight.edit().data();
+  for (Index id = 0; id < network.output_table.weight.shape()[0]; ++id) {
+    const double likeness = id < rows ? self_score / square : 0;
+    const double along =
+        (usual[id] - spread - likeness * dot(table.row(id), inputs.mean)) / mean_square;
+    for (Index d = 0; const float value : table.row(id))
+      *output++ = static_cast<float>(likeness * value + along * inputs.mean[d++]);
+  }
+}
+
+OldVectors::OldVectors(const WordVectors& vectors, const Corpus& corpus) {
+  for (Index row = 0; row < vectors.size(); ++row) {
+    if (corpus.counts()[row] > 0 && unit_scale(vectors.row(row)) > 0) rows_.push_back(row);
+  }
+  values_ = vectors.gather(rows_);
+}
+
+std::vector<Measure> OldVectors::movement(const WordVectors& now) const {
+  const Index width = now.dimensions();
+  if (rows_.empty() || std::ssize(values_) != std::ssize(rows_) * width) return {};
+  std::vector<double> cosines;
+  for (Index i = 0; const Index row : rows_)
+    cosines.push_back(cosine(std::span(values_).subspan(i++ * width, width), now.row(row)));
+  const double mean =
+      std::reduce(cosines.begin(), cosines.end()) / static_cast<double>(cosines.size());
+  const auto least = std::ranges::min_element(cosines);
+  return {
+      {"old_words_similarity", mean,
+       fmt::format("the matched words keep a mean cosine of {:.3f} to their old vectors", mean)},
+      {"least_old_word_similarity", *least,
+       fmt::format("and \"{:.30}\" the least: {:.3f}", now.word(rows_[least - cosines.begin()]),
+                   *least)}};
+}
+
+}  // namespace models

@@ -1,0 +1,38 @@
+// Teaching an old model a new text without losing what it knew.
+#pragma once
+
+#include "models/engines/engine.hpp"
+#include "models/vectors/word_vectors.hpp"
+
+namespace models {
+
+/// Rates at which each word moves about as far as its evidence is new. The first `uncounted_words`
+/// of the vocabulary came from vectors without counts.
+std::vector<float> paces_by_evidence(const Task& task, Index uncounted_words);
+
+/// The mean of a table's first rows, and their typical length, with more weight on those in use.
+struct RowSummary {
+  RowSummary(const nn::Tensor& table, Index rows, const Corpus& corpus);
+
+  std::vector<float> mean;
+  double length = 0;
+};
+
+/// Makes output rows for input rows that came without any, so that each word is expected among
+/// words like itself. A small text alone would say too little about them.
+void guess_output_rows(const Task& task, const Network& network, Index rows,
+                       const RowSummary& inputs, double self_score);
+
+/// Keeps the old vectors of the corpus's words, to say afterwards how far they moved.
+class OldVectors {
+ public:
+  OldVectors(const WordVectors& vectors, const Corpus& corpus);
+
+  std::vector<Measure> movement(const WordVectors& now) const;
+
+ private:
+  std::vector<Index> rows_;
+  std::vector<float> values_;
+};
+
+}  // namespace models
