@@ -6,6 +6,7 @@
 #include "nn/graph/registry.hpp"
 #include "nn/layers/activation.hpp"
 #include "nn/layers/attention.hpp"
+#include "nn/layers/bags.hpp"
 #include "nn/layers/dense.hpp"
 #include "nn/layers/dropout.hpp"
 #include "nn/layers/embedding.hpp"

@@ -10,7 +10,7 @@ build_packages=(
 mpi_packages=(libopenmpi-dev openmpi-bin)
 test_packages=(
   ninja-build ccache git catch2 libbenchmark-dev python3 curl bzip2 xz-utils zstd zip file dpkg-dev
-  procps locales
+  procps locales fasttext
 )
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/wordloom

@@ -41,6 +41,26 @@ void vocabulary(Page& page, const models::Vocabulary& words) {
   page.table(table, "rlrrlrrlr");
 }
 
+// The bag of the longest among the first words.
+void subwords(Page& page, const models::Corpus& corpus) {
+  const nn::Entries& bags = corpus.subwords()->bags;
+  const auto size = [&](Index word) { return bags.starts[word + 1] - bags.starts[word]; };
+  Index word = 0;
+  for (Index id = 0; id < std::min<Index>(corpus.vocabulary().size(), 200); ++id)
+    word = size(id) > size(word) ? id : word;
+  page.say(
+      fmt::format("With subwords, a word is a bag of rows: its own, and one for each run of {} to "
+                  "{} characters that another "
+                  "word has too, where < and > mark its ends. There are {} such n-grams. The "
+                  "vector of \"{}\" is the sum of these rows, each times its weight:",
+                  corpus.subwords()->lengths.shortest, corpus.subwords()->lengths.longest,
+                  with_commas(corpus.subwords()->ngrams.size()), page.word(word)));
+  Table table{{"row", "weight"}};
+  for (Index i = bags.starts[word]; i < bags.starts[word + 1]; ++i)
+    table.push_back({page.word(bags.columns[i]), number(bags.weights[i])});
+  page.table(table);
+}
+
 // Each sentence is a table of its own, so that a window's words stand under their places in it.
 void windows(Page& page, const models::Training& training) {
   const models::Config& config = training.config();
@@ -135,6 +155,7 @@ void explain_data(Page& page, const models::Training& training, const nn::Batch&
   const models::WordExamples words(batch, objective, page.vocabulary_size());
   sentences(page, training.corpus());
   vocabulary(page, training.corpus().vocabulary());
+  if (training.corpus().subwords()) subwords(page, training.corpus());
   examples(page, training, batch, words);
   one_hots(page, words);
 }

@@ -76,7 +76,7 @@ void update(Page& page, models::Training& training, const Subject& subject) {
 }  // namespace
 
 std::string explain_start(models::Training& training) {
-  Page page(training.corpus().vocabulary());
+  Page page(training.corpus());
   const nn::Batch examples = training.study().first_examples(12);
   if (examples.size() == 0) {
     page.say(
@@ -108,7 +108,7 @@ std::string explain_start(models::Training& training) {
 std::string explain_end(models::Training& training) {
   const nn::Batch examples = training.study().first_examples(12);
   if (examples.size() == 0) return "";
-  Page page(training.corpus().vocabulary());
+  Page page(training.corpus());
   const Subject subject(training, examples);
   page.heading("10. The same example, after training");
   page.say(fmt::format("Here is {} again.", subject.title(page)));

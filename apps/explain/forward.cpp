@@ -46,6 +46,9 @@ void any_step(Page& page, const Trace::Step& step) {
   if (step.type == "Dropout")
     return page.say("Dropout zeroes some values at random in training. It is off here.");
   if (picks_rows(step)) return picked_rows(page, step);
+  if (step.type == "Bags")
+    return page.say(
+        "Bags replaces each word by its bag: the word's own row, and the rows of its n-grams.");
   if (const nn::Entries* entries = step.value.entries()) {
     Cells terms;
     for (Index i = 0; i < std::min(std::ssize(entries->columns), most_rows); ++i) {

@@ -13,7 +13,7 @@ class Page {
  public:
   static constexpr int width = 100;
 
-  explicit Page(models::Vocabulary vocabulary) : vocabulary_(std::move(vocabulary)) {}
+  explicit Page(const models::Corpus& corpus) : corpus_(corpus), vocabulary_(corpus.vocabulary()) {}
 
   void heading(std::string_view title);
 
@@ -24,7 +24,7 @@ class Page {
   void table(const Table& rows, std::string_view alignment = "lr", const std::string& caption = "");
 
   /// A word that fits a table. A row past the vocabulary's end, in a table that has a block of rows
-  /// for each of several inputs, gives the block too.
+  /// for each of several inputs, gives the block too; with subwords it is an n-gram.
   std::string word(nn::Index row) const;
   std::string words(std::span<const nn::Id> ids) const;
 
@@ -32,6 +32,7 @@ class Page {
   const std::string& text() const { return text_; }
 
  private:
+  const models::Corpus& corpus_;
   models::Vocabulary vocabulary_;
   std::string text_;
 };

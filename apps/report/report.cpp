@@ -54,22 +54,21 @@ Json first_values(std::span<const float> values) {
 // The page's own numbering: the words on the map, then those that are only named.
 class Names {
  public:
-  Names(models::Vocabulary vocabulary, std::span<const Index> mapped)
-      : vocabulary_(std::move(vocabulary)) {
+  Names(const models::Corpus& corpus, std::span<const Index> mapped) : corpus_(corpus) {
     for (const Index id : mapped) (*this)(id);
   }
 
   Index operator()(Index id) {
     if (id < 0) return id;
     const auto [place, is_new] = places_.try_emplace(id, std::ssize(list));
-    if (is_new) list.push_back(shortened(printable(vocabulary_.word(id)), 40));
+    if (is_new) list.push_back(shortened(printable(corpus_.row_name(id)), 40));
     return place->second;
   }
 
   std::vector<std::string> list;
 
  private:
-  models::Vocabulary vocabulary_;
+  const models::Corpus& corpus_;
   std::unordered_map<Index, Index> places_;
 };
 
@@ -112,7 +111,7 @@ Json neighbours_data(models::Training& training, std::span<const Index> words, N
   return all;
 }
 
-Json network_data(const models::Survey& survey, Index vocabulary, Names& name) {
+Json network_data(const models::Survey& survey, Index block_rows, Names& name) {
   std::set<Index> rows;
   Json passes = Json::array();
   for (const models::Pass& pass : survey.passes) {
@@ -140,11 +139,11 @@ Json network_data(const models::Survey& survey, Index vocabulary, Names& name) {
   for (Index row = 0; height <= small_table && row < height; ++row) rows.insert(row);
   Json table = Json::array();
   for (const Index row : rows)
-    table.push_back({row, name(row % vocabulary), first_values(survey.table.row(row))});
+    table.push_back({row, name(row % block_rows), first_values(survey.table.row(row))});
   constexpr const char* objectives[] = {"softmax", "negative_sampling", "hierarchical_softmax",
                                         "other"};
   return {{"objective", objectives[static_cast<int>(survey.objective)]},
-          {"blocks", height / vocabulary},
+          {"blocks", height / block_rows},
           {"height", height},
           {"width", survey.table ? survey.table.columns() : 0},
           {"table", std::move(table)},
@@ -210,7 +209,7 @@ void Report::write(nn::OutputFile& file) const {
   const models::Vocabulary& vocabulary = training_.corpus().vocabulary();
   const nn::Tensor rows = training_.vectors();
   const models::WordVectors vectors(vocabulary, rows.values(), rows.columns());
-  Names names(vocabulary, words_);
+  Names names(training_.corpus(), words_);
 
   // One part at a time, so that only one is in memory.
   const char* separator = "{";
@@ -241,7 +240,7 @@ void Report::write(nn::OutputFile& file) const {
   add("vectors", packed(vectors.gather(words_)));
   add("map", map_data(training_, words_));
   add("neighbours", neighbours_data(training_, words_, names));
-  add("network", network_data(survey_, vocabulary.size(), names));
+  add("network", network_data(survey_, training_.corpus().input_rows(), names));
   Json counts = Json::array();
   for (const Index id : words_) counts.push_back(vocabulary.count(id));
   add("counts", counts);

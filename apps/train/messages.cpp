@@ -42,6 +42,8 @@ std::vector<std::string> corpus_phrases(const models::Corpus& corpus,
   }
   phrases.push_back(with_commas(tokens.kept) + " kept");
   phrases.push_back(with_commas(corpus.vocabulary().size()) + " words");
+  if (corpus.subwords())
+    phrases.push_back(with_commas(corpus.subwords()->ngrams.size()) + " n-grams");
   for (const auto& [count, fate] : {std::pair{corpus.notes().removed_tags, " HTML tags removed"},
                                     {corpus.notes().replaced_bytes, " invalid bytes replaced"}}) {
     if (count > 0) phrases.push_back(with_commas(count) + fate);

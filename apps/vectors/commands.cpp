@@ -12,7 +12,7 @@ namespace {
 
 constexpr auto overview =
     R"(FILE is an output folder of train, a model.safetensors, word2vec text or binary, GloVe text or
-fastText .vec, compressed or not. Without words, the four queries read standard input.
+fastText .vec or .bin, compressed or not. Without words, the four queries read standard input.
 
 Examples:
   vectors similar out/books "king - man + woman"
@@ -64,6 +64,9 @@ int vectors_main(int argc, const char* const* argv) {
   const auto add_ranking = [&] {
     add_count("-n,--top", options.top, "How many words to list");
     command->add_flag("--cosmul", options.multiply, "Rank by 3CosMul instead of 3CosAdd");
+    command->add_option("--among", options.word_list,
+                        "Answer only with the words of this file, one on each line");
+    add_count("--min-count", options.min_count, "Answer only with words seen this often", 0);
   };
   const auto add_columns = [&](const std::string& help) {
     command->add_option("--columns", options.columns, help + ", by name or number, such as 1,2,4")
@@ -82,11 +85,16 @@ int vectors_main(int argc, const char* const* argv) {
   add("info", commands::info, "Show the format, the size and how a model was trained",
       {"out/books", "cc.en.300.vec.gz --json"});
 
-  add("similar", commands::similar, "List the words nearest to a word or a sum of words",
-      {"out/books king queen", "out/books \"king - man + woman\" --top 3",
-       "out/books < words.txt"});
-  add_words("Words or sums, each answered by itself");
+  add("similar", commands::similar,
+      "List the words nearest to a word, a sum of words or a sentence",
+      {"out/books king queen", "out/books \"king - man + woman\" --top 3", "out/books < words.txt",
+       "out/books --all --min-count 20 --out neighbours.tsv"});
+  add_words("Words, sums or quoted sentences, each answered by itself");
   add_ranking();
+  CLI::Option* const all =
+      command->add_flag("--all", options.all, "Write a table of every word's neighbours");
+  command->add_option("-o,--out", options.out, "That table, with tabs")->needs(all);
+  add_overwrite();
 
   add("analogy", commands::analogy, "A is to B as C is to what?",
       {"out/books man king woman", "out/books france paris italy --cosmul"});
@@ -100,6 +108,16 @@ int vectors_main(int argc, const char* const* argv) {
   add("odd-one-out", commands::odd_one_out, "Find the word that fits the others least",
       {"out/books breakfast cereal dinner lunch"});
   add_words("Three or more words");
+
+  add("embed", commands::embed, "Write a vector for each line, or each row of a table",
+      {"out/books --corpus reviews.csv --column review --out reviews.npy"});
+  command->add_option("--corpus", options.corpus, "Text files or folders, or - for standard input")
+      ->required();
+  command->add_option("--column", options.column, "The column or JSON field that holds the text");
+  command->add_option("--set", options.settings,
+                      "How the text is stored, such as corpus.encoding=windows-1252");
+  command->add_option("-o,--out", options.out, "A .npy, or any format of convert")->required();
+  add_format();
 
   add("predict", commands::predict,
       "List the likeliest next words, by a language_model or a bigram",
@@ -123,7 +141,7 @@ int vectors_main(int argc, const char* const* argv) {
   add("tokenize", commands::tokenize,
       "Turn each line of standard input into the tokens that training would see",
       {"out/books < text.txt"});
-  command->add_flag("--all", options.keeps_rare, "Keep the words that are not in the vocabulary");
+  command->add_flag("--all", options.all, "Keep the words that are not in the vocabulary");
 
   add("evaluate", commands::evaluate, "Score the vectors on analogies and rated word pairs",
       {"out/books --analogies questions-words.txt --pairs wordsim353.tsv --restrict 30000"});
@@ -141,6 +159,8 @@ int vectors_main(int argc, const char* const* argv) {
       ->required();
   add_format();
   add_limit("Write only this many of the first words");
+  command->add_option("--words", options.word_list,
+                      "Write only the words of this file, one on each line, in its order");
 
   add("plot", commands::plot, "Draw words as a labelled SVG picture",
       {"out/books --out words.svg", "out/books king paris red --neighbours 8 --out three.svg"});

@@ -28,7 +28,12 @@ struct VectorsOptions {
   std::string target;
   std::string dictionary;
   std::vector<std::string> columns;
-  bool keeps_rare = false;
+  bool all = false;
+  std::string word_list;
+  nn::Index min_count = 0;
+  std::vector<std::string> corpus;
+  std::optional<std::string> column;
+  std::vector<std::string> settings;
   nn::Index length = 30;
   nn::Index seed = 1;
   float temperature = 1;
@@ -41,6 +46,10 @@ void similar(const VectorsOptions& options);
 void analogy(const VectorsOptions& options);
 void similarity(const VectorsOptions& options);
 void odd_one_out(const VectorsOptions& options);
+
+// In bulk.cpp.
+void similar_to_all(const VectorsOptions& options);
+void embed(const VectorsOptions& options);
 
 // In next_words.cpp.
 void predict(const VectorsOptions& options);

@@ -90,6 +90,13 @@ void Destination::write(const models::WordVectors& vectors,
     models::add_vectors(model, vectors);
     if (const auto pipeline = source.model ? models::read_pipeline(*source.model) : std::nullopt)
       models::add_pipeline(model, *pipeline);
+    if (source.metadata.contains("fasttext") &&
+        vectors.values().data() == source.vectors.values().data() &&
+        vectors.size() == source.vectors.size()) {
+      model.metadata["fasttext"] = source.metadata.at("fasttext");
+      for (const char* name : {"fasttext/input", "fasttext/output"})
+        model.arrays[name] = source.model->array(name, "F32");
+    }
     model.write(file);
   }
   if (files_.size() == 2) {

@@ -1,6 +1,10 @@
 #include "apps/vectors/notices.hpp"
 
+#include <set>
+
 #include "apps/common/terminal.hpp"
+#include "models/text/bytes.hpp"
+#include "models/text/unicode.hpp"
 #include "nn/base/error.hpp"
 
 namespace cli {
@@ -20,6 +24,35 @@ models::VectorFile open_vectors(const std::string& path) {
                        nn::with_commas(file.skipped_rows)));
   }
   return file;
+}
+
+void tell_guests(const models::Lexicon& lexicon) {
+  const auto& notes = lexicon.notes();
+  if (!notes.built.empty())
+    notice("built from n-grams, having never seen: " +
+           shortened(printable(nn::join(notes.built)), 200));
+  if (!notes.unknown.empty()) notice("left out the unknown words " + nn::join(notes.unknown));
+}
+
+std::vector<nn::Index> listed_rows(const models::Lexicon& lexicon, const std::string& path,
+                                   bool may_build) {
+  models::ByteReader bytes(path);
+  models::TextReader reader(bytes);
+  std::vector<nn::Index> rows;
+  std::set<std::string, std::less<>> taken;
+  std::vector<std::string> unknown;
+  for (std::string line; reader.read_line(line);) {
+    const std::string_view word = models::trim(line);
+    if (word.empty()) continue;
+    const auto row = may_build ? lexicon.find_or_build(word) : lexicon.find(word);
+    if (!row) unknown.emplace_back(word);
+    if (row && taken.emplace(lexicon.vectors().word(*row)).second) rows.push_back(*row);
+  }
+  if (rows.empty()) throw nn::Error("{} has no known word; give one word on each line", path);
+  if (!unknown.empty())
+    notice(fmt::format("left out {} unknown words of {}: {}", nn::with_commas(std::ssize(unknown)),
+                       path, shortened(printable(nn::join(unknown)), 200)));
+  return rows;
 }
 
 }  // namespace cli

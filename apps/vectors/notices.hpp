@@ -1,7 +1,7 @@
 // What `vectors` says on the side.
 #pragma once
 
-#include "models/vectors/load.hpp"
+#include "models/vectors/lexicon.hpp"
 
 namespace cli {
 
@@ -10,5 +10,13 @@ void notice(std::string_view message);
 
 /// Loads a file, with a notice of its repeated words.
 models::VectorFile open_vectors(const std::string& path);
+
+/// Says which words the lexicon has built from n-grams, or left out of sentences.
+void tell_guests(const models::Lexicon& lexicon);
+
+/// The rows of the words in a file with one on each line, in its order and each once. A notice
+/// counts the unknown ones.
+std::vector<nn::Index> listed_rows(const models::Lexicon& lexicon, const std::string& path,
+                                   bool may_build);
 
 }  // namespace cli

@@ -5,7 +5,7 @@
 
 #include "apps/common/terminal.hpp"
 #include "apps/vectors/answer.hpp"
-#include "apps/vectors/commands.hpp"
+#include "apps/vectors/candidates.hpp"
 #include "apps/vectors/notices.hpp"
 #include "models/vectors/lexicon.hpp"
 #include "models/vectors/text_rows.hpp"
@@ -16,14 +16,34 @@ using models::Lexicon;
 using nn::Index;
 using Words = std::vector<std::string>;
 
+// What queries are answered from.
+struct Source {
+  explicit Source(const VectorsOptions& options)
+      : lexicon(open_vectors(options.file)), candidates(lexicon, options), top(options.top) {}
+
+  Lexicon lexicon;
+  Candidates candidates;
+  Index top;
+};
+
 // A kind of query: how many words it takes, and how to answer them.
 struct Query {
   std::size_t least;
   std::size_t most;
   const char* usage;
-  Answer (*answer)(const Lexicon&, const Words&, const VectorsOptions&);
+  Answer (*work)(const Source&, const Words&);
 
   bool takes(const Words& words) const { return words.size() >= least && words.size() <= most; }
+
+  Answer answer(const Source& source, const Words& words) const {
+    source.lexicon.forget();
+    Answer result = work(source, words);
+    tell_guests(source.lexicon);
+    const auto& notes = source.lexicon.notes();
+    if (!notes.built.empty()) result.json["built"] = notes.built;
+    if (!notes.unknown.empty()) result.json["unknown"] = notes.unknown;
+    return result;
+  }
 };
 
 // Tabs separate phrases and sentences; on a line without any, spaces separate words.
@@ -50,7 +70,7 @@ bool read_query(std::string& line) {
 }
 
 // A query that fails does not end the rest. In JSON it still gets its line.
-void answer_lines(const Query& query, const Lexicon& lexicon, const VectorsOptions& options) {
+void answer_lines(const Query& query, const Source& source, const VectorsOptions& options) {
   const bool typed = isatty(STDIN_FILENO) != 0;
   if (typed) notice(fmt::format("type {} on each line; Ctrl-D ends", query.usage));
   const auto prompt = [&] { return !typed || std::fputs("> ", stderr) >= 0; };
@@ -64,7 +84,7 @@ void answer_lines(const Query& query, const Lexicon& lexicon, const VectorsOptio
     Answer answer;
     try {
       if (!query.takes(words)) throw nn::Error("expected {}, not \"{:.100}\"", query.usage, line);
-      answer = query.answer(lexicon, words, options);
+      answer = query.answer(source, words);
       if (asked > failures && !typed && query.most != 2) answer.text.insert(0, 1, '\n');
     } catch (const nn::Error& error) {
       ++failures;
@@ -81,13 +101,13 @@ void answer_lines(const Query& query, const Lexicon& lexicon, const VectorsOptio
 void ask(const Query& query, const std::vector<Words>& given, const VectorsOptions& options) {
   if (options.words.empty()) {
     if (options.file == "-") throw UsageError("standard input cannot hold vectors and queries too");
-    return answer_lines(query, Lexicon(open_vectors(options.file)), options);
+    return answer_lines(query, Source(options), options);
   }
   if (!query.takes(given.front())) throw UsageError(fmt::format("give {}", query.usage));
-  const Lexicon lexicon(open_vectors(options.file));
+  const Source source(options);
   Answer all;
   for (const auto& words : given) {
-    const auto answer = query.answer(lexicon, words, options);
+    const auto answer = query.answer(source, words);
     all.text += (all.text.empty() ? "" : "\n") + answer.text;
     all.json.push_back(answer.json);
   }
@@ -106,35 +126,43 @@ Answer listing(const models::WordVectors& vectors, const std::vector<models::Nei
 }
 
 // The heading shows how the query was understood.
-Answer neighbours(const models::WordVectors& vectors, const std::vector<models::Term>& terms,
-                  const VectorsOptions& options) {
+Answer neighbours(const Source& source, const std::vector<models::Term>& terms) {
+  const models::WordVectors& vectors = source.lexicon.vectors();
   Words sum;
   for (const auto& [row, subtracted] : terms) {
     if (subtracted || !sum.empty()) sum.emplace_back(subtracted ? "-" : "+");
     sum.emplace_back(vectors.word(row));
   }
   const auto heading = nn::join(sum, " ");
-  const auto how = options.multiply ? models::Combination::multiply : models::Combination::add;
-  const auto list = listing(vectors, nearest(vectors, terms, options.top, how));
+  // A sentence's own words would say nothing new.
+  const std::vector<Index>& own = source.lexicon.notes().in_texts;
+  auto found = source.candidates.nearest({terms}, source.top + std::ssize(own))[0];
+  std::erase_if(found, [&](const auto& one) { return std::ranges::count(own, one.row) > 0; });
+  found.resize(std::min(std::ssize(found), source.top));
+  const auto list = listing(vectors, found);
   return {printable(heading) + "\n" + list.text, {{"query", heading}, {"neighbours", list.json}}};
 }
 
-Answer answer_similar(const Lexicon& lexicon, const Words& words, const VectorsOptions& options) {
-  return neighbours(lexicon.vectors(), lexicon.sum(words[0]), options);
+Answer answer_similar(const Source& source, const Words& words) {
+  return neighbours(source, source.lexicon.sum(words[0]));
 }
 
-Answer answer_analogy(const Lexicon& lexicon, const Words& words, const VectorsOptions& options) {
+Answer answer_analogy(const Source& source, const Words& words) {
+  const Lexicon& lexicon = source.lexicon;
   const Index a = lexicon.row(words[0]);
-  return neighbours(lexicon.vectors(),
-                    {{lexicon.row(words[1])}, {a, true}, {lexicon.row(words[2])}}, options);
+  return neighbours(source, {{lexicon.row(words[1])}, {a, true}, {lexicon.row(words[2])}});
 }
 
-Answer answer_similarity(const Lexicon& lexicon, const Words& words, const VectorsOptions&) {
+Answer answer_similarity(const Source& source, const Words& words) {
+  const Lexicon& lexicon = source.lexicon;
   Words unknown;
   const auto a = lexicon.sentence(words[0], unknown);
   const auto b = lexicon.sentence(words[1], unknown);
   if (!unknown.empty()) notice("left out the unknown words " + nn::join(unknown));
-  const float value = models::similarity(lexicon.vectors(), a, b);
+  const bool are_words = a.size() == 1 && b.size() == 1;
+  const std::array both{are_words ? a[0] : lexicon.text(a), are_words ? b[0] : lexicon.text(b)};
+  const float value =
+      models::cosine(lexicon.vectors().row(both[0]), lexicon.vectors().row(both[1]));
   // What is shown is what was looked up, which may not be what was typed.
   const auto found = [&](const std::vector<Index>& rows) {
     Words spelled;
@@ -149,7 +177,8 @@ Answer answer_similarity(const Lexicon& lexicon, const Words& words, const Vecto
            {"unknown", unknown}}};
 }
 
-Answer answer_odd_one_out(const Lexicon& lexicon, const Words& words, const VectorsOptions&) {
+Answer answer_odd_one_out(const Source& source, const Words& words) {
+  const Lexicon& lexicon = source.lexicon;
   std::vector<Index> rows;
   for (const auto& word : words) rows.push_back(lexicon.row(word));
   const auto ranked = rank_by_fit(lexicon.vectors(), rows);
@@ -162,10 +191,11 @@ Answer answer_odd_one_out(const Lexicon& lexicon, const Words& words, const Vect
 }  // namespace
 
 void similar(const VectorsOptions& options) {
+  if (options.all) return similar_to_all(options);
   std::vector<Words> given;
   for (const auto& word : options.words) given.push_back({word});
   if (std::ranges::any_of(options.words, models::is_sign)) given = {{nn::join(options.words, " ")}};
-  ask({1, 1, "a word or a sum of words", answer_similar}, given, options);
+  ask({1, 1, "a word, a sum of words or a sentence", answer_similar}, given, options);
 }
 
 void analogy(const VectorsOptions& options) {

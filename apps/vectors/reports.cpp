@@ -9,6 +9,7 @@
 #include "apps/vectors/notices.hpp"
 #include "models/run/output_folder.hpp"
 #include "models/vectors/lexicon.hpp"
+#include "models/vectors/ngram_vectors.hpp"
 #include "models/vectors/pca.hpp"
 
 namespace cli::commands {
@@ -49,6 +50,13 @@ std::string unknown_words(const std::string& name, const std::vector<std::string
                              "\n";
 }
 
+std::string built_words(const std::string& name, Index count) {
+  if (count == 0) return "";
+  return printable(fmt::format("{} unseen words of {} were built from n-grams", with_commas(count),
+                               name)) +
+         "\n";
+}
+
 Answer describe(const std::string& name, const models::AnalogyScore& score) {
   Table table{{name, "correct", "answered", "accuracy", "questions", "coverage"}};
   const auto add = [&](const models::AnalogyScore::Counts& counts) -> Json {
@@ -63,13 +71,16 @@ Answer describe(const std::string& name, const models::AnalogyScore& score) {
   for (const auto& section : score.sections) json["sections"].push_back(add(section));
   json["total"] = add(score.total);
   json["unknown"] = score.unknown;
-  return {aligned(table) + unknown_words(name, score.unknown), json};
+  json["built"] = score.built;
+  return {aligned(table) + built_words(name, score.built) + unknown_words(name, score.unknown),
+          json};
 }
 
 std::vector<Index> rows_to_plot(const Lexicon& lexicon, const VectorsOptions& options) {
   const auto& vectors = lexicon.vectors();
   std::vector<Index> chosen;
   for (const auto& word : options.words) chosen.push_back(lexicon.row(word));
+  tell_guests(lexicon);
   if (chosen.empty()) {
     chosen.resize(vectors.size());
     std::iota(chosen.begin(), chosen.end(), 0);
@@ -98,9 +109,10 @@ void info(const VectorsOptions& options) {
   Json json{{"format", file.format},
             {"words", file.vectors.size()},
             {"dimensions", file.vectors.dimensions()}};
+  if (const auto& ngrams = file.vectors.ngrams()) json["ngrams"] = ngrams->size();
   if (file.repeated_words > 0) json["repeated_words"] = file.repeated_words;
   if (file.skipped_rows > 0) json["skipped_rows"] = file.skipped_rows;
-  for (const auto* key : {"run", "config", "tokenizer"}) {
+  for (const auto* key : {"run", "config", "tokenizer", "fasttext"}) {
     if (!file.metadata.contains(key)) continue;
     json[key] = nn::parse_json(file.metadata.at(key), fmt::format("the model's {}", key));
   }
@@ -134,7 +146,7 @@ void evaluate(const VectorsOptions& options) {
     if (!column.empty())
       notes +=
           printable(fmt::format("The ratings of {} are its column \"{}\"", name, column)) + "\n";
-    notes += unknown_words(name, one.unknown);
+    notes += built_words(name, one.built) + unknown_words(name, one.unknown);
     table.push_back({name, four_places(one.spearman), four_places(one.pearson),
                      with_commas(one.answered), with_commas(one.pairs), percent(one.coverage())});
     json["pairs"].push_back({{"file", name},
@@ -143,7 +155,8 @@ void evaluate(const VectorsOptions& options) {
                              {"answered", one.answered},
                              {"pairs", one.pairs},
                              {"coverage", one.coverage()},
-                             {"unknown", one.unknown}});
+                             {"unknown", one.unknown},
+                             {"built", one.built}});
     if (!column.empty()) json["pairs"].back()["column"] = column;
   }
   if (!options.pairs.empty()) tables.push_back(aligned(table) + notes);
@@ -151,10 +164,16 @@ void evaluate(const VectorsOptions& options) {
 }
 
 void convert(const VectorsOptions& options) {
-  const Destination destination(output_path(options.out), options.format, {options.file},
-                                options.overwrite);
+  const Destination destination(output_path(options.out), options.format,
+                                {options.file, options.word_list}, options.overwrite);
   const auto file = open_vectors(options.file);
-  const auto vectors = file.vectors.first(options.limit.value_or(file.vectors.size()));
+  auto vectors = file.vectors;
+  if (!options.word_list.empty()) {
+    const Lexicon lexicon(file);
+    vectors = lexicon.vectors().chosen(listed_rows(lexicon, options.word_list, true));
+    tell_guests(lexicon);
+  }
+  vectors = vectors.first(options.limit.value_or(vectors.size()));
   destination.write(vectors, file);
   tell({printable(fmt::format("wrote {} words to {}", with_commas(vectors.size()),
                               nn::join(destination.files(), " and "))) +

@@ -30,7 +30,7 @@ void tokenize(const VectorsOptions& options) {
   for (std::string line; reader.read_line(line);) {
     std::vector<std::string> tokens = analyzer.tokens(line);
     const auto is_rare = [&](const std::string& token) {
-      return !options.keeps_rare && !vocabulary.find(token);
+      return !options.all && !vocabulary.find(token);
     };
     if (pools_rare) std::ranges::replace_if(tokens, is_rare, std::string(models::unknown_word));
     left_out += static_cast<nn::Index>(std::erase_if(tokens, is_rare));

@@ -58,6 +58,14 @@ void ModelConfig::fields(nn::Fields& fields) {
          {"Draw each window's radius from 1 to window, so that near words count more."});
   fields("whole_line", whole_line,
          {"Take all of a line as the context, in place of a window, as for baskets and sessions."});
+  fields("subwords", subwords,
+         {"Build each word from its character n-grams too, so that unseen words have vectors."});
+  fields("min_ngram", min_ngram, {"The shortest n-grams, in characters.", 1, 32});
+  fields("max_ngram", max_ngram, {"The longest n-grams.", 1, 32});
+  fields("word_share", word_share,
+         {"The least share of a word's vector that is its own row; its n-grams make the rest. At 0 "
+          "all rows count alike, as in fastText.",
+          0, 0.9});
   for (const auto& [name, describe] : model_keys()) describe(fields, *this);
   fields("activation", activation,
          {.help = "Of the hidden layer.", .choices = nn::activation_names()});

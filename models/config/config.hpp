@@ -32,6 +32,10 @@ struct ModelConfig {
   std::optional<Index> window{};
   std::optional<bool> shrink_windows{};
   std::optional<bool> whole_line{};
+  std::optional<bool> subwords{};
+  std::optional<int> min_ngram{};
+  std::optional<int> max_ngram{};
+  std::optional<double> word_share{};
   std::optional<std::string> activation{};
   std::optional<float> dropout{};
   std::optional<Bias> bias{};

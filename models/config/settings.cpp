@@ -67,6 +67,21 @@ void Settings::take_windows(Index window) {
   take(&Training::subsample, is_sampled() ? default_subsample(corpus.tokens) : 0);
 }
 
+void Settings::take_subwords() {
+  // Left unset, so that a checkpoint without the key has the same settings.
+  if (!given.model.subwords || (given.model.layers && *given.model.subwords) ||
+      !take(&Model::subwords, false))
+    return;
+  const int longest = take(&Model::max_ngram, std::max(given.model.min_ngram.value_or(6), 6));
+  if (take(&Model::min_ngram, std::min(longest, 4)) > longest)
+    throw nn::Error("model.min_ngram must not be above model.max_ngram, which is {}", longest);
+  take(&Model::word_share, 0.5);
+  if (given.training.freeze == true)
+    throw nn::Error(
+        "old and new words share the rows of model.subwords, so training.freeze cannot hold them "
+        "still");
+}
+
 void Settings::take_optimizer(OptimizerKind kind, Index batch_size, std::optional<double> rate) {
   const bool sgd = take(&Training::optimizer, kind) == OptimizerKind::sgd;
   take(&Training::batch_size, batch_size);

@@ -41,6 +41,9 @@ class Settings {
   /// Takes the window and the subsampling.
   void take_windows(Index window = 5);
 
+  /// Takes the settings of subwords, if those are asked for.
+  void take_subwords();
+
   /// Takes an optimizer and its settings. A type that does not gets the engine's choice.
   void take_optimizer(OptimizerKind kind, Index batch_size, std::optional<double> rate = {});
 

@@ -87,7 +87,7 @@ void CorpusBuilder::read_files(const FolderFilter& filter) {
   if (samples_.empty()) samples_ = std::move(reading.samples);
 }
 
-Scan CorpusBuilder::finish(std::vector<Phrases> known) && {
+Scan CorpusBuilder::finish(std::vector<Phrases> known, bool may_be_empty) && {
   write_ending();
   scan_.spool.flush();
   TokenCounts& tokens = scan_.tokens;
@@ -96,7 +96,7 @@ Scan CorpusBuilder::finish(std::vector<Phrases> known) && {
     tokens.stopped += stopped_[id];
   }
   tokens.read = tokens.kept + tokens.stopped + tokens.filtered + tokens.too_long;
-  if (tokens.kept == 0) {
+  if (tokens.kept == 0 && !may_be_empty) {
     throw nn::Error("the corpus{}{:.300} gives no tokens: {}", options_.paths().empty() ? "" : " ",
                     nn::join(options_.paths()), why_empty(options_, scan_, !samples_.empty()));
   }

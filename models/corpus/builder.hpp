@@ -34,9 +34,9 @@ class CorpusBuilder {
   /// Adds the records of the files that the options name.
   void read_files(const FolderFilter& filter = {});
 
-  /// A corpus without tokens is an error that says what removed them. Phrases that are `known`,
-  /// for each pass, are joined besides any that are found.
-  Scan finish(std::vector<Phrases> known = {}) &&;
+  /// A corpus without tokens is an error that says what removed them, unless it `may_be_empty`.
+  /// Phrases that are `known`, for each pass, are joined besides any that are found.
+  Scan finish(std::vector<Phrases> known = {}, bool may_be_empty = false) &&;
 
  private:
   void add_ids(std::span<const nn::Id> ids);

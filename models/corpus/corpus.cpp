@@ -158,6 +158,11 @@ void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>
   words_with_context_ = std::ssize(in_company) - std::ranges::count(in_company, 0);
 }
 
+std::string Corpus::row_name(Index row) const {
+  if (row < vocabulary_.size()) return std::string(vocabulary_.word(row));
+  return fmt::format("[{}]", subwords_.value().ngrams.word(row - vocabulary_.size()));
+}
+
 std::vector<Index> Corpus::noise_counts() const {
   const auto all = vocabulary_.counts();
   const auto old_tokens = static_cast<double>(std::reduce(all.begin(), all.end()) - tokens_.kept);

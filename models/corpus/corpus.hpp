@@ -9,7 +9,7 @@
 
 #include "models/corpus/pipeline.hpp"
 #include "models/corpus/spool.hpp"
-#include "models/corpus/vocabulary.hpp"
+#include "models/corpus/subwords.hpp"
 #include "models/text/reader.hpp"
 
 namespace models {
@@ -54,6 +54,20 @@ class Corpus {
          const std::function<void()>& poll = {});
 
   const Vocabulary& vocabulary() const { return vocabulary_; }
+
+  /// Makes each word a bag of rows. Otherwise it is its own row alone.
+  void use_subwords(NgramLengths lengths, double word_share) {
+    subwords_.emplace(vocabulary_, lengths, word_share);
+  }
+  const std::optional<Subwords>& subwords() const { return subwords_; }
+
+  /// The rows that an input table needs: one for each word and n-gram.
+  Index input_rows() const {
+    return vocabulary_.size() + (subwords_ ? subwords_->ngrams.size() : 0);
+  }
+
+  /// The word of such a row, or its n-gram in square brackets.
+  std::string row_name(Index row) const;
 
   /// Each word's occurrences in this corpus alone.
   std::span<const Index> counts() const { return counts_; }
@@ -108,6 +122,7 @@ class Corpus {
   Pipeline pipeline_;
   SourceNotes notes_;
   Vocabulary vocabulary_;
+  std::optional<Subwords> subwords_;
   std::vector<Index> counts_;
   std::vector<Sample> samples_;
   Index sentences_ = 0;

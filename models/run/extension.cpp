@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "models/vectors/neighbours.hpp"
+#include "models/vectors/ngram_vectors.hpp"
 
 namespace models {
 namespace {
@@ -86,6 +87,39 @@ void guess_output_rows(const Task& task, const Network& network, Index rows,
         (usual[id] - spread - likeness * dot(table.row(id), inputs.mean)) / mean_square;
     for (Index d = 0; const float value : table.row(id))
       *output++ = static_cast<float>(likeness * value + along * inputs.mean[d++]);
+  }
+}
+
+void spread_over_ngrams(const Subwords& subwords, const WordVectors& old, const nn::Variable& table,
+                        std::vector<float>& paces) {
+  const nn::Entries& bags = subwords.bags;
+  const Index words = std::ssize(paces);
+  const Index width = old.dimensions();
+  const std::span<float> values = table.edit();
+  const auto row = [&](Index id) { return values.subspan(id * width, width); };
+  paces.resize(table.shape()[0], std::ranges::max(paces));
+
+  // An n-gram starts from its old row, or else from the mean of its old words.
+  std::vector<float> met(paces.size());
+  for (Index word = 0; word < old.size(); ++word) {
+    for (Index i = bags.starts[word] + 1; i < bags.starts[word + 1]; ++i) {
+      const Id id = bags.columns[i];
+      paces[id] = std::min(paces[id], paces[word]);
+      const float pull = 1 / ++met[id];
+      for (Index d = 0; d < width; ++d) row(id)[d] += pull * (row(word)[d] - row(id)[d]);
+    }
+  }
+  for (Index id = 0; old.ngrams() && id < subwords.ngrams.size(); ++id) {
+    if (const auto known = old.ngrams()->own_row(subwords.ngrams.word(id)))
+      std::ranges::copy(*known, row(words + id).begin());
+  }
+
+  // A word's own row makes up the difference.
+  for (Index word = 0; word < old.size(); ++word) {
+    for (Index i = bags.starts[word] + 1; i < bags.starts[word + 1]; ++i) {
+      for (Index d = 0; d < width; ++d) row(word)[d] -= bags.weights[i] * row(bags.columns[i])[d];
+    }
+    for (float& value : row(word)) value /= bags.weights[bags.starts[word]];
   }
 }
 

@@ -23,6 +23,11 @@ struct RowSummary {
 void guess_output_rows(const Task& task, const Network& network, Index rows,
                        const RowSummary& inputs, double self_score);
 
+/// Makes bags of rows that add up to the vectors now in the table's rows for the `old` words, and
+/// gives the n-grams their paces. An n-gram is as slow as the slowest word that it is in.
+void spread_over_ngrams(const Subwords& subwords, const WordVectors& old, const nn::Variable& table,
+                        std::vector<float>& paces);
+
 /// Keeps the old vectors of the corpus's words, to say afterwards how far they moved.
 class OldVectors {
  public:

@@ -79,6 +79,8 @@ Preparation prepare(Config config, const TrainingOptions& options) {
                        ready.start ? &ready.start->vocabulary() : nullptr,
                        [&] { poll(options, tokens); });
   check_contexts(*ready.corpus);
+  if (const ModelConfig& model = ready.config.model; model.subwords == true)
+    ready.corpus->use_subwords({*model.min_ngram, *model.max_ngram}, *model.word_share);
   return ready;
 }
 

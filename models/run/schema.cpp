@@ -12,9 +12,10 @@ using Values = std::map<std::string, std::string>;
 // The settings on which other defaults depend, besides the type.
 const std::vector<std::pair<std::string, std::string>> switches{
     {"corpus.tokenizer", "whitespace"}, {"corpus.phrases.score", "npmi"},
-    {"model.output", "softmax"},        {"training.batch_size", "256"},
-    {"training.optimizer", "sgd"},      {"training.deterministic", "true"},
-    {"training.start_from", "FILE"},    {"evaluation.analogies", "FILE"}};
+    {"model.subwords", "true"},         {"model.output", "softmax"},
+    {"training.batch_size", "256"},     {"training.optimizer", "sgd"},
+    {"training.deterministic", "true"}, {"training.start_from", "FILE"},
+    {"evaluation.analogies", "FILE"}};
 
 Values defaults_with(const std::string& key, const std::string& value) {
   Config config;

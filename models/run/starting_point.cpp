@@ -148,26 +148,40 @@ Paces StartingPoint::copy_into(const Task& task, const Network& network,
   const bool is_frozen = *task.config.training.freeze;
   if (is_frozen || (!has_output && task.config.model.vectors == VectorSource::input))
     std::ranges::copy(vectors.values(), input.edit().begin());
+  // Bags of rows are not copied, but made anew from the vectors, less any output rows in those.
+  const bool has_bags = task.corpus.subwords() || vectors.ngrams();
+  if (has_bags && has_output && task.config.model.vectors == VectorSource::sum &&
+      !network.output_table.by_column) {
+    const auto outputs = network.output_table.weight.value().values();
+    std::ranges::transform(vectors.values(), outputs, input.edit().begin(), std::minus());
+  }
   if (is_frozen) std::fill_n(paces.input.begin(), vectors.size(), 0.0F);
 
-  const RowSummary rows(input.value(), vectors.size(), task.corpus);
-  const auto recipe = fused_recipe(task.config.model.type);
-  if (!recipe || task.config.model.layers || !(rows.length > 0)) return paces;
-  if (!has_output || file_.metadata.contains("uncounted_words")) {
-    paces.foreign_length = rows.length;
-    // A new word's random start may be far too long beside them.
-    for (Index id = vectors.size(); id < task.words(); ++id)
-      std::ranges::copy(rows.mean, input.edit().begin() + id * vectors.dimensions());
-    const bool is_guessed = network.loss.objective == Objective::negative_sampling &&
-                            task.config.model.vectors == VectorSource::input;
-    // The guess is good, and the text may be short, so the output rows learn slowly.
-    paces.output.assign(
-        network.output_table.by_column ? task.words() : network.output_table.weight.shape()[0],
-        is_guessed ? 0.05F : 1);
-    if (is_guessed && !has_output)
-      guess_output_rows(task, network, vectors.size(), rows, recipe->averages_context ? 15 : 6);
-  }
+  if (!has_output || file_.metadata.contains("uncounted_words"))
+    adopt_foreign_rows(task, network, has_output, paces);
+  if (const auto& subwords = task.corpus.subwords())
+    spread_over_ngrams(*subwords, vectors, input, paces.input);
   return paces;
+}
+
+// For input rows that word2vec did not make together with the output rows.
+void StartingPoint::adopt_foreign_rows(const Task& task, const Network& network, bool has_output,
+                                       Paces& paces) const {
+  const nn::Variable& input = network.input_table.weight;
+  const Index old_words = file_.vectors.size();
+  const RowSummary rows(input.value(), old_words, task.corpus);
+  const auto recipe = fused_recipe(task.config.model.type);
+  if (!recipe || task.config.model.layers || !(rows.length > 0)) return;
+  paces.foreign_length = rows.length;
+  // A new word's random start may be far too long beside them.
+  for (Index id = old_words; id < input.shape()[0]; ++id)
+    std::ranges::copy(rows.mean, input.edit().begin() + id * input.shape()[1]);
+  const bool is_guessed = network.loss.objective == Objective::negative_sampling &&
+                          task.config.model.vectors == VectorSource::input;
+  // The guess is good, and the text may be short, so the output rows learn slowly.
+  paces.output.assign(task.words(), is_guessed ? 0.05F : 1);
+  if (is_guessed && !has_output)
+    guess_output_rows(task, network, old_words, rows, recipe->averages_context ? 15 : 6);
 }
 
 // Returns whether the output table was among them.
@@ -189,7 +203,8 @@ bool StartingPoint::copy_weights(const Task& task, const Network& network,
       // The Huffman tree changes with the counts, so the rows of its nodes mean nothing any more.
       const bool is_stale =
           !weight.learned || (rows != nullptr && rows->rows == Table::Rows::nodes);
-      if (!old.arrays.contains(name) || is_stale) continue;
+      const bool is_bags = rows == &network.input_table && task.corpus.subwords();
+      if (!old.arrays.contains(name) || is_stale || is_bags) continue;
       const bool fits = copy_weight(old, name, weight.variable, rows, new_ids, task.words());
       has_output |= fits && rows == &network.output_table;
     }

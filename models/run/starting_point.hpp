@@ -32,6 +32,8 @@ class StartingPoint {
   Paces copy_into(const Task& task, const Network& network, const nn::Model& model) const;
 
  private:
+  void adopt_foreign_rows(const Task& task, const Network& network, bool has_output,
+                          Paces& paces) const;
   bool copy_weights(const Task& task, const Network& network, const nn::Model& model) const;
 
   nn::Path path_;

@@ -10,6 +10,7 @@
 #include "models/run/preparation.hpp"
 #include "models/trace/trace.hpp"
 #include "models/types/vector_source.hpp"
+#include "models/vectors/ngram_vectors.hpp"
 #include "models/vectors/scores.hpp"
 
 namespace models {
@@ -145,7 +146,17 @@ nn::Tensor Training::vectors() {
 WordVectors Training::word_vectors() {
   if (result_) return *result_;
   const auto rows = std::make_shared<const nn::Tensor>(vectors());
-  return {corpus().vocabulary(), rows->values(), rows->columns(), rows};
+  WordVectors result(corpus().vocabulary(), rows->values(), rows->columns(), rows);
+  if (const auto& subwords = corpus().subwords();
+      subwords && (config().model.vectors == VectorSource::input ||
+                   config().model.vectors == VectorSource::sum)) {
+    const auto table = std::make_shared<const nn::Tensor>(network_.input_table.weight.value());
+    result.set_ngrams(std::make_shared<const NgramVectors>(NgramVectors{
+        subwords->lengths, subwords->ngrams, config().corpus.tokenizer.lowercases(),
+        table->columns(), nn::bytes_of(table->values().subspan(task_.words() * table->columns())),
+        table}));
+  }
+  return result;
 }
 
 Study Training::study() { return {task_, network_, model(), engine_->examples()}; }

@@ -4,6 +4,7 @@
 #include "models/run/preparation.hpp"
 #include "models/training.hpp"
 #include "models/vectors/model_file.hpp"
+#include "models/vectors/ngram_vectors.hpp"
 #include "models/vectors/pipeline_file.hpp"
 
 namespace models {
@@ -74,6 +75,7 @@ nn::Json Training::summary() const {
                    {"removed_tags", corpus().notes().removed_tags},
                    {"replaced_bytes", corpus().notes().replaced_bytes},
                    {"parameters", model_->count_params()}};
+  if (corpus().subwords()) json["ngrams"] = corpus().subwords()->ngrams.size();
   if (task_.processes > 1) json["processes"] = task_.processes;
   if (prepared_->matched_words) {
     json["matched_words"] = *prepared_->matched_words;
@@ -102,6 +104,7 @@ nn::Safetensors Training::model_file() {
   file.keep.push_back(result);
   if (file.metadata["vectors"] == "vectors")
     file.add("vectors", rows.values(), {rows.size(), rows.dimensions()});
+  if (rows.ngrams()) add_ngrams(file, *rows.ngrams());
   file.metadata["config"] = text_of(task_.config.shareable().to_json());
   add_pipeline(file, corpus().pipeline());
   file.metadata["corpus"] = describe(corpus());

@@ -14,6 +14,7 @@ void settings(Settings& settings) {
   settings.take_word_predictor(Output::negative_sampling, 13,
                                std::round(10 * std::clamp(exponent, 0.0, 0.5)) / 10);
   settings.take_windows(settings.is_sampled() ? 10 : 5);
+  settings.take_subwords();
   const ModelConfig& model = settings.used.model;
   if (model.output == Output::negative_sampling && !model.layers &&
       !settings.given.training.start_from)

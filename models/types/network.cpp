@@ -13,13 +13,16 @@ void collect_steps(const nn::Symbol& symbol, std::set<nn::Symbol>& seen, nn::Sym
   steps.push_back(symbol);
 }
 
-void add_tables(Network& network, const nn::Layer& layer, Index words) {
+void add_tables(Network& network, const nn::Layer& layer, const Task& task) {
+  const Index words = task.words();
   const bool is_output = layer.name == "output";
   for (const auto& weight : layer.weights()) {
     const nn::Tensor& value = weight.variable.value();
     if (!weight.learned || network.table_of(weight.variable)) continue;
     const bool by_column = is_output && value.columns() == words && weight.name != "embeddings";
-    if (!by_column && (value.rank() != 2 || value.rows() % words != 0)) continue;
+    if (!by_column && (value.rank() != 2 ||
+                       (value.rows() % words != 0 && value.rows() != task.corpus.input_rows())))
+      continue;
     Table& first = is_output ? network.output_table : network.input_table;
     (first.weight ? network.other_tables.emplace_back() : first) = {.weight = weight.variable,
                                                                     .by_column = by_column};
@@ -50,7 +53,7 @@ Network build_network(const Task& task) {
     // After the input table, only a weight on one-hots can have a row for each word.
     const bool is_further = step->layer->name != "output" && network.input_table.weight;
     if (!is_declared && (!is_further || !step->inputs[0]->layer))
-      add_tables(network, *step->layer, task.words());
+      add_tables(network, *step->layer, task);
   }
   if (!network.input_table.weight) {
     throw nn::Error(

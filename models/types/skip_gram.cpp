@@ -11,6 +11,7 @@ namespace {
 void settings(Settings& settings) {
   settings.take_word_predictor(Output::negative_sampling);
   settings.take_windows(8);
+  settings.take_subwords();
 }
 
 Network network(const Task& task) {

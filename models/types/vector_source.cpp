@@ -11,6 +11,10 @@ namespace {
 
 nn::Tensor input_rows(const Task& task, const Network& network) {
   const nn::Variable& table = network.input_table.weight;
+  if (const auto& subwords = task.corpus.subwords())
+    return nn::matmul(nn::Tensor({task.words(), task.corpus.input_rows()}, subwords->bags),
+                      table.value())
+        .value();
   if (table.shape()[0] == task.words()) return table.value();
   return nn::slice(table, 0, 0, task.words()).value();
 }

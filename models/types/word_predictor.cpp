@@ -51,6 +51,8 @@ nn::Symbol hidden_layers(const Task& task, nn::Symbol x, std::optional<Index> un
     for (const auto& layer : listed_layers(*model.layers)) x = layer(x);
     return x;
   }
+  if (const auto& subwords = task.corpus.subwords())
+    x = nn::Bags(subwords->bags, task.corpus.input_rows())(x);
   x = dense(model, units.value_or(*model.dimensions), model.activation.value_or("linear"))
           .named("hidden")(x);
   return model.dropout > 0 ? nn::Dropout(*model.dropout)(x) : x;

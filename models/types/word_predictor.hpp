@@ -9,7 +9,8 @@ namespace models {
 /// The layers of a config's `model.layers`.
 std::vector<nn::Handle<>> listed_layers(const nn::ObjectList& list);
 
-/// Dense(units or dimensions, activation) and any Dropout, or else the config's own layers.
+/// Any Bags of subwords, Dense(units or dimensions, activation) and any Dropout, or else the
+/// config's own layers.
 nn::Symbol hidden_layers(const Task& task, nn::Symbol x, std::optional<Index> units = {});
 
 /// Dense(words, softmax), or one of the sampled layers, which take the target as a further input.

@@ -5,6 +5,7 @@
 #include "models/vectors/caseless.hpp"
 #include "models/vectors/pipeline_file.hpp"
 #include "models/vectors/text_rows.hpp"
+#include "models/vectors/text_vectors.hpp"
 #include "nn/base/error.hpp"
 
 namespace models {
@@ -30,13 +31,15 @@ std::vector<std::string_view> parts_of(std::string_view expression, const WordVe
 
 }  // namespace
 
+Pipeline foreign_pipeline() { return {.tokenizer = {.lowercase = false}}; }
+
 bool is_sign(std::string_view text) {
   return text == "+" || text == "-" || text == "\u2212" || text == "\u2013";
 }
 
 struct Lexicon::Rules {
   explicit Rules(const std::optional<Pipeline>& pipeline)
-      : is_ours(pipeline), analyzer(pipeline.value_or(Pipeline())) {
+      : is_ours(pipeline), analyzer(pipeline.value_or(foreign_pipeline())) {
     if (pipeline) {
       spellers.emplace_back(pipeline->tokenizer);
       return;
@@ -51,6 +54,7 @@ struct Lexicon::Rules {
   std::vector<Tokenizer> spellers;
   std::once_flag folding;  // It takes a while, and most queries never need it.
   std::optional<Caseless> caseless;
+  std::optional<TextVectors> texts;
 };
 
 Lexicon::Lexicon(const VectorFile& file)
@@ -59,6 +63,8 @@ Lexicon::Lexicon(const VectorFile& file)
 
 std::optional<Index> Lexicon::find(std::string_view word) const {
   if (const auto row = vectors_.find(word)) return row;
+  // fastText tells "King" from "king", and builds whichever it lacks.
+  if (vectors_.ngrams() && !rules_->is_ours) return std::nullopt;
   std::string last;
   for (const auto& speller : rules_->spellers) {
     for (const auto& spelling : speller.spellings(word)) {
@@ -75,15 +81,46 @@ std::optional<Index> Lexicon::find(std::string_view word) const {
   return rules_->caseless->find(last);
 }
 
+std::optional<Index> Lexicon::find_or_build(std::string_view word) const {
+  if (const auto found = find(word)) return found;
+  if (!vectors_.ngrams() || split_fields(word).size() != 1) return std::nullopt;
+  const auto tokens =
+      rules_->is_ours ? rules_->spellers[0].tokens(word) : std::vector<std::string>();
+  const auto built = vectors_.build(tokens.size() == 1 ? std::string_view(tokens[0]) : word);
+  if (built) notes_.built.emplace_back(vectors_.word(*built));
+  return built;
+}
+
+Index Lexicon::text(std::span<const Index> rows) const {
+  if (!rules_->texts) rules_->texts.emplace(vectors_);
+  std::vector<float> values(vectors_.dimensions());
+  rules_->texts->embed(vectors_, rows, values);
+  std::vector<std::string> words;
+  for (const Index row : rows) words.emplace_back(vectors_.word(row));
+  notes_.in_texts.insert(notes_.in_texts.end(), rows.begin(), rows.end());
+  return vectors_.add_guest(nn::join(words, " "), std::move(values));
+}
+
+void Lexicon::forget() const {
+  vectors_.drop_guests();
+  notes_ = {};
+}
+
+Index Lexicon::term(std::string_view words) const {
+  if (split_fields(words).size() < 2) return row(words);
+  const std::vector<Index> rows = sentence(words, notes_.unknown);
+  return rows.size() == 1 ? rows[0] : text(rows);
+}
+
 Index Lexicon::row(std::string_view word) const {
-  if (const auto found = find(word)) return *found;
+  if (const auto found = find_or_build(word)) return *found;
   const auto known = vectors_.vocabulary().words().first(vectors_.size());
   const auto spellings = rules_->spellers.front().spellings(word);
   const std::vector<std::string_view> candidates(known.begin(), known.end());
   const auto nearest =
       nn::nearest_spellings(spellings.empty() ? word : spellings.back(), candidates, 5);
-  throw nn::Error("unknown word \"{:.100}\"; the nearest spellings are {:.500}", word,
-                  nn::join(nearest));
+  throw nn::Error("unknown word \"{:.100}\"{}; the nearest spellings are {:.500}", word,
+                  vectors_.ngrams() ? ", with no known n-gram" : "", nn::join(nearest));
 }
 
 std::vector<Term> Lexicon::sum(std::string_view expression) const {
@@ -97,7 +134,7 @@ std::vector<Term> Lexicon::sum(std::string_view expression) const {
     if (end == part) {
       throw nn::Error(R"("{:.100}" lacks a word; write a sum as "king - man + woman")", expression);
     }
-    terms.push_back({row({part->begin(), (end - 1)->end()}), sign != "+"});
+    terms.push_back({term({part->begin(), (end - 1)->end()}), sign != "+"});
     part = end;
   } while (part != parts.end());
   return terms;
@@ -110,7 +147,7 @@ std::vector<Index> Lexicon::sentence(std::string_view text,
   std::vector<Index> rows;
   const auto add = [&](std::string_view part) {
     for (const auto& token : rules_->analyzer.tokens(part)) {
-      const auto found = find(token);
+      const auto found = find_or_build(token);
       found ? rows.push_back(*found) : unknown.push_back(token);
     }
   };

@@ -26,7 +26,7 @@ VectorFile from_model(const nn::Safetensors& file, const nn::Path& path) {
 VectorFile read_any(Input& input, const nn::Path& path, Index size) {
   const auto start = input.peek(9);
   if (is_safetensors(start)) {
-    const auto all = std::make_shared<const std::string>(input.peek(std::string::npos));
+    const auto all = std::make_shared<const std::string>(input.take_rest());
     auto model = nn::Safetensors::parse(*all, input.name());
     model.keep.push_back(all);
     return from_model(model, path);
@@ -34,8 +34,10 @@ VectorFile read_any(Input& input, const nn::Path& path, Index size) {
   if (start.starts_with("\x93NUMPY")) return read_npy(input, path);
   if (start.size() > 8 && start.find_first_not_of('\0') == std::string::npos)
     throw input.error("it starts with nothing but zero bytes");
-  if (start.starts_with("\xba\x16\x4f\x2f"))
-    throw input.error("byte 0 starts a fastText model; use the .vec file that comes with it");
+  if (is_fasttext(start)) {
+    const auto all = std::make_shared<const std::string>(input.take_rest());
+    return read_fasttext(*all, all, input.name());
+  }
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff"))
     throw input.error("byte 0 marks it as UTF-16; save it as UTF-8");
   if (start.starts_with("\uFEFF")) input.skip(3);
@@ -109,9 +111,13 @@ VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& p
       !exists(model_path(path), ignored) && exists(path / "vectors.tsv", ignored);
   const nn::Path file = is_projector_folder ? path / "vectors.tsv" : model_path(path);
   const bool regular = is_regular_file(file, ignored);
-  if (std::string start(9, ' ');
-      regular && std::ifstream(file).read(start.data(), 9) && is_safetensors(start))
-    return from_model(nn::Safetensors::open(file), file);
+  std::string start(9, ' ');
+  if (regular) std::ifstream(file).read(start.data(), std::ssize(start));
+  if (is_safetensors(start)) return from_model(nn::Safetensors::open(file), file);
+  if (is_fasttext(start)) {
+    const auto mapped = std::make_shared<const nn::MappedFile>(file);
+    return read_fasttext(mapped->bytes(), mapped, file.string());
+  }
 
   ByteReader bytes(file);
   const auto read = [&] {

@@ -24,9 +24,9 @@ struct VectorFile {
   nn::Index skipped_rows = 0;  ///< Their word was empty, or ended in a line feed.
 };
 
-/// Reads an output folder, a model file, word2vec text or binary, GloVe text, fastText .vec, a
-/// table, or a matrix with a word list, compressed or not. The content tells which. `poll` is
-/// called now and then, and may throw.
+/// Reads an output folder, a model file, word2vec text or binary, GloVe text, fastText .vec or
+/// .bin, a table, or a matrix with a word list, compressed or not. The content tells which. `poll`
+/// is called now and then, and may throw.
 VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& poll = [] {});
 
 inline WordVectors load_vectors(const nn::Path& path) { return load_vector_file(path).vectors; }

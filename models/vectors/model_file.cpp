@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "models/vectors/load.hpp"
+#include "models/vectors/ngram_vectors.hpp"
 #include "nn/base/error.hpp"
 #include "nn/cpu/parallel.hpp"
 #include "nn/eigen.hpp"
@@ -12,6 +13,31 @@
 namespace models {
 namespace {
 using nn::Index;
+
+void check_finite(const WordVectors& vectors, const std::string& source) {
+  std::atomic<bool> finite = true;
+  nn::parallel_ranges(std::ssize(vectors.values()), 1, [&](Index first, Index last) {
+    if (!all_finite(vectors.values().subspan(first, last - first))) finite = false;
+  });
+  if (finite) return;
+  Index row = 0;
+  while (all_finite(vectors.row(row))) ++row;
+  throw nn::Error("cannot read {}: row {} (\"{:.100}\") has a value that is not a finite number",
+                  source, row + 1, vectors.word(row));
+}
+
+template <class Number>
+std::vector<float> widened(std::string_view bytes) {
+  std::vector<float> values(bytes.size() / sizeof(Number));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    Number number{};
+    std::memcpy(static_cast<void*>(&number), &bytes[i * sizeof number], sizeof number);
+    values[i] = static_cast<float>(number);
+  }
+  return values;
+}
+
+}  // namespace
 
 void add_words(nn::Safetensors& file, const std::string& name, const Vocabulary& vocabulary,
                Index count) {
@@ -51,31 +77,6 @@ Vocabulary read_words(const nn::Safetensors& file, const std::string& name) {
   return Vocabulary(std::move(words), {counts.begin(), counts.end()});
 }
 
-void check_finite(const WordVectors& vectors, const std::string& source) {
-  std::atomic<bool> finite = true;
-  nn::parallel_ranges(std::ssize(vectors.values()), 1, [&](Index first, Index last) {
-    if (!all_finite(vectors.values().subspan(first, last - first))) finite = false;
-  });
-  if (finite) return;
-  Index row = 0;
-  while (all_finite(vectors.row(row))) ++row;
-  throw nn::Error("cannot read {}: row {} (\"{:.100}\") has a value that is not a finite number",
-                  source, row + 1, vectors.word(row));
-}
-
-template <class Number>
-std::vector<float> widened(std::string_view bytes) {
-  std::vector<float> values(bytes.size() / sizeof(Number));
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    Number number{};
-    std::memcpy(static_cast<void*>(&number), &bytes[i * sizeof number], sizeof number);
-    values[i] = static_cast<float>(number);
-  }
-  return values;
-}
-
-}  // namespace
-
 void add_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary) {
   add_words(file, "vocabulary", vocabulary, vocabulary.size());
 }
@@ -95,6 +96,7 @@ void add_vectors(nn::Safetensors& file, const WordVectors& vectors) {
   add_words(file, "vocabulary", vectors.vocabulary(), vectors.size());
   file.add("vectors", vectors.values(), {vectors.size(), vectors.dimensions()});
   file.metadata["vectors"] = "vectors";
+  if (vectors.ngrams()) add_ngrams(file, *vectors.ngrams());
 }
 
 WordVectors read_vectors(const nn::Safetensors& file) {
@@ -118,6 +120,7 @@ WordVectors read_vectors(const nn::Safetensors& file) {
           : WordVectors::owning(std::move(vocabulary),
                                 as_floats(file.array(name, dtype).bytes, dtype), shape[1]);
   check_finite(vectors, file.source);
+  vectors.set_ngrams(read_ngrams(file, vectors.dimensions()));
   return vectors;
 }
 

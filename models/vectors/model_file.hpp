@@ -6,6 +6,11 @@
 
 namespace models {
 
+/// The first `count` words, as the arrays NAME/bytes, NAME/offsets and NAME/counts.
+void add_words(nn::Safetensors& file, const std::string& name, const Vocabulary& vocabulary,
+               nn::Index count);
+Vocabulary read_words(const nn::Safetensors& file, const std::string& name);
+
 /// Adds a copy of the words and their counts as the arrays vocabulary/bytes, offsets and counts.
 void add_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary);
 Vocabulary read_vocabulary(const nn::Safetensors& file);
@@ -14,7 +19,8 @@ Vocabulary read_vocabulary(const nn::Safetensors& file);
 void add_network_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary);
 Vocabulary read_network_vocabulary(const nn::Safetensors& file);
 
-/// Adds the words, and a view of the values as the array "vectors", which the metadata then names.
+/// Adds the words, any n-grams, and a view of the values as the array "vectors", which the metadata
+/// then names.
 void add_vectors(nn::Safetensors& file, const WordVectors& vectors);
 
 /// The array that the metadata's "vectors" names, and its words. The values are not copied: the

@@ -36,6 +36,11 @@ class Input {
     }
   }
 
+  std::string take_rest() {
+    peek(std::string::npos);
+    return std::move(buffer_.erase(0, std::exchange(start_, 0)));
+  }
+
   void skip(std::size_t count) {
     count = std::min(count, buffer_.size() - start_);
     start_ += count;
@@ -64,6 +69,11 @@ VectorFile read_word2vec(Input& input, nn::Index file_size);
 
 /// A CSV or TSV file with a word and its values in each row; or nothing, with the input untouched.
 std::optional<VectorFile> read_vector_table(Input& input);
+
+/// A model that fastText saved, whose `bytes` the `owner` keeps alive.
+bool is_fasttext(std::string_view start);
+VectorFile read_fasttext(std::string_view bytes, const std::shared_ptr<const void>& owner,
+                         const std::string& name);
 
 /// These hold only values. Their words are in a file beside `path`.
 VectorFile read_npy(Input& input, const nn::Path& path);

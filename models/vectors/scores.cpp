@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <set>
 
 #include "models/vectors/caseless.hpp"
 #include "models/vectors/neighbours.hpp"
@@ -12,12 +14,41 @@ namespace models {
 namespace {
 using nn::Index;
 
-// Gives -1 for an unknown word, and keeps the first few of those.
-Index look_up(const Caseless& words, const std::string& word, std::vector<std::string>& unknown) {
-  const auto row = words.find(word);
-  if (!row && unknown.size() < 8 && std::ranges::count(unknown, word) == 0) unknown.push_back(word);
-  return row.value_or(-1);
-}
+// The first `restrict` words, and guests for those that the vectors lack but can build.
+class Examinee {
+ public:
+  Examinee(const WordVectors& all, Index restrict) : vectors(all.first(restrict)), words(vectors) {
+    if (all.ngrams()) all_words_.emplace(all);
+  }
+
+  // Gives -1 for an unknown word, and keeps the first few of those.
+  Index look_up(const std::string& word, bool may_build = true) {
+    auto row = words.find(word);
+    if (!row && may_build && all_words_ && !all_words_->find(word)) {
+      if (!built_.contains(word)) built_[word] = vectors.build(word);
+      row = built_[word];
+    }
+    if (!row && unknown.size() < 8 && std::ranges::count(unknown, word) == 0)
+      unknown.push_back(word);
+    return row.value_or(-1);
+  }
+
+  // Notes which of an answered item's words were built.
+  void count(std::span<const Index> rows) {
+    for (const Index row : rows) {
+      if (row >= vectors.size()) built_rows.insert(row);
+    }
+  }
+
+  WordVectors vectors;
+  Caseless words;
+  std::vector<std::string> unknown;
+  std::set<Index> built_rows;
+
+ private:
+  std::optional<Caseless> all_words_;
+  std::map<std::string, std::optional<Index>> built_;
+};
 
 double correlation(std::span<const double> x, std::span<const double> y) {
   const auto varies = [](auto values) {
@@ -51,16 +82,16 @@ std::vector<double> ranks(std::vector<double> values) {
 }  // namespace
 
 AnalogyScore score(const WordVectors& vectors, const Analogies& analogies, Index restrict) {
-  const auto candidates = vectors.first(restrict);
-  const Caseless words(candidates);
+  Examinee known(vectors, restrict);
   AnalogyScore result;
   std::vector<Query> queries;
   std::vector<std::pair<std::size_t, Index>> sections_and_answers;
   for (const auto& section : analogies.sections) {
     for (const auto& spelled : section.questions) {
       std::array<Index, 4> rows{};
-      for (std::size_t k = 0; k < 4; ++k) rows[k] = look_up(words, spelled[k], result.unknown);
+      for (std::size_t k = 0; k < 4; ++k) rows[k] = known.look_up(spelled[k], k < 3);
       if (std::ranges::min(rows) < 0) continue;
+      known.count(rows);
       queries.push_back({{rows[1]}, {rows[0], true}, {rows[2]}});
       sections_and_answers.emplace_back(result.sections.size(), rows[3]);
     }
@@ -68,8 +99,11 @@ AnalogyScore score(const WordVectors& vectors, const Analogies& analogies, Index
     result.total.questions += std::ssize(section.questions);
   }
 
-  const std::vector<Index> earliest = words.earliest();
-  const auto found = nearest_to_each(candidates, queries, 1, Combination::add, earliest);
+  result.unknown = known.unknown;
+  result.built = std::ssize(known.built_rows);
+
+  const std::vector<Index> earliest = known.words.earliest();
+  const auto found = nearest_to_each(known.vectors, queries, 1, Combination::add, earliest);
   for (std::size_t i = 0; i < found.size(); ++i) {
     const auto [section, answer] = sections_and_answers[i];
     for (auto* counts : {&result.sections[section], &result.total}) {
@@ -81,21 +115,24 @@ AnalogyScore score(const WordVectors& vectors, const Analogies& analogies, Index
 }
 
 PairScore score(const WordVectors& vectors, const WordPairs& pairs, Index restrict) {
-  const Caseless words(vectors.first(restrict));
-  std::vector<std::string> unknown;
+  Examinee known(vectors, restrict);
   std::vector<double> ratings;
   std::vector<double> cosines;
   for (const auto& pair : pairs) {
-    const Index first = look_up(words, pair.first, unknown);
-    const Index second = look_up(words, pair.second, unknown);
+    const Index first = known.look_up(pair.first);
+    const Index second = known.look_up(pair.second);
     if (first < 0 || second < 0) continue;
     ratings.push_back(pair.rating);
-    cosines.push_back(cosine(vectors.row(first), vectors.row(second)));
+    known.count(std::array{first, second});
+    cosines.push_back(cosine(known.vectors.row(first), known.vectors.row(second)));
   }
   const bool ordered = std::ranges::none_of(cosines, [](double one) { return std::isnan(one); });
   return {correlation(ratings, cosines),
-          ordered ? correlation(ranks(ratings), ranks(cosines)) : NAN, std::ssize(ratings),
-          std::ssize(pairs), unknown};
+          ordered ? correlation(ranks(ratings), ranks(cosines)) : NAN,
+          std::ssize(ratings),
+          std::ssize(pairs),
+          known.unknown,
+          std::ssize(known.built_rows)};
 }
 
 }  // namespace models

@@ -23,6 +23,7 @@ struct AnalogyScore {
   std::vector<Counts> sections{};
   Counts total{"total"};
   std::vector<std::string> unknown{};  ///< The first few words that have no vector.
+  nn::Index built = 0;                 ///< The unseen words that were built from n-grams.
 };
 
 struct PairScore {
@@ -31,6 +32,7 @@ struct PairScore {
   nn::Index answered = 0;  ///< The pairs whose two words are known.
   nn::Index pairs = 0;
   std::vector<std::string> unknown{};
+  nn::Index built = 0;
 
   double coverage() const { return static_cast<double>(answered) / pairs; }
 };

@@ -13,6 +13,8 @@
 
 namespace models {
 
+struct NgramVectors;
+
 /// A read-only view of words and a row-major matrix, one row a word. It is cheap to copy.
 class WordVectors {
  public:
@@ -24,12 +26,26 @@ class WordVectors {
   /// Vectors that own their values.
   static WordVectors owning(Vocabulary vocabulary, std::vector<float> values, nn::Index dimensions);
 
-  nn::Index size() const { return std::ssize(values_) / dimensions_; }
+  nn::Index size() const { return size_; }
   nn::Index dimensions() const { return dimensions_; }
-  std::string_view word(nn::Index i) const& { return vocabulary_.word(i); }
-  std::span<const float> row(nn::Index i) const& {
-    return values_.subspan(i * dimensions_, dimensions_);
+  std::string_view word(nn::Index i) const& {
+    return i < size() ? vocabulary_.word(i) : guest(i).name;
   }
+  std::span<const float> row(nn::Index i) const& {
+    return i < size() ? values_.subspan(i * dimensions_, dimensions_) : guest(i).values;
+  }
+
+  /// A guest is a vector from elsewhere, such as a sentence's, which can then stand in a query like
+  /// a word. Its row is past `size()`, so it is never an answer.
+  nn::Index add_guest(std::string name, std::vector<float> values);
+  void drop_guests() { guests_.clear(); }
+
+  /// What unseen words are built from, or null.
+  const std::shared_ptr<const NgramVectors>& ngrams() const { return ngrams_; }
+  void set_ngrams(std::shared_ptr<const NgramVectors> ngrams) { ngrams_ = std::move(ngrams); }
+
+  /// Adds a guest for a word, from its n-grams, if any of them is known.
+  std::optional<nn::Index> build(std::string_view word);
 
   /// The row of exactly this word.
   std::optional<nn::Index> find(std::string_view word) const;
@@ -46,6 +62,9 @@ class WordVectors {
   /// The words that `kept` marks, in their order.
   WordVectors only(const std::vector<bool>& kept) const;
 
+  /// These rows in this order, guests included.
+  WordVectors chosen(std::span<const nn::Index> rows) const;
+
   /// A copy of some rows, one after another.
   std::vector<float> gather(std::span<const nn::Index> rows) const;
 
@@ -55,9 +74,18 @@ class WordVectors {
   Vocabulary vocabulary() const&& { return vocabulary_; }
 
  private:
+  struct Guest {
+    std::string name;
+    std::vector<float> values;
+  };
+  const Guest& guest(nn::Index row) const { return *guests_.at(row - size()); }
+
+  std::vector<std::shared_ptr<const Guest>> guests_;
+  std::shared_ptr<const NgramVectors> ngrams_;
   Vocabulary vocabulary_;
   std::span<const float> values_;
   nn::Index dimensions_;
+  nn::Index size_;
   std::shared_ptr<const void> owner_;
 };
 

@@ -134,6 +134,14 @@ bool is_formula(std::string_view word) {
          std::string_view("=+-@").find(word[start]) != std::string_view::npos;
 }
 
+std::string tsv_cell(std::string_view word) {
+  std::string cell = (is_formula(word) ? "'" : "") + std::string(word);
+  if (cell.find_first_of("\t\n\r\"") == std::string::npos) return cell;
+  std::string quoted = "\"";
+  for (const char byte : cell) quoted.append(byte == '"' ? 2 : 1, byte);
+  return quoted + '"';
+}
+
 nn::Path word_list_path(const nn::Path& matrix) {
   return nn::Path(matrix).replace_extension(".vocab");
 }
@@ -143,14 +151,17 @@ nn::Path projector_metadata_path(const nn::Path& values) {
   return values.parent_path() / (prefix + "metadata.tsv");
 }
 
-void write_npy(const WordVectors& vectors, nn::OutputFile& values, nn::OutputFile& words) {
-  write_word_list(vectors, words, "a word list", false);
+void write_npy_header(Index rows, Index columns, nn::OutputFile& values) {
   constexpr std::size_t header_size = 118;  // With the 10 bytes before it, a multiple of 64.
   const std::string header =
-      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", vectors.size(),
-                  vectors.dimensions());
+      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", rows, columns);
   values.write("\x93NUMPY" + fmt::format("{:c}{:c}{:c}{:c}{:<{}}\n", 1, 0, header_size, 0, header,
                                          header_size - 1));
+}
+
+void write_npy(const WordVectors& vectors, nn::OutputFile& values, nn::OutputFile& words) {
+  write_word_list(vectors, words, "a word list", false);
+  write_npy_header(vectors.size(), vectors.dimensions(), values);
   values.write(nn::bytes_of(vectors.values()));
 }
 

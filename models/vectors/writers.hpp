@@ -21,9 +21,15 @@ void write_csv(const WordVectors& vectors, nn::OutputFile& file);
 /// Whether a spreadsheet might compute this word, once any ' at its start is gone.
 bool is_formula(std::string_view word);
 
+/// A word for a table with tabs: after a ' if it is a formula, and in quotes if it needs them.
+std::string tsv_cell(std::string_view word);
+
 /// Where the words of a .npy file go, and those of the Projector's values.
 nn::Path word_list_path(const nn::Path& matrix);
 nn::Path projector_metadata_path(const nn::Path& values);
+
+/// What comes before the floats of a NumPy matrix.
+void write_npy_header(nn::Index rows, nn::Index columns, nn::OutputFile& values);
 
 /// A NumPy matrix, and its words, one a line.
 void write_npy(const WordVectors& vectors, nn::OutputFile& values, nn::OutputFile& words);

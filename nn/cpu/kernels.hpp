@@ -6,8 +6,9 @@
 
 namespace nn::kernels {
 
-/// Asks for a row that will soon be needed to be brought into the cache.
-inline void prefetch(const float* row, Index width) {
+/// Asks for a row that will soon be needed to be brought into the cache. Unless it is inlined at
+/// once, g++ sees a function without effects, and drops the call.
+[[gnu::always_inline]] inline void prefetch(const float* row, Index width) {
   for (Index i = 0; i < width; i += 16) __builtin_prefetch(row + i);
 }
 

@@ -71,8 +71,9 @@ TEST_CASE_METHOD(Folder, "query words pass through the model's tokenizer") {
 
 TEST_CASE_METHOD(Folder, "similarity compares sentences, and tells what it left out") {
   const auto outcome = run("vectors similarity v.txt 'The man, the woman.' man");
-  CHECK(outcome.out == "man woman  man  0.7071\n");
-  CHECK_THAT(outcome.err, contains("unknown words the"));
+  CHECK(outcome.out.starts_with("man woman  man  "));
+  CHECK(outcome.out == output("vectors similarity v.txt 'man woman' man"));
+  CHECK_THAT(outcome.err, contains("unknown words The, the"));
   CHECK_THAT(output("vectors odd-one-out v.txt king c queen"), contains("c is the odd one out"));
 }
 

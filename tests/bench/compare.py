@@ -195,6 +195,31 @@ class Bench:
         ours = self.word2vec(*once, "model.output=hierarchical_softmax")
         report("hierarchical softmax", ours, self.gensim("--epochs", 1, "--hs"))
 
+    def subwords(self) -> None:
+        model = self.scratch / "fasttext"
+        files = ["-input", self.corpus, "-output", model]
+        theirs = timed("fasttext", "skipgram", *files, "-thread", THREADS, "-verbose", 0)
+        size = model.with_suffix(".bin").stat().st_size
+        print(f"fastText: {size / 1e6:.0f} MB, {self.measures(model.with_suffix('.vec'))}")
+        for name, arguments in (
+            ("fastText's settings", ["--config", ROOT / "configs/fasttext.json"]),
+            ("subwords", ["--set", "model.subwords=true"]),
+        ):
+            ours = self.train("--corpus", self.corpus, *arguments)
+            size = (self.out / "model.safetensors").stat().st_size
+            more = f"; {size / 1e6:.0f} MB, {self.measures(self.out / 'vectors.bin')}"
+            report(name, ours, theirs, more)
+
+    def bulk(self) -> None:
+        """Our whole process, against the work alone in Python."""
+        self.word2vec(*EQUAL, "training.epochs=1")
+        theirs = peer("gensim", "bulk", self.out / "vectors.bin", self.corpus)
+        for name, arguments in (
+            ("embed", ["--corpus", self.corpus, "--out", self.scratch / "texts.npy"]),
+            ("similar", ["--all", "--out", self.scratch / "neighbours.tsv"]),
+        ):
+            report(name, timed(BIN / "vectors", name, self.out, *arguments), theirs.inner(name))
+
     def cluster(self) -> None:
         """Ranks of one thread each, over TCP on this machine, against one thread."""
         alone = self.word2vec(*EQUAL, "training.threads=1")
@@ -273,7 +298,7 @@ def main() -> None:
         for part in (
             *(Bench.micro, Bench.toys, Bench.sherlock, Bench.sequences),
             *(Bench.skip_gram, Bench.cbow, Bench.variants, Bench.cluster, Bench.sweep),
-            *(Bench.files, Bench.scaling),
+            *(Bench.subwords, Bench.bulk, Bench.files, Bench.scaling),
         )
     }
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)

@@ -149,7 +149,16 @@ class Interop(unittest.TestCase):
             vectors(*analogy, "--cosmul"), theirs.most_similar_cosmul(["w2", "w3"], ["w1"])
         )
         ours = vectors("similarity", "theirs.bin", "w1 w2 w3", "w4 w5")["similarity"]
-        assert_allclose(ours, theirs.n_similarity(["w1", "w2", "w3"], ["w4", "w5"]), atol=1e-6)
+        shares = 1 / np.arange(1, len(theirs) + 1)
+        shares /= shares.sum()
+        weights = 0.001 / (0.001 + shares)
+        a, b = (
+            np.average(theirs.vectors[rows], 0, weights[rows])
+            - np.average(theirs.vectors, 0, weights * shares)
+            for words in (["w1", "w2", "w3"], ["w4", "w5"])
+            if (rows := [theirs.key_to_index[word] for word in words])
+        )
+        assert_allclose(ours, a @ b / np.linalg.norm(a) / np.linalg.norm(b), atol=1e-6)
         for words in (WORDS[first : first + 4] for first in range(0, 40, 4)):
             odd = vectors("odd-one-out", "theirs.bin", *words)["odd_one_out"]
             self.assertEqual(odd, theirs.doesnt_match(words))

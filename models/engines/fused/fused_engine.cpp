@@ -173,7 +173,7 @@ class FusedEngine : public Engine {
   std::vector<bool> trained_words() override {
     settle();
     const auto rows_now = row_checksums(network_.input_table.weight.value());
-    std::vector<bool> trained(rows_now.size());
+    std::vector<bool> trained(task_.words());
     for (std::size_t id = 0; id < trained.size(); ++id)
       trained[id] = rows_now[id] != rows_at_start_[id];
     return trained;
@@ -262,10 +262,11 @@ class FusedEngine : public Engine {
 };
 
 // More epochs only learn a small corpus by heart, but a toy needs hundreds to leave its start.
-Index fused_epochs(Index corpus_tokens) {
+// Rows that words share learn sooner.
+Index fused_epochs(Index corpus_tokens, bool has_subwords) {
   const auto tokens = static_cast<double>(corpus_tokens);
-  const double epochs =
-      (12 + 3000 / std::sqrt(tokens)) * std::min(std::pow(2e7 / tokens, 0.25), 1.0);
+  const double epochs = ((has_subwords ? 9 : 12) + 3000 / std::sqrt(tokens)) *
+                        std::min(std::pow(2e7 / tokens, 0.25), 1.0);
   return std::clamp<Index>(std::llround(epochs), 3, 1000);
 }
 
@@ -282,7 +283,8 @@ void take_settings(Settings& settings) {
   if (settings.take(&Training::deterministic, false)) settings.take(&Training::lanes, 8);
   const double rate = settings.take(&Training::learning_rate,
                                     fused_recipe(settings.used.model.type)->learning_rate);
-  settings.take(&Training::epochs, fused_epochs(settings.corpus.tokens));
+  settings.take(&Training::epochs,
+                fused_epochs(settings.corpus.tokens, settings.used.model.subwords == true));
   settings.take(&Training::final_learning_rate, std::min(rate, 0.0001));
   if (settings.corpus.tokens < fewest_tokens_to_share) settings.take(&Training::threads, 1);
 }
@@ -296,14 +298,15 @@ MemoryNeed memory(const Task& task, const Network& /*network*/) {
   const auto lanes = task.config.training.lanes;
   // Lanes hold changes back. A cluster does too, and also has the agreed values and its messages.
   const int tables = (third_table ? 3 : 2) + (lanes > 1 ? 2 : 0) + (task.processes > 1 ? 5 : 0);
-  MemoryNeed need{.tables = row_bytes * static_cast<double>(task.words()) * tables};
+  MemoryNeed need{.tables = row_bytes * static_cast<double>(task.corpus.input_rows()) * tables};
   if (lanes > 1) {
     // Each lane copies the rows that its chunk uses: its words, and their samples or paths.
     const Index tokens = Chunks(task, {0, task.corpus.size()}).length();
     const Index samples = tokens * (1 + task.config.model.negatives.value_or(24));
     need.other = 1.1 * row_bytes *
-                 static_cast<double>(
-                     *lanes * (std::min(tokens, task.words()) + std::min(samples, task.words())));
+                 static_cast<double>(*lanes * (std::min(tokens * (task.corpus.subwords() ? 20 : 1),
+                                                        task.corpus.input_rows()) +
+                                               std::min(samples, task.words())));
   }
   return need;
 }

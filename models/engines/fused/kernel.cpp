@@ -14,7 +14,7 @@
 #define HWY_TARGET_INCLUDE "models/engines/fused/kernel.cpp"
 #include <hwy/foreach_target.h>
 // These must follow it.
-#include "models/engines/fused/row_products.hpp"
+#include "models/engines/fused/composer.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace models::HWY_NAMESPACE {
@@ -45,8 +45,8 @@ class Runner {
     discard_ = aligned + most_rows * stride_;
   }
 
-  Losses run() {
-    for (Index step = 0; step + 1 < std::ssize(plan_.starts); ++step) {
+  Losses run(Range steps) {
+    for (Index step = steps.first; step < steps.last; ++step) {
       look_ahead(step + 2);
       plan_.averages ? cbow(step) : skip_gram(step);
     }
@@ -70,7 +70,7 @@ class Runner {
 
   HWY_INLINE void look_ahead(Index step) {
     constexpr Index beyond_most_windows = 12;
-    if (step + 1 >= std::ssize(plan_.starts)) return;
+    if (step >= plan_.steps()) return;
     ahead_.finish();
     for (Index j = plan_.starts[step]; j < plan_.starts[step + 1]; ++j)
       ahead_.add(tables_.output.values + plan_.rows[j] * stride_);
@@ -137,11 +137,8 @@ class Runner {
   }
 
   HWY_INLINE void add_row(float* to, float factor, const float* from) {
-    const Index width = width_;  // A local, which the stores cannot be thought to change.
     ahead_.next();
-    HWY_UNROLL(4)
-    for (Index d = 0; d < width; d += lanes)
-      store(hn::MulAdd(splat(factor), load(from + d), load(to + d)), to + d);
+    add_scaled(to, factor, from, width_);
   }
 
   // Trains the hidden rows against the step's output rows, and adds their changes to `sinks`.
@@ -240,8 +237,17 @@ class Runner {
 
 }  // namespace
 
-Losses run_plan(const Plan& plan, const Tables& tables, float rate) {
-  return Runner(plan, tables, rate).run();
+Losses run_plan(Plan& plan, const Tables& tables, float rate) {
+  const Range all{0, plan.steps()};
+  if (!plan.bags) return Runner(plan, tables, rate).run(all);
+  Losses total;
+  Composer composer(plan, tables);
+  for (Index i = 0; i < nn::divide_up(all.size(), steps_a_composition); ++i) {
+    const Range steps = all.piece(i, steps_a_composition);
+    total += Runner(plan, composer.compose(steps), rate).run(steps);
+    if (rate != 0) composer.spread_changes();
+  }
+  return total;
 }
 
 const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
@@ -266,7 +272,7 @@ namespace models {
 HWY_EXPORT(run_plan);
 HWY_EXPORT(instruction_set);
 
-Losses run_plan(const Plan& plan, const Tables& tables, float rate) {
+Losses run_plan(Plan plan, const Tables& tables, float rate) {
   return HWY_DYNAMIC_DISPATCH(run_plan)(plan, tables, rate);
 }
 

@@ -11,10 +11,6 @@ namespace models {
 /// Rows are padded with zeros to whole cache lines, which are whole vectors on every processor.
 constexpr Index padded(Index width) { return nn::divide_up(width, 16) * 16; }
 
-inline void prefetch_row(const float* row, Index stride) {
-  for (Index d = 0; d < stride; d += 16) __builtin_prefetch(row + d);
-}
-
 /// Neighbouring windows have most of their words in common, so one step takes several.
 constexpr int most_windows_per_step = 3;
 
@@ -34,6 +30,13 @@ struct Plan {
   std::vector<Index> starts{0};
   std::vector<Id> rows{};
   std::array<std::vector<float>, most_windows_per_step> labels{};
+
+  /// With subwords, a token is the number of one of these bags of input rows, and else a row
+  /// itself.
+  std::optional<nn::Entries> bags{};
+
+  Index steps() const { return std::ssize(starts) - 1; }
+  std::vector<Id>& input_rows() { return bags ? bags->columns : windows.tokens; }
 };
 
 struct PacedTable {
@@ -63,7 +66,10 @@ struct Losses {
 };
 
 /// Takes the plan's steps in order; with a rate of 0 it only measures.
-Losses run_plan(const Plan& plan, const Tables& tables, float rate);
+Losses run_plan(Plan plan, const Tables& tables, float rate);
+
+/// A bag's rows are added up before so many steps, and get its change after them.
+constexpr Index steps_a_composition = 128;
 
 /// The name of the instruction set that the kernel runs on.
 const char* instruction_set();

@@ -6,17 +6,18 @@
 
 #include "models/engines/fused/merge.hpp"
 #include "nn/base/stopwatch.hpp"
+#include "nn/cpu/kernels.hpp"
 #include "nn/cpu/parallel.hpp"
 
 namespace models {
 
-PacedTable Lanes::Copies::borrow(std::vector<Id>& uses, PacedTable table, Index words,
+PacedTable Lanes::Copies::borrow(std::vector<Id>& uses, PacedTable table, Index height,
                                  Index stride) {
-  // One bit for each word gives the ids in order, with no sorting.
-  std::vector<std::uint64_t> used(nn::divide_up(words, 64));
+  // One bit for each row gives the ids in order, with no sorting.
+  std::vector<std::uint64_t> used(nn::divide_up(height, 64));
   for (const Id id : uses) used[id / 64] |= std::uint64_t{1} << id % 64;
   thread_local std::vector<Id> places;
-  places.resize(words);
+  places.resize(std::max(height, std::ssize(places)));
   ids.clear();
   for (Index i = 0; i < std::ssize(used); ++i) {
     for (auto bits = used[i]; bits != 0; bits &= bits - 1) {
@@ -33,7 +34,7 @@ PacedTable Lanes::Copies::borrow(std::vector<Id>& uses, PacedTable table, Index 
     values = nn::allocate_floats(capacity * stride, false);
   }
   for (Index i = 0; i < count; ++i) {
-    prefetch_row(table.values + ids[std::min(i + 8, count - 1)] * stride, stride);
+    nn::kernels::prefetch(table.values + ids[std::min(i + 8, count - 1)] * stride, stride);
     std::memcpy(&values[i * stride], table.values + ids[i] * stride, stride * sizeof(float));
   }
   if (table.paces == nullptr) return {values.get()};
@@ -50,24 +51,26 @@ Losses Lanes::round(const Tables& tables, HeldChanges& held,
                     const std::function<Plan(Index)>& make_plan, float rate) {
   if (lanes_.size() == 1) return run_plan(make_plan(0), tables, rate);
   const Index stride = padded(tables.width);
+  const Range inputs{0, held[0].rows()};
+  const Range outputs{0, held[1].rows()};
   nn::parallel_for(std::ssize(lanes_), [&](Index i) {
     auto& [input, output, losses] = lanes_[i];
     Plan plan = make_plan(i);
-    const Tables copies{input.borrow(plan.windows.tokens, tables.input, words_, stride),
-                        output.borrow(plan.rows, tables.output, words_, stride), tables.width};
-    losses = run_plan(plan, copies, rate);
+    const Tables copies{input.borrow(plan.input_rows(), tables.input, inputs.size(), stride),
+                        output.borrow(plan.rows, tables.output, outputs.size(), stride),
+                        tables.width};
+    losses = run_plan(std::move(plan), copies, rate);
   });
 
   const nn::Stopwatch merging;
   constexpr Index stripe = 512;
   float* const held_input = held[0].edit().data();
   float* const held_output = held[1].edit().data();
-  for (auto& holds : holds_) holds.resize(words_, 1);
-  nn::parallel_for(nn::divide_up(words_, stripe), [&](Index i) {
-    merge(&Lane::input, tables.input, held_input, holds_[0], Range{0, words_}.piece(i, stripe),
-          stride, rate);
-    merge(&Lane::output, tables.output, held_output, holds_[1], Range{0, words_}.piece(i, stripe),
-          stride, rate);
+  for (auto& holds : holds_) holds.resize(inputs.size(), 1);
+  nn::parallel_for(nn::divide_up(inputs.size(), stripe), [&](Index i) {
+    merge(&Lane::input, tables.input, held_input, holds_[0], inputs.piece(i, stripe), stride, rate);
+    merge(&Lane::output, tables.output, held_output, holds_[1], outputs.piece(i, stripe), stride,
+          rate);
   });
   merge_seconds_ += merging.seconds();
 
@@ -96,9 +99,9 @@ void Lanes::merge(Copies Lane::* copies, PacedTable table, float* held, std::vec
   std::vector<float> zeros(stride);  // In place of most rows of `held`, which need not be fetched.
   for (Index id = rows.first; id < rows.last; ++id) {
     if (const Index soon = id + 4; soon < rows.last && !copies_of(soon).empty()) {
-      prefetch_row(table.values + soon * stride, stride);
-      if (holds[soon] != 0) prefetch_row(held + soon * stride, stride);
-      for (const float* copy : copies_of(soon)) prefetch_row(copy, stride);
+      nn::kernels::prefetch(table.values + soon * stride, stride);
+      if (holds[soon] != 0) nn::kernels::prefetch(held + soon * stride, stride);
+      for (const float* copy : copies_of(soon)) nn::kernels::prefetch(copy, stride);
     }
     if (copies_of(id).empty() || table.pace(id) == 0) continue;
     float* const row = table.values + id * stride;

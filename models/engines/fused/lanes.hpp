@@ -18,7 +18,7 @@ using HeldChanges = std::array<nn::Tensor, 2>;
 
 class Lanes {
  public:
-  Lanes(int count, Index words) : words_(words), lanes_(count) {}
+  explicit Lanes(int count) : lanes_(count) {}
 
   /// Runs one round and updates the tables.
   Losses round(const Tables& tables, HeldChanges& held,
@@ -35,7 +35,7 @@ class Lanes {
     Index capacity = 0;
 
     /// Copies the rows that `uses` names, and renumbers `uses` to point at the copies.
-    PacedTable borrow(std::vector<Id>& uses, PacedTable table, Index words, Index stride);
+    PacedTable borrow(std::vector<Id>& uses, PacedTable table, Index height, Index stride);
     Index place_of(Index id) const;
   };
 
@@ -48,7 +48,6 @@ class Lanes {
   void merge(Copies Lane::* copies, PacedTable table, float* held, std::vector<char>& holds,
              Range rows, Index stride, float rate) const;
 
-  Index words_;
   std::vector<Lane> lanes_;
   std::array<std::vector<char>, 2> holds_;  // Whether anything may be held back from a row.
   double merge_seconds_ = 0;

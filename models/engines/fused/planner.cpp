@@ -1,5 +1,7 @@
 #include "models/engines/fused/planner.hpp"
 
+#include <absl/container/flat_hash_map.h>
+
 namespace models {
 namespace {
 
@@ -12,6 +14,28 @@ void spread(std::vector<Window>& windows) {
     for (Index w = 0; w < most_windows_per_step; ++w)
       windows[step * most_windows_per_step + w] = in_order[w * third + step];
   }
+}
+
+// Returns the bags of the words among `tokens`, which it renumbers to point at them.
+nn::Entries own_bags(const nn::Entries& all, std::vector<Id>& tokens) {
+  absl::flat_hash_map<Id, Id> places(tokens.size());
+  std::vector<Id> words;
+  for (Id& token : tokens) {
+    const auto [place, is_new] = places.try_emplace(token, places.size());
+    if (is_new) words.push_back(token);
+    token = place->second;
+  }
+  nn::Entries bags;
+  for (const Id word : words)
+    bags.starts.push_back(bags.starts.back() + all.starts[word + 1] - all.starts[word]);
+  bags.columns.resize(bags.starts.back());
+  bags.weights.resize(bags.starts.back());
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const Index size = bags.starts[i + 1] - bags.starts[i];
+    std::copy_n(&all.columns[all.starts[words[i]]], size, &bags.columns[bags.starts[i]]);
+    std::copy_n(&all.weights[all.starts[words[i]]], size, &bags.weights[bags.starts[i]]);
+  }
+  return bags;
 }
 
 }  // namespace
@@ -41,10 +65,17 @@ Planner::Uses Planner::uses() const {
     uses.input.push_back(static_cast<double>(count) * generator_.share_kept(id++));
   // Negative samples are left out: they soon score so low that they hardly move their rows.
   uses.output = uses.input;
-  if (!tree_) return uses;
-  std::ranges::fill(uses.output, 0);
-  for (Id id = 0; id < std::ssize(uses.input); ++id) {
-    for (const auto& turn : tree_->path(id)) uses.output[turn.node] += uses.input[id];
+  if (tree_) std::ranges::fill(uses.output, 0);
+  uses.input.resize(corpus_.input_rows());
+  for (Id id = 0; id < std::ssize(uses.output); ++id) {
+    if (tree_) {
+      for (const auto& turn : tree_->path(id)) uses.output[turn.node] += uses.input[id];
+    }
+    if (const auto& subwords = corpus_.subwords()) {
+      const nn::Entries& bags = subwords->bags;
+      for (Index i = bags.starts[id] + 1; i < bags.starts[id + 1]; ++i)
+        uses.input[bags.columns[i]] += uses.input[id];
+    }
   }
   return uses;
 }
@@ -58,6 +89,8 @@ Plan Planner::plan(Range range, Index epoch) const {
     add_samples(plan, noise_stream(range, epoch));
   }
   for (auto& labels : plan.labels) labels.resize(plan.rows.size() + spare_labels);
+  if (const auto& subwords = corpus_.subwords())
+    plan.bags = own_bags(subwords->bags, plan.windows.tokens);
   return plan;
 }
 

@@ -11,8 +11,8 @@ namespace {
 
 constexpr const char* held_names[] = {"held/input", "held/output"};
 
-HeldChanges nothing_held(const nn::Shape& shape) {
-  return {nn::Tensor::zeros(shape), nn::Tensor::zeros(shape)};
+HeldChanges nothing_held(Index inputs, Index outputs, Index stride) {
+  return {nn::Tensor::zeros({inputs, stride}), nn::Tensor::zeros({outputs, stride})};
 }
 
 }  // namespace
@@ -22,8 +22,9 @@ Rounds::Rounds(const Task& task, const Planner& planner, const Chunks& chunks, C
       chunks_(chunks),
       cluster_(std::move(cluster)),
       schedule_(task, chunks, cluster_.size),
-      lanes_(schedule_.lanes, task.words()),
-      held_(nothing_held({task.words(), padded(*task.config.model.dimensions)})) {}
+      lanes_(schedule_.lanes),
+      held_(nothing_held(task.corpus.input_rows(), task.words(),
+                         padded(*task.config.model.dimensions))) {}
 
 void Rounds::share(const Network& network, const Paces& paces) {
   const auto periods = [&](const std::vector<double>& uses, const std::vector<float>& own_paces) {
@@ -45,7 +46,8 @@ std::optional<Advance> Rounds::train(const Tables& tables, const std::vector<Ran
                                      Index epoch, Index first,
                                      const std::function<bool()>& keep_going) {
   // What one process's lanes hold back is dropped, since it cannot be in everyone's checkpoint.
-  if (cluster_.size > 1 && schedule_.lanes > 1) held_in_lanes_ = nothing_held(held_[0].shape());
+  if (cluster_.size > 1 && schedule_.lanes > 1)
+    held_in_lanes_ = nothing_held(held_[0].rows(), held_[1].rows(), held_[0].columns());
   Losses losses;
   Index next = first;
   for (Index round = 1;; ++round) {

@@ -84,6 +84,12 @@ HWY_INLINE void store_sums(const Vector (&sums)[4], float* to) {
 }
 #endif
 
+HWY_INLINE void add_scaled(float* to, float factor, const float* from, Index width) {
+  HWY_UNROLL(4)
+  for (Index d = 0; d < width; d += lanes)
+    store(hn::MulAdd(splat(factor), load(from + d), load(to + d)), to + d);
+}
+
 // A tile is as much of a product as the registers hold.
 template <int rows>
 HWY_INLINE void dot_tile(float* const* left, float* const* right, float* to, Index width) {

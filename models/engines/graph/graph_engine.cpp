@@ -63,7 +63,8 @@ double softmax_seconds(const Assignment& assignment, Index examples) {
          (operations_per_second * *config.threads);
 }
 
-// A table may have several blocks of rows, with one row for each word in each.
+// A table may have several blocks of rows, with one row for each word in each. Subwords come with
+// their own paces.
 void set_paces(nn::Optimizer& optimizer, const Table& table, const std::vector<float>& of_words) {
   if (of_words.empty()) return;
   std::vector<float> paces(table.by_column ? table.weight.value().columns()

@@ -44,6 +44,8 @@ class Replay {
       for (Index w = 0; w < together && step * together + w < count; ++w)
         chosen.push_back(windows[is_cbow_ && step < part ? w * part + step : step * together + w]);
       take_step(chosen, step, noise, rate);
+      if ((step + 1) % models::steps_a_composition == 0 || (step + 1) * together >= count)
+        change_bags();
     }
   }
 
@@ -58,19 +60,21 @@ class Replay {
     return {nn::take(drawn.rows, shared), nn::take(drawn.answers, shared)};
   }
 
+  // The input side's changes wait in `changes_`, by word.
   void take_step(const std::vector<nn::Tensors>& windows, Index step, nn::Random noise,
                  float rate) {
     nn::Model& model = graph_.model();
-    const nn::Variables tables{graph_.network().input_table.weight,
-                               graph_.network().output_table.weight};
+    const nn::Variables tables{changes_, graph_.network().output_table.weight};
     nn::Tensors total{nn::Tensor::zeros(tables[0].shape()), nn::Tensor::zeros(tables[1].shape())};
     for (const nn::Tensors& inputs : windows) {
-      const nn::Variable hidden = model.trace(inputs)[model.steps().back().inputs[0]];
+      // 5. In CBOW, every context word gets the whole gradient of their mean.
+      const nn::Variable repeats = is_cbow_ ? nn::sum(inputs[0]) : nn::Variable(1.0F);
+      const nn::Variable words = is_cbow_ ? nn::sum(inputs[0], 1) / repeats : inputs[0];
+      const nn::Variable hidden =
+          model.trace(inputs)[model.steps().back().inputs[0]] + nn::matmul(words, changes_);
       const nn::Variable loss =
           sum(nn::questions_loss(hidden, tables[1], samples(nn::argmax(inputs[1]), step, noise)));
       const auto slopes = nn::gradients(loss, tables);
-      // 5. In CBOW, every context row gets the whole gradient of their mean.
-      const nn::Variable repeats = is_cbow_ ? nn::sum(inputs[0]) : nn::Variable(1.0F);
       total = {(total[0] + slopes[0] * repeats).value(), (total[1] + slopes[1]).value()};
       loss_sum += loss.value().item();
       examples += static_cast<double>(hidden.shape()[0]);
@@ -79,9 +83,26 @@ class Replay {
     model.optimizer().apply(total, tables);
   }
 
+  // 6. Each row of a word's bag gets the word's whole change, every so many steps. For a bag of one
+  // that is the same as at once.
+  void change_bags() {
+    const nn::Variable& table = graph_.network().input_table.weight;
+    nn::Variable spread = changes_;
+    if (const auto& subwords = graph_.corpus().subwords()) {
+      nn::Entries members = subwords->bags;
+      std::ranges::fill(members.weights, 1.0F);
+      spread = nn::matmul(
+          nn::transpose(nn::Tensor({graph_.task().words(), table.shape()[0]}, members)), changes_);
+    }
+    table.assign((table + spread).value());
+    changes_.assign(nn::Tensor::zeros(changes_.shape()));
+  }
+
   Training& graph_;
   bool is_cbow_;
   nn::SampledLayer& layer_;
+  nn::Variable changes_ = nn::Variable::tracked(
+      nn::Tensor::zeros({graph_.task().words(), *graph_.config().model.dimensions}));
 };
 
 }  // namespace
@@ -90,12 +111,14 @@ TEST_CASE("both engines take the same windows, samples, loss and steps from one 
   const Scratch scratch;
   const std::string type = GENERATE("skip_gram", "cbow");
   const std::string output = GENERATE("negative_sampling", "hierarchical_softmax");
-  INFO(type << " " << output);
+  const bool subwords = GENERATE(false, true);
+  INFO(type << " " << output << " " << subwords);
   auto config = on_file(scratch.write("text", topic_text(180, 12, 40, 2)),
                         {"model.type=" + type, "model.output=" + output, "model.window=4",
                          "training.epochs=2", "training.subsample=0.01"});
   if (output == "negative_sampling")
     config.model.negatives = 5;  // So that a step has 8 output rows.
+  if (subwords) config = changed(config, {"model.subwords=true", "model.min_ngram=2"});
   Training fused(config);
   Training graph(changed(config, {"training.optimizer=sgd"}));
   REQUIRE(fused.engine().facts().name != graph.engine().facts().name);

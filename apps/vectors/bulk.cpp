@@ -1,0 +1,145 @@
+// The commands that write a row for every word, or for every text.
+#include "apps/common/progress_line.hpp"
+#include "apps/common/terminal.hpp"
+#include "apps/vectors/candidates.hpp"
+#include "apps/vectors/destination.hpp"
+#include "apps/vectors/notices.hpp"
+#include "models/config/config.hpp"
+#include "models/run/output_folder.hpp"
+#include "models/vectors/documents.hpp"
+#include "models/vectors/writers.hpp"
+
+namespace cli::commands {
+namespace {
+using nn::Index;
+using nn::with_commas;
+
+models::CorpusOptions source_of(const VectorsOptions& options) {
+  models::Config config;
+  for (const std::string& setting : options.settings) {
+    const std::string key = setting.substr(0, setting.find('='));
+    const std::vector<std::string> keys{"corpus.format", "corpus.encoding", "corpus.invalid_bytes",
+                                        "corpus.skip_characters", "corpus.unit"};
+    if (key == setting || std::ranges::count(keys, key) == 0)
+      throw UsageError(
+          fmt::format("--set takes KEY=VALUE for {}; the model decides the rest", nn::join(keys)));
+    config.set(key, setting.substr(key.size() + 1));
+  }
+  config.corpus.path = options.corpus;
+  config.corpus.column = options.column;
+  return config.corpus;
+}
+
+// The other formats name each row, here by its record's number, and are written from a whole table.
+void write_numbered(const nn::TemporaryFile& values, Index records, Index width,
+                    const Destination& destination) {
+  std::vector<std::string> numbers;
+  for (Index i = 1; i <= records; ++i) numbers.push_back(std::to_string(i));
+  const nn::MappedFile mapped(values.path());
+  const auto* const floats = reinterpret_cast<const float*>(mapped.bytes().data());
+  const models::WordVectors vectors(models::Vocabulary(std::move(numbers)),
+                                    std::span(floats, records * width), width);
+  destination.write(vectors, {vectors, ""});
+}
+
+}  // namespace
+
+void similar_to_all(const VectorsOptions& options) {
+  if (!options.words.empty()) throw UsageError("give words or --all, not both");
+  if (options.out.empty())
+    throw UsageError("--all needs --out FILE, or --out - for standard output");
+  const nn::Path out = output_path(options.out);
+  refuse_to_replace(out, {options.file, options.word_list}, options.overwrite);
+  const models::Lexicon lexicon(open_vectors(options.file));
+  const models::WordVectors& vectors = lexicon.vectors();
+  const Candidates candidates(lexicon, options);
+
+  nn::OutputFile file(out);
+  file.write("word\trank\tneighbour\tsimilarity\n");
+  ProgressLine progress;
+  Index written = 0;
+  const Index batch = std::clamp<Index>(1'000'000 / options.top, 1, 4096);
+  for (Index first = 0; first < vectors.size(); first += batch) {
+    std::vector<models::Query> queries;
+    for (Index row = first; row < std::min(first + batch, vectors.size()); ++row)
+      queries.push_back({{row}});
+    Index row = first;
+    for (const auto& list : candidates.nearest(std::move(queries), options.top)) {
+      const std::string word = models::tsv_cell(vectors.word(row++));
+      for (Index rank = 1; const auto [neighbour, similarity] : list)
+        file.write(fmt::format("{}\t{}\t{}\t{:.6f}\n", word, rank++,
+                               models::tsv_cell(vectors.word(neighbour)), similarity));
+      written += std::ssize(list);
+    }
+    if (progress.is_due())
+      progress.show(progress.bar(static_cast<double>(row) / static_cast<double>(vectors.size())));
+  }
+  file.commit();
+  progress.clear();
+  tell({printable(fmt::format("wrote {} neighbours of {} words to {}", with_commas(written),
+                              with_commas(vectors.size()), options.out)) +
+            "\n",
+        {{"file", options.out}, {"words", vectors.size()}, {"rows", written}}},
+       options, true);
+}
+
+void embed(const VectorsOptions& options) {
+  if (options.file == "-" && std::ranges::count(options.corpus, "-") > 0)
+    throw UsageError("standard input cannot hold the vectors and the text too");
+  std::vector<std::string> inputs = options.corpus;
+  inputs.push_back(options.file);
+  const Destination destination(output_path(options.out), options.format, inputs,
+                                options.overwrite);
+  const models::CorpusOptions source = source_of(options);
+  const auto model = open_vectors(options.file);
+  const Index width = model.vectors.dimensions();
+  ProgressLine progress;
+  const models::Documents documents(model, source, models::skip_results, [&](Index tokens) {
+    if (progress.is_due()) progress.show(fmt::format("reading: {} tokens", with_commas(tokens)));
+  });
+  if (documents.size() == 0) throw nn::Error("{:.300} holds no records", nn::join(options.corpus));
+
+  Index done = 0;
+  const auto embed_into = [&](const std::function<void(std::string_view)>& write) {
+    return documents.embed([&](std::span<const float> values) {
+      write(nn::bytes_of(values));
+      done += std::ssize(values) / width;
+      if (progress.is_due())
+        progress.show(
+            progress.bar(static_cast<double>(done) / static_cast<double>(documents.size())));
+    });
+  };
+  Index empty = 0;
+  if (destination.format() == "npy") {
+    nn::OutputFile file(output_path(options.out));
+    models::write_npy_header(documents.size(), width, file);
+    empty = embed_into([&](std::string_view bytes) { file.write(bytes); });
+    file.commit();
+  } else {
+    nn::TemporaryFile values("the records' vectors");
+    empty = embed_into([&](std::string_view bytes) { values.write(done * width * 4, bytes); });
+    write_numbered(values, documents.size(), width, destination);
+  }
+  progress.clear();
+
+  if (const auto& skipped = documents.notes().skipped_files; !skipped.empty())
+    notice(fmt::format("skipped files that are no text: {:.300}", nn::join(skipped)));
+  std::string text =
+      printable(fmt::format("wrote {} rows to {}", with_commas(documents.size()), options.out));
+  text += fmt::format(
+      "\n{} of them had no known word, and are zeros; {} of {} tokens were unknown\n",
+      with_commas(empty), with_commas(documents.unknown_tokens()), with_commas(documents.tokens()));
+  if (documents.built_words() > 0)
+    text += with_commas(documents.built_words()) + " unseen words were built from n-grams\n";
+  tell({text,
+        {{"file", options.out},
+         {"records", documents.size()},
+         {"dimensions", width},
+         {"empty_records", empty},
+         {"tokens", documents.tokens()},
+         {"unknown_tokens", documents.unknown_tokens()},
+         {"built_words", documents.built_words()}}},
+       options, false);
+}
+
+}  // namespace cli::commands

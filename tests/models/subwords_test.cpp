@@ -1,0 +1,94 @@
+// Words as bags of n-grams: in training, and for words that were never seen.
+#include "models/vectors/lexicon.hpp"
+#include "tests/models/runs.hpp"
+
+using namespace testing;
+using models::Training;
+using Words = std::vector<std::string>;
+
+namespace {
+
+// Four topics, whose words are a stem and a number.
+std::string stem_text(int lines) {
+  const std::map<char, std::string> stems{
+      {'a', "apple"}, {'b', "birch"}, {'c', "cloud"}, {'d', "drum"}};
+  std::string text;
+  for (const char letter : topic_text(lines, 20))
+    text += stems.contains(letter) ? stems.at(letter) : std::string(1, letter);
+  return text;
+}
+
+nn::Path saved(Training& training, const nn::Path& path) {
+  nn::OutputFile file(path);
+  training.model_file().write(file);
+  file.commit();
+  return path;
+}
+
+}  // namespace
+
+TEST_CASE("n-grams count characters, and only those that words share get a row") {
+  CHECK(models::ngrams_of("cat", {3, 4}) == Words{"<ca", "<cat", "cat", "cat>", "at>"});
+  CHECK(models::ngrams_of("öλ猫", {1, 2}) == Words{"<ö", "ö", "öλ", "λ", "λ猫", "猫", "猫>"});
+
+  const models::Subwords subwords(models::Vocabulary({"cat", "cats", "dog"}), {3, 4}, 0.4);
+  CHECK(std::ranges::equal(subwords.ngrams.words(), Words{"<ca", "<cat", "cat"}));
+  CHECK(subwords.bags.columns == std::vector<nn::Id>{0, 3, 4, 5, 1, 3, 4, 5, 2});
+  CHECK(subwords.bags.weights == std::vector{0.4F, 0.2F, 0.2F, 0.2F, 0.4F, 0.2F, 0.2F, 0.2F, 1.0F});
+}
+
+TEST_CASE("an unseen word lands among its relatives, whatever trained the model") {
+  const Scratch scratch;
+  const std::string type = GENERATE("skip_gram", "cbow");
+  const Changes engine =
+      GENERATE(Changes{}, Changes{"training.deterministic=true"}, Changes{"training.threads=3"},
+               Changes{"model.output=hierarchical_softmax"},
+               Changes{"training.batch_size=64", "training.learning_rate=0.02"},
+               Changes{"model.output=softmax", "training.learning_rate=0.02"});
+  INFO(type << " " << nn::join(engine));
+  Training training(
+      changed(on_file(scratch.write("text", stem_text(600)),
+                      {"model.type=" + type, "model.subwords=true", "training.subsample=0"}),
+              engine));
+  training.run();
+  CHECK(topic_purity(training) > 0.95);
+
+  const models::Lexicon lexicon(models::load_vector_file(saved(training, scratch / "model")));
+  for (const char* unseen : {"Apples", "birhch7", "cloudy", "drums"}) {
+    const auto nearest = models::nearest(lexicon.vectors(), lexicon.row(unseen), 1);
+    CHECK(lexicon.vectors().word(nearest[0].row)[0] == std::tolower(unseen[0]));
+  }
+  CHECK(lexicon.notes().built == Words{"apples", "birhch7", "cloudy", "drums"});
+  CHECK_THROWS_WITH(lexicon.row("zzzz"), contains("no known n-gram"));
+  CHECK(nn::Model::load(scratch / "model").count_params() == training.model().count_params());
+}
+
+TEST_CASE("subwords are deterministic, and resume to the same bytes") {
+  const Scratch scratch;
+  const auto config = on_file(scratch.write("text", stem_text(3000)),
+                              {"model.subwords=true", "training.deterministic=true"});
+  Training stopped(changed(config, {"training.threads=3"}));
+  int steps = 0;
+  REQUIRE_FALSE(stopped.run([&] { return ++steps < 130; }));
+  Training resumed(changed(config, {"training.threads=2"}));
+  resumed.resume(stopped.checkpoint());
+  resumed.run();
+  CHECK(gap(resumed.vectors(), trained_vectors(changed(config, {"training.threads=1"}))) == 0);
+}
+
+TEST_CASE("extending keeps the old vectors, with subwords before, after or both") {
+  const Scratch scratch;
+  const auto [before, after] =
+      GENERATE(std::pair("true", "true"), std::pair("true", "false"), std::pair("false", "true"));
+  const Changes common{"model.type=cbow", "training.subsample=0", "vocabulary.min_count=1"};
+  Training old(changed(on_file(scratch.write("old", stem_text(2000)), common),
+                       {fmt::format("model.subwords={}", before)}));
+  old.run();
+  Training extended(
+      changed(on_file(scratch.write("new", "apple1 pineapple apple2 apple3\n"), common),
+              {fmt::format("model.subwords={}", after),
+               "training.start_from=" + saved(old, scratch / "model").string()}));
+  extended.run();
+  INFO(before << " " << after);
+  CHECK(gap(nn::slice(extended.vectors(), 0, 0, old.task().words()).value(), old.vectors()) < 0.01);
+}
