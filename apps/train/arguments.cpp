@@ -11,7 +11,7 @@ namespace {
 constexpr const char* examples = R"(Examples:
   train --config configs/royal_family.json --explain    twelve sentences, every number shown
   train --corpus book.txt.gz                            word2vec with settings that suit the text
-  train --corpus book.txt --set model.type=cbow --set model.dimensions=300
+  train --corpus book.txt --set model.type=skip_gram --set model.dimensions=300
   train --out out/book --resume                         go on after Ctrl-C or a crash)";
 
 }  // namespace

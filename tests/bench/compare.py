@@ -108,7 +108,9 @@ class Bench:
 
     def gensim(self, *arguments: object, corpus: Path | None = None) -> Run:
         vectors = self.scratch / "gensim.bin"
-        return peer("gensim", "train", corpus or self.corpus, vectors, "--threads", THREADS, *arguments)
+        return peer(
+            "gensim", "train", corpus or self.corpus, vectors, "--threads", THREADS, *arguments
+        )
 
     def scores(self, *files: Path) -> str:
         """Analogies and WordSim-353 as gensim scores them; for several files, their mean."""
