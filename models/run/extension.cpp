@@ -30,7 +30,7 @@ std::vector<double> usual_scores(const Task& task) {
 
 }  // namespace
 
-std::vector<float> paces_by_evidence(const Task& task, Index uncounted_words) {
+Paces paces_by_evidence(const Task& task, Index uncounted_words) {
   const Corpus& corpus = task.corpus;
   // A corpus has some 200 tokens for each word with a vector, and published ones are seldom small.
   const double unseen_tokens = std::max(200 * static_cast<double>(uncounted_words), 1e7);
@@ -39,14 +39,17 @@ std::vector<float> paces_by_evidence(const Task& task, Index uncounted_words) {
   // it.
   const double way_per_use = static_cast<double>(*task.config.training.epochs) / 100;
 
-  std::vector<float> paces(task.words());
+  Paces paces{std::vector<float>(task.words()), std::vector<float>(task.words())};
   for (Id id = 0; id < task.words(); ++id) {
     const auto now = static_cast<double>(corpus.counts()[id]);
     if (now == 0) continue;
     const double before = static_cast<double>(corpus.vocabulary().count(id)) - now +
                           (id < uncounted_words ? now * unseen_per_token : 0);
-    // The new share of the evidence; or less, for a word that has steps enough to go further.
-    paces[id] = static_cast<float>(now / (now + before * std::max(now * way_per_use, 1.0)));
+    // The new share of the evidence; or less, for an input row that has steps enough to go further.
+    // Output rows must follow how common words are in the new text, or all new words would learn
+    // just that.
+    paces.input[id] = static_cast<float>(now / (now + before * std::max(now * way_per_use, 1.0)));
+    paces.output[id] = static_cast<float>(now / (now + before));
   }
   return paces;
 }

@@ -8,7 +8,7 @@ namespace models {
 
 /// Rates at which each word moves about as far as its evidence is new. The first `uncounted_words`
 /// of the vocabulary came from vectors without counts.
-std::vector<float> paces_by_evidence(const Task& task, Index uncounted_words);
+Paces paces_by_evidence(const Task& task, Index uncounted_words);
 
 /// The mean of a table's first rows, and their typical length, with more weight on those in use.
 struct RowSummary {

@@ -142,8 +142,8 @@ Paces StartingPoint::copy_into(const Task& task, const Network& network,
                     path_.string());
   const bool has_output = has_network && copy_weights(task, network, model);
 
-  Paces paces{paces_by_evidence(task, uncounted_words())};
-  if (has_output) paces.output = paces.input;
+  Paces paces = paces_by_evidence(task, uncounted_words());
+  if (!has_output) paces.output.clear();
   // These keep the vectors that users saw, even where those were not the input rows.
   const bool is_frozen = *task.config.training.freeze;
   if (is_frozen || (!has_output && task.config.model.vectors == VectorSource::input))
