@@ -111,7 +111,8 @@ void Planner::add_samples(Plan& plan, nn::Random random) const {
   constexpr int together = most_windows_per_step;
   plan.windows_per_step = together;
   const Index steps = nn::divide_up(std::ssize(windows), together);
-  const Index draws = nn::divide_up(steps, steps_a_draw_);
+  // Steps that share a draw must be far apart, or they have the same contexts too.
+  const Index draws = std::max(nn::divide_up(steps, steps_a_draw_), std::min<Index>(steps, 100));
   const auto noise = noise_->draw(draws * negatives_, random);
   const Index length = together + negatives_;
   plan.rows.resize(steps * length);

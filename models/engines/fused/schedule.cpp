@@ -37,8 +37,11 @@ Schedule::Schedule(const Task& task, const Chunks& chunks, int processes) {
   lanes = static_cast<int>(std::clamp<double>(room, 1, *task.config.training.lanes));
 
   const double steps = run_each / (length * lanes);
-  rounds = power_of_two_below(2 * merges_a_copy * std::max(lanes, processes) / steps, 1,
-                              chunks.length());
+  // On a small vocabulary every row is busy, and merging them all costs little.
+  const double longest_piece = std::max(8 * static_cast<double>(task.words()), 4 * shortest_piece);
+  const double wanted = std::max(merges_a_copy * std::max(lanes, processes) / steps,
+                                 lanes > 1 ? length / longest_piece : 1);
+  rounds = power_of_two_below(2 * wanted, 1, chunks.length());
   longest_period = rounds;
   if (processes == 1) return;
 
