@@ -76,6 +76,6 @@ TEST_CASE("extending a model of each version goes on training its phrases") {
 TEST_CASE("a model with subwords builds an unseen word as it did") {
   const Scratch scratch;
   scratch.run("cp " + source_file("tests/formats/2").string() + "/subwords.* .");
-  CHECK(scratch.run("echo princes | vectors convert subwords.safetensors - --words - --to glove").out ==
-        scratch.read("subwords.txt"));
+  CHECK(scratch.run("echo princes | vectors convert subwords.safetensors - --words - --to glove")
+            .out == scratch.read("subwords.txt"));
 }
