@@ -99,6 +99,8 @@ class Training {
  private:
   void check_ranks_agree() const;
   void end_epoch(nn::Progress& progress);
+  void score_sessions(nn::Progress& progress);
+  void choose_result();
   void finish();
 
   TrainingOptions options_;

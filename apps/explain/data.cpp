@@ -65,10 +65,15 @@ void subwords(Page& page, const models::Corpus& corpus) {
 void windows(Page& page, const models::Training& training) {
   const models::Config& config = training.config();
   const models::WindowGenerator generator(training.corpus(), config);
+  const std::string context =
+      config.model.whole_line == true
+          ? fmt::format("the rest of the line is its context; or, in a long line, {} drawn from it",
+                        models::largest_line_context)
+          : fmt::format("up to {} on either side {} its context", generator.radius(),
+                        generator.radius() == 1 ? "is" : "are");
   page.say(fmt::format(
-      "A window slides along each sentence. The word in [brackets] is its centre, and up to {} on "
-      "either side {} its context.{}{}",
-      generator.radius(), generator.radius() == 1 ? "is" : "are",
+      "A window slides along each sentence. The word in [brackets] is its centre, and {}.{}{}",
+      context,
       config.model.shrink_windows == true
           ? " Each window's reach is drawn at random, so that near words count more often."
           : "",

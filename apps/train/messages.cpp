@@ -1,10 +1,13 @@
 #include "apps/train/messages.hpp"
 
+#include <absl/strings/str_split.h>
+
 #include <nlohmann/json.hpp>
 
 #include "apps/common/terminal.hpp"
 #include "apps/train/progress_bar.hpp"
 #include "models/vectors/neighbours.hpp"
+#include "models/vectors/writers.hpp"
 
 namespace cli {
 namespace {
@@ -41,11 +44,15 @@ std::vector<std::string> corpus_phrases(const models::Corpus& corpus,
     if (count > 0) phrases.push_back(with_commas(count) + fate);
   }
   phrases.push_back(with_commas(tokens.kept) + " kept");
-  phrases.push_back(with_commas(corpus.vocabulary().size()) + " words");
+  const bool has_items = options.tokenizer.has_items();
+  phrases.push_back(with_commas(corpus.vocabulary().size()) + (has_items ? " items" : " words"));
+  if (has_items) phrases.push_back(with_commas(corpus.sentences()) + " sessions");
   if (corpus.subwords())
     phrases.push_back(with_commas(corpus.subwords()->ngrams.size()) + " n-grams");
   for (const auto& [count, fate] : {std::pair{corpus.notes().removed_tags, " HTML tags removed"},
-                                    {corpus.notes().replaced_bytes, " invalid bytes replaced"}}) {
+                                    {corpus.notes().replaced_bytes, " invalid bytes replaced"},
+                                    {corpus.notes().incomplete_events,
+                                     " rows left out for lack of an item, a session or a time"}}) {
     if (count > 0) phrases.push_back(with_commas(count) + fate);
   }
   return phrases;
@@ -55,10 +62,10 @@ std::vector<std::string> setting_phrases(const models::Config& config) {
   std::vector<std::string> phrases;
   for (const auto& [key, value] : config.flattened()) {
     const std::string name = key.substr(key.find('.') + 1);
-    for (const char* shown :
-         {"min_count", "dimensions", "window", "context", "negatives", "noise_exponent", "epochs",
-          "learning_rate", "subsample", "optimizer", "batch_size", "seed", "threads", "lanes"}) {
-      if (name == shown)
+    for (const char* shown : {"min_count", "dimensions", "window", "whole_line", "context",
+                              "negatives", "noise_exponent", "epochs", "learning_rate", "subsample",
+                              "optimizer", "batch_size", "seed", "threads", "lanes"}) {
+      if (name == shown && value != "false")
         phrases.push_back(name + " " +
                           (value.starts_with('"') ? value.substr(1, value.size() - 2) : value));
     }
@@ -148,6 +155,10 @@ std::string describe_result(models::Training& training) {
                                                with_commas(count), count == 1 ? "" : "s")});
 
   const models::WordVectors vectors = training.word_vectors();
+  if (const std::string notice = models::without_white_space(vectors).notice; !notice.empty())
+    text += paragraph(
+        "Names",
+        absl::StrSplit(printable(notice) + ", though the model file has the real names", ", "));
   const auto shown = [&](Index row) { return shortened(printable(vectors.word(row)), 16); };
   Table table;
   for (const Index word : sample_words(vectors.vocabulary())) {

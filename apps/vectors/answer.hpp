@@ -26,4 +26,8 @@ inline std::string four_places(double value) {
   return std::isnan(value) ? "n/a" : fmt::format("{:.4f}", value);
 }
 
+inline std::string percent(double share) {
+  return std::isnan(share) ? "n/a" : fmt::format("{:.2f}%", 100 * share);
+}
+
 }  // namespace cli

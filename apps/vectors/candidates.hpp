@@ -15,6 +15,9 @@ class Candidates {
   std::vector<std::vector<models::Neighbour>> nearest(std::vector<models::Query> queries,
                                                       nn::Index count) const;
 
+  /// Empty if all words may answer.
+  const std::vector<nn::Index>& rows() const { return rows_; }
+
  private:
   const models::WordVectors& all_;
   models::Combination combination_;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr auto overview =
     R"(FILE is an output folder of train, a model.safetensors, word2vec text or binary, GloVe text or
-fastText .vec or .bin, compressed or not. Without words, the four queries read standard input.
+fastText .vec or .bin, compressed or not. Without words, the queries read standard input.
 
 Examples:
   vectors similar out/books "king - man + woman"
@@ -63,10 +63,12 @@ int vectors_main(int argc, const char* const* argv) {
   };
   const auto add_ranking = [&] {
     add_count("-n,--top", options.top, "How many words to list");
-    command->add_flag("--cosmul", options.multiply, "Rank by 3CosMul instead of 3CosAdd");
     command->add_option("--among", options.word_list,
                         "Answer only with the words of this file, one on each line");
     add_count("--min-count", options.min_count, "Answer only with words seen this often", 0);
+  };
+  const auto add_cosmul = [&] {
+    command->add_flag("--cosmul", options.multiply, "Rank by 3CosMul instead of 3CosAdd");
   };
   const auto add_columns = [&](const std::string& help) {
     command->add_option("--columns", options.columns, help + ", by name or number, such as 1,2,4")
@@ -75,6 +77,13 @@ int vectors_main(int argc, const char* const* argv) {
   };
   const auto add_overwrite = [&] {
     command->add_flag("--overwrite", options.overwrite, "Replace a file that exists");
+  };
+  const auto add_all = [&] {
+    CLI::Option* const all =
+        command->add_flag("--all", options.all, "Write a table of the answers for every word");
+    command->add_option("-o,--out", options.out, "That table: a .csv, or else with tabs")
+        ->needs(all);
+    add_overwrite();
   };
   const auto add_format = [&] {
     add_overwrite();
@@ -91,14 +100,13 @@ int vectors_main(int argc, const char* const* argv) {
        "out/books --all --min-count 20 --out neighbours.tsv"});
   add_words("Words, sums or quoted sentences, each answered by itself");
   add_ranking();
-  CLI::Option* const all =
-      command->add_flag("--all", options.all, "Write a table of every word's neighbours");
-  command->add_option("-o,--out", options.out, "That table, with tabs")->needs(all);
-  add_overwrite();
+  add_cosmul();
+  add_all();
 
   add("analogy", commands::analogy, "A is to B as C is to what?",
       {"out/books man king woman", "out/books france paris italy --cosmul"});
   add_words("A, B and C");
+  add_cosmul();
   add_ranking();
 
   add("similarity", commands::similarity, "Give the cosine between two words or sentences",
@@ -120,10 +128,12 @@ int vectors_main(int argc, const char* const* argv) {
   add_format();
 
   add("predict", commands::predict,
-      "List the likeliest next words, by a language_model or a bigram",
-      {"out/sherlock_bengio \"mr sherlock\" --top 3"});
-  add_words("The text so far");
-  add_count("-n,--top", options.top, "How many words to list");
+      "List what goes with some items or words, or what a language model expects next",
+      {R"(out/shop "oat milk" muesli)", "out/shop --all --top 5 --out recommendations.csv",
+       R"(out/sherlock_bengio "mr sherlock" --top 3)"});
+  add_words("Items or words, which are taken together");
+  add_ranking();
+  add_all();
 
   add("generate", commands::generate, "Continue a text, by a language_model or a bigram",
       {"out/sherlock_bengio \"my dear watson\" --words 50 --temperature 0.8 --seed 2"});
@@ -143,10 +153,15 @@ int vectors_main(int argc, const char* const* argv) {
       {"out/books < text.txt"});
   command->add_flag("--all", options.all, "Keep the words that are not in the vocabulary");
 
-  add("evaluate", commands::evaluate, "Score the vectors on analogies and rated word pairs",
-      {"out/books --analogies questions-words.txt --pairs wordsim353.tsv --restrict 30000"});
+  add("evaluate", commands::evaluate, "Score on analogies, rated word pairs or held-out sessions",
+      {"out/books --analogies questions-words.txt --pairs wordsim353.tsv --restrict 30000",
+       "out/shop --sessions last_week.csv"});
   command->add_option("--analogies", options.analogies, "Files of four words a line");
   command->add_option("--pairs", options.pairs, "Files of two words and a rating a line");
+  command->add_option("--sessions", options.sessions,
+                      "Sessions or baskets, in the form of the model's corpus");
+  command->add_option("--set", options.settings,
+                      "Where their form differs, such as corpus.group_by=user");
   add_columns("The words' columns and then any rating's");
   add_count("--restrict", options.restrict, "Use only this many of the first words");
 

@@ -19,6 +19,7 @@ struct VectorsOptions {
   bool multiply = false;
   std::vector<std::string> analogies;
   std::vector<std::string> pairs;
+  std::vector<std::string> sessions;
   nn::Index restrict = models::default_restrict;
   std::string out;
   bool overwrite = false;
@@ -47,11 +48,10 @@ void analogy(const VectorsOptions& options);
 void similarity(const VectorsOptions& options);
 void odd_one_out(const VectorsOptions& options);
 
-// In bulk.cpp.
-void similar_to_all(const VectorsOptions& options);
+// In embed.cpp.
 void embed(const VectorsOptions& options);
 
-// In next_words.cpp.
+// In predictions.cpp.
 void predict(const VectorsOptions& options);
 void generate(const VectorsOptions& options);
 
@@ -60,9 +60,11 @@ void tokenize(const VectorsOptions& options);
 
 // In reports.cpp.
 void info(const VectorsOptions& options);
-void evaluate(const VectorsOptions& options);
 void convert(const VectorsOptions& options);
 void plot(const VectorsOptions& options);
+
+// In evaluation.cpp.
+void evaluate(const VectorsOptions& options);
 
 // In alignment.cpp.
 void align(const VectorsOptions& options);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "apps/common/program.hpp"
+#include "apps/vectors/notices.hpp"
 #include "models/run/output_folder.hpp"
 #include "models/text/bytes.hpp"
 #include "models/vectors/model_file.hpp"
@@ -75,8 +76,13 @@ Destination::Destination(const nn::Path& path, const std::string& format,
   for (const auto& file : files_) refuse_to_replace(file, inputs, overwrite);
 }
 
-void Destination::write(const models::WordVectors& vectors,
-                        const models::VectorFile& source) const {
+void Destination::write(models::WordVectors vectors, const models::VectorFile& source) const {
+  const bool has_items = source.model && models::Lexicon(source).has_items();
+  if (has_items && (format_ == "text" || format_ == "binary" || format_ == "glove")) {
+    const models::Respelled respelled = models::without_white_space(vectors);
+    if (!respelled.notice.empty()) notice(respelled.notice);
+    vectors = respelled.vectors;
+  }
   if (std::error_code error; !folder_.empty() && !create_directory(folder_, error) && error) {
     throw nn::Error("cannot create {}: {}", folder_.string(), error.message());
   }

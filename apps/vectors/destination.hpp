@@ -30,7 +30,7 @@ class Destination {
               const std::vector<std::string>& inputs, bool overwrite);
 
   /// A safetensors file keeps the pipeline of `source`.
-  void write(const models::WordVectors& vectors, const models::VectorFile& source) const;
+  void write(models::WordVectors vectors, const models::VectorFile& source) const;
 
   const std::string& format() const { return format_; }
   const std::vector<std::string>& files() const { return files_; }

@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "apps/common/program.hpp"
 #include "apps/common/terminal.hpp"
+#include "models/config/config.hpp"
 #include "models/text/bytes.hpp"
 #include "models/text/unicode.hpp"
 #include "nn/base/error.hpp"
@@ -53,6 +55,23 @@ std::vector<nn::Index> listed_rows(const models::Lexicon& lexicon, const std::st
     notice(fmt::format("left out {} unknown words of {}: {}", nn::with_commas(std::ssize(unknown)),
                        path, shortened(printable(nn::join(unknown)), 200)));
   return rows;
+}
+
+models::CorpusOptions with_settings(const models::CorpusOptions& source,
+                                    const std::vector<std::string>& settings,
+                                    std::vector<std::string> more) {
+  more.insert(more.end(), {"format", "encoding", "invalid_bytes", "skip_characters"});
+  for (std::string& key : more) key.insert(0, "corpus.");
+  models::Config config{.corpus = source};
+  for (const std::string& setting : settings) {
+    const std::string key = setting.substr(0, setting.find('='));
+    if (key == setting || std::ranges::count(more, key) == 0)
+      throw UsageError(
+          fmt::format("--set takes KEY=VALUE for {}; the model decides the rest", nn::join(more)));
+    config.set(key, setting.substr(key.size() + 1));
+  }
+  config.corpus.path = source.path;
+  return config.corpus;
 }
 
 }  // namespace cli

@@ -19,4 +19,9 @@ void tell_guests(const models::Lexicon& lexicon);
 std::vector<nn::Index> listed_rows(const models::Lexicon& lexicon, const std::string& path,
                                    bool may_build);
 
+/// `source` after each --set. Those may say how a file is stored, or set one of the `more` keys.
+models::CorpusOptions with_settings(const models::CorpusOptions& source,
+                                    const std::vector<std::string>& settings,
+                                    std::vector<std::string> more);
+
 }  // namespace cli

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <limits>
 #include <sstream>
 
@@ -7,6 +5,8 @@
 #include "apps/vectors/answer.hpp"
 #include "apps/vectors/candidates.hpp"
 #include "apps/vectors/notices.hpp"
+#include "apps/vectors/query_lines.hpp"
+#include "apps/vectors/ranking_table.hpp"
 #include "models/vectors/lexicon.hpp"
 #include "models/vectors/text_rows.hpp"
 
@@ -59,49 +59,15 @@ Words words_of(const std::string& line) {
   return {fields.begin(), fields.end()};
 }
 
-bool read_query(std::string& line) {
-  constexpr std::size_t longest = 16 << 20;
-  line.clear();
-  for (int byte = 0; (byte = std::getchar()) != '\n'; line += static_cast<char>(byte)) {
-    if (byte == EOF) return !line.empty();
-    if (line.size() == longest) throw nn::Error("a query is longer than {} MiB", longest >> 20);
-  }
-  return true;
-}
-
-// A query that fails does not end the rest. In JSON it still gets its line.
-void answer_lines(const Query& query, const Source& source, const VectorsOptions& options) {
-  const bool typed = isatty(STDIN_FILENO) != 0;
-  if (typed) notice(fmt::format("type {} on each line; Ctrl-D ends", query.usage));
-  const auto prompt = [&] { return !typed || std::fputs("> ", stderr) >= 0; };
-  Index failures = 0;
-  Index asked = 0;
-  for (std::string line; prompt() && read_query(line);) {
-    if (line.starts_with("\uFEFF")) line.erase(0, 3);
-    auto words = words_of(line);
-    if (words.empty()) continue;
-    if (query.most == 1) words = {nn::join(words, " ")};
-    Answer answer;
-    try {
-      if (!query.takes(words)) throw nn::Error("expected {}, not \"{:.100}\"", query.usage, line);
-      answer = query.answer(source, words);
-      if (asked > failures && !typed && query.most != 2) answer.text.insert(0, 1, '\n');
-    } catch (const nn::Error& error) {
-      ++failures;
-      notice(error.what());
-      answer.json = {{"query", nn::join(words, " ")}, {"error", error.what()}};
-    }
-    ++asked;
-    answer.print(options.json);
-  }
-  if (typed) std::fputs("\n", stderr);
-  if (failures > 0 && !typed) throw nn::Error("{} of {} queries failed", failures, asked);
-}
-
 void ask(const Query& query, const std::vector<Words>& given, const VectorsOptions& options) {
   if (options.words.empty()) {
-    if (options.file == "-") throw UsageError("standard input cannot hold vectors and queries too");
-    return answer_lines(query, Source(options), options);
+    check_input_is_free(options);
+    const Source source(options);
+    return answer_lines(options, query.usage, [&](const std::string& line) {
+      const Words words = query.most == 1 ? Words{line} : words_of(line);
+      if (!query.takes(words)) throw nn::Error("expected {}, not \"{:.100}\"", query.usage, line);
+      return query.answer(source, words);
+    });
   }
   if (!query.takes(given.front())) throw UsageError(fmt::format("give {}", query.usage));
   const Source source(options);
@@ -141,6 +107,22 @@ Answer neighbours(const Source& source, const std::vector<models::Term>& terms) 
   found.resize(std::min(std::ssize(found), source.top));
   const auto list = listing(vectors, found);
   return {printable(heading) + "\n" + list.text, {{"query", heading}, {"neighbours", list.json}}};
+}
+
+void similar_to_all(const VectorsOptions& options) {
+  const RankingTable table(options, "neighbour", "similarity");
+  const Source source(options);
+  const models::WordVectors& vectors = source.lexicon.vectors();
+  table.write(vectors, [&](models::Range rows) {
+    std::vector<models::Query> queries;
+    for (Index row = rows.first; row < rows.last; ++row) queries.push_back({{row}});
+    RankingTable::Lists lists;
+    for (const auto& found : source.candidates.nearest(std::move(queries), options.top)) {
+      auto& list = lists.emplace_back();
+      for (const auto [row, similarity] : found) list.emplace_back(vectors.word(row), similarity);
+    }
+    return lists;
+  });
 }
 
 Answer answer_similar(const Source& source, const Words& words) {

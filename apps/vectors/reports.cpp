@@ -19,10 +19,6 @@ using nn::Index;
 using nn::Json;
 using nn::with_commas;
 
-std::string percent(double share) {
-  return std::isnan(share) ? "n/a" : fmt::format("{:.2f}%", 100 * share);
-}
-
 // An earlier plot may be drawn again, but a run's pictures belong to its result.
 bool is_earlier_plot(const nn::Path& path) {
   std::string start(200, ' ');
@@ -41,39 +37,6 @@ void add_settings(Table& table, const std::string& path, const Json& value) {
   for (const auto& [key, inner] : value.items()) {
     add_settings(table, path.empty() ? key : fmt::format("{}.{}", path, key), inner);
   }
-}
-
-std::string unknown_words(const std::string& name, const std::vector<std::string>& words) {
-  return words.empty() ? ""
-                       : printable(fmt::format("Unknown words in {} include {:.300}", name,
-                                               nn::join(words))) +
-                             "\n";
-}
-
-std::string built_words(const std::string& name, Index count) {
-  if (count == 0) return "";
-  return printable(fmt::format("{} unseen words of {} were built from n-grams", with_commas(count),
-                               name)) +
-         "\n";
-}
-
-Answer describe(const std::string& name, const models::AnalogyScore& score) {
-  Table table{{name, "correct", "answered", "accuracy", "questions", "coverage"}};
-  const auto add = [&](const models::AnalogyScore::Counts& counts) -> Json {
-    table.push_back({counts.name, with_commas(counts.correct), with_commas(counts.answered),
-                     percent(counts.accuracy()), with_commas(counts.questions),
-                     percent(counts.coverage())});
-    return {{"name", counts.name},           {"correct", counts.correct},
-            {"answered", counts.answered},   {"accuracy", counts.accuracy()},
-            {"questions", counts.questions}, {"coverage", counts.coverage()}};
-  };
-  Json json{{"file", name}};
-  for (const auto& section : score.sections) json["sections"].push_back(add(section));
-  json["total"] = add(score.total);
-  json["unknown"] = score.unknown;
-  json["built"] = score.built;
-  return {aligned(table) + built_words(name, score.built) + unknown_words(name, score.unknown),
-          json};
 }
 
 std::vector<Index> rows_to_plot(const Lexicon& lexicon, const VectorsOptions& options) {
@@ -122,45 +85,6 @@ void info(const VectorsOptions& options) {
     if (!in_config) add_settings(table, key == "config" ? "" : key, value);
   }
   Answer{aligned(table, "l"), json}.print(options.json);
-}
-
-void evaluate(const VectorsOptions& options) {
-  if (options.analogies.empty() && options.pairs.empty()) {
-    throw UsageError("give --analogies FILE, --pairs FILE or both");
-  }
-  const auto vectors = open_vectors(options.file).vectors;
-  std::vector<std::string> tables;
-  Json json{{"words", std::min(vectors.size(), options.restrict)}};
-  for (const auto& name : options.analogies) {
-    const auto one = describe(
-        name, score(vectors, models::read_analogies(name, options.columns), options.restrict));
-    tables.push_back(one.text);
-    json["analogies"].push_back(one.json);
-  }
-  std::string notes;
-  Table table{{"word pairs", "spearman", "pearson", "answered", "pairs", "coverage"}};
-  for (const auto& name : options.pairs) {
-    std::string column;
-    const auto one =
-        score(vectors, models::read_word_pairs(name, options.columns, &column), options.restrict);
-    if (!column.empty())
-      notes +=
-          printable(fmt::format("The ratings of {} are its column \"{}\"", name, column)) + "\n";
-    notes += built_words(name, one.built) + unknown_words(name, one.unknown);
-    table.push_back({name, four_places(one.spearman), four_places(one.pearson),
-                     with_commas(one.answered), with_commas(one.pairs), percent(one.coverage())});
-    json["pairs"].push_back({{"file", name},
-                             {"spearman", one.spearman},
-                             {"pearson", one.pearson},
-                             {"answered", one.answered},
-                             {"pairs", one.pairs},
-                             {"coverage", one.coverage()},
-                             {"unknown", one.unknown},
-                             {"built", one.built}});
-    if (!column.empty()) json["pairs"].back()["column"] = column;
-  }
-  if (!options.pairs.empty()) tables.push_back(aligned(table) + notes);
-  Answer{nn::join(tables, "\n"), json}.print(options.json);
 }
 
 void convert(const VectorsOptions& options) {

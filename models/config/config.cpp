@@ -48,7 +48,9 @@ void add_model_key(const std::string& name,
 
 // No help text repeats a default: the schema finds those by resolving configs.
 void ModelConfig::fields(nn::Fields& fields) {
-  fields("type", type, {.help = "The task and its network.", .choices = model_names()});
+  fields("type", type,
+         {.help = "The task and its network. Unset: cbow; skip_gram for items.",
+          .choices = model_names()});
   fields("output", output,
          {.help = "How a word is predicted.",
           .choices = {"softmax", "negative_sampling", "hierarchical_softmax"}});
@@ -57,7 +59,8 @@ void ModelConfig::fields(nn::Fields& fields) {
   fields("shrink_windows", shrink_windows,
          {"Draw each window's radius from 1 to window, so that near words count more."});
   fields("whole_line", whole_line,
-         {"Take all of a line as the context, in place of a window, as for baskets and sessions."});
+         {"Take all of a line as the context, in place of a window, as for baskets. Unset: true "
+          "for items without corpus.order_by or a window."});
   fields("subwords", subwords,
          {"Build each word from its character n-grams too, so that unseen words have vectors."});
   fields("min_ngram", min_ngram, {"The shortest n-grams, in characters.", 1, 32});
@@ -138,6 +141,8 @@ void TrainingConfig::fields(nn::Fields& fields) {
 void EvaluationConfig::fields(nn::Fields& fields) {
   fields("analogies", analogies, {"A file of analogies, scored after each epoch."});
   fields("pairs", pairs, {"A file of rated word pairs, scored after each epoch."});
+  fields("sessions", sessions,
+         {"Held-out sessions or baskets, in the form of the corpus, scored after each epoch."});
   fields("restrict", restrict,
          {"Analogies use this many words, from the start of the vocabulary.", 1});
 }
@@ -172,7 +177,8 @@ void Config::merge(const nn::Json& json, const nn::Path& base) {
   flatten(json, "", settings);
   for (const auto& [key, value] : settings) named.insert(key);
   corpus.resolve_paths(base);
-  for (auto* path : {&training.start_from, &evaluation.analogies, &evaluation.pairs}) {
+  for (auto* path :
+       {&training.start_from, &evaluation.analogies, &evaluation.pairs, &evaluation.sessions}) {
     if (*path) *path = (base / **path).lexically_normal();
   }
 }
@@ -188,7 +194,9 @@ void Config::set(const std::string& key, const std::string& value) {
 
 nn::Json Config::to_json() const {
   Config copy = *this;
-  return nn::write_fields([&](nn::Fields& all) { copy.fields(all); });
+  nn::Json json = nn::write_fields([&](nn::Fields& all) { copy.fields(all); });
+  if (model.type.empty()) json["model"].erase("type");
+  return json;
 }
 
 std::vector<std::pair<std::string, std::string>> Config::flattened() const {
@@ -216,8 +224,8 @@ Config Config::shareable() const {
   for (std::string& file : files) file = bare(file);
   config.corpus.path = files.size() == 1 ? nn::TextOrList(files[0]) : files;
   if (const auto file = config.corpus.stop_file()) config.corpus.stop_words = bare(*file);
-  for (auto* path :
-       {&config.training.start_from, &config.evaluation.analogies, &config.evaluation.pairs}) {
+  for (auto* path : {&config.training.start_from, &config.evaluation.analogies,
+                     &config.evaluation.pairs, &config.evaluation.sessions}) {
     if (*path) *path = bare(**path);
   }
   if (config.training.deterministic == true) config.training.threads.reset();

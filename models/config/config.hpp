@@ -26,7 +26,7 @@ constexpr bool is_adam(OptimizerKind kind) {
 }
 
 struct ModelConfig {
-  std::string type = "cbow";
+  std::string type{};  ///< Empty if it is unset.
   std::optional<Output> output{};
   std::optional<Index> dimensions{};
   std::optional<Index> window{};
@@ -106,6 +106,7 @@ struct TrainingConfig {
 struct EvaluationConfig {
   std::optional<std::string> analogies{};
   std::optional<std::string> pairs{};
+  std::optional<std::string> sessions{};
   std::optional<Index> restrict {};
 
   void fields(nn::Fields& fields);

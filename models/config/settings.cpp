@@ -30,21 +30,23 @@ double default_subsample(Index tokens) {
 Settings::Settings(const Config& config, CorpusSize corpus_size)
     : given(config),
       corpus(corpus_size),
-      used{.corpus = config.corpus,
+      used{.corpus = config.corpus.resolved(),
            .vocabulary = config.vocabulary,
            .model = {.type = config.model.type},
            .training = {.shuffle = config.training.shuffle,
                         .seed = config.training.seed,
                         .checkpoint_seconds = config.training.checkpoint_seconds,
                         .start_from = config.training.start_from},
-           .evaluation = {config.evaluation.analogies, config.evaluation.pairs}} {}
+           .evaluation = {config.evaluation.analogies, config.evaluation.pairs,
+                          config.evaluation.sessions}} {}
 
 void Settings::take_word_predictor(Output output, int negatives, double noise_exponent) {
   output = take(&Model::output, output);
   const bool full = output == Output::softmax;
   if (output == Output::negative_sampling) {
-    take(&Model::negatives, negatives);
-    take(&Model::noise_exponent, noise_exponent);
+    // A recommendation must beat every other item, so each must often have been a negative sample.
+    take(&Model::negatives, !has_items() ? negatives : corpus.tokens < 5'000'000 ? 61 : 29);
+    take(&Model::noise_exponent, has_items() ? 0.5 : noise_exponent);
   }
   take(&Training::validation_split, 0);
   used.model.layers = given.model.layers;
@@ -60,11 +62,14 @@ void Settings::take_word_predictor(Output output, int negatives, double noise_ex
 }
 
 void Settings::take_windows(Index window) {
-  if (!take(&Model::whole_line, false)) {
-    take(&Model::window, window);
+  const bool are_baskets =
+      has_items() && !used.corpus.order_by && !given.model.window && !given.model.shrink_windows;
+  if (!take(&Model::whole_line, are_baskets)) {
+    take(&Model::window, has_items() ? 5 : window);
     take(&Model::shrink_windows, is_sampled());
   }
-  take(&Training::subsample, is_sampled() ? default_subsample(corpus.tokens) : 0);
+  // A best seller is no stop word: how often it sells is part of what is to be learned.
+  take(&Training::subsample, is_sampled() && !has_items() ? default_subsample(corpus.tokens) : 0);
 }
 
 void Settings::take_subwords() {
@@ -82,6 +87,14 @@ void Settings::take_subwords() {
         "still");
 }
 
+void Settings::prefer_summed_vectors() {
+  // The sum draws together what occurs together, and the items of a basket are no substitutes.
+  if (has_items() && !used.model.window) return;
+  if (used.model.output == Output::negative_sampling && !used.model.layers &&
+      !given.training.start_from)
+    take(&Model::vectors, VectorSource::sum);
+}
+
 void Settings::take_optimizer(OptimizerKind kind, Index batch_size, std::optional<double> rate) {
   const bool sgd = take(&Training::optimizer, kind) == OptimizerKind::sgd;
   take(&Training::batch_size, batch_size);
@@ -96,10 +109,11 @@ void Settings::take_optimizer(OptimizerKind kind, Index batch_size, std::optiona
 void Settings::finish() {
   // word2vec learns a rare word's few contexts by heart, and it then crowds the lists of
   // neighbours.
-  used.vocabulary.min_count =
-      given.vocabulary.min_count.value_or(default_min_count(corpus.tokens, is_sampled() ? 8 : 25));
-  used.corpus.tokenizer.lowercase = given.corpus.tokenizer.lowercases();
-  used.corpus.phrases = given.corpus.phrases.resolved();
+  // An item is worth a vector all the same, unless it would only copy its neighbours in one
+  // session.
+  const Index for_items = used.model.window && corpus.tokens >= 50'000 ? 2 : 1;
+  used.vocabulary.min_count = given.vocabulary.min_count.value_or(
+      has_items() ? for_items : default_min_count(corpus.tokens, is_sampled() ? 8 : 25));
   if (!used.training.epochs) take(&Training::epochs, default_epochs(corpus.tokens));
   if (!used.model.vectors) take(&Model::vectors, VectorSource::input);
   if (!used.training.threads)

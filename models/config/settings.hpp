@@ -38,11 +38,17 @@ class Settings {
   /// Whether the output that was taken is negative sampling or hierarchical softmax.
   bool is_sampled() const { return used.model.output.value_or(Output::softmax) != Output::softmax; }
 
+  bool has_items() const { return used.corpus.tokenizer.has_items(); }
+
   /// Takes the window and the subsampling.
   void take_windows(Index window = 5);
 
   /// Takes the settings of subwords, if those are asked for.
   void take_subwords();
+
+  /// Makes a word's vector the sum of its input and output rows by default, where both are plain
+  /// tables.
+  void prefer_summed_vectors();
 
   /// Takes an optimizer and its settings. A type that does not gets the engine's choice.
   void take_optimizer(OptimizerKind kind, Index batch_size, std::optional<double> rate = {});

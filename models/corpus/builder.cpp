@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/corpus/counter.hpp"
+#include "models/corpus/event_log.hpp"
 #include "models/corpus/phrases.hpp"
 #include "models/text/stop_words.hpp"
 #include "nn/base/error.hpp"
@@ -20,6 +21,7 @@ std::string why_empty(const CorpusOptions& options, const Scan& scan, bool saw_t
     return fmt::format("every token is longer than {} bytes; separate them by spaces",
                        nn::with_commas(longest_token));
   }
+  if (scan.notes.incomplete_events > 0) return "every row lacks its item, its session or its time";
   if (!saw_text && !scan.notes.skipped_files.empty())
     return fmt::format("{:.300} is not text; if it is UTF-16, set corpus.encoding",
                        scan.notes.skipped_files[0]);
@@ -37,13 +39,13 @@ std::string why_empty(const CorpusOptions& options, const Scan& scan, bool saw_t
 
 }  // namespace
 
-CorpusBuilder::CorpusBuilder(CorpusOptions options, std::function<void(Index)> progress)
-    : options_(std::move(options)),
+CorpusBuilder::CorpusBuilder(const CorpusOptions& options, std::function<void(Index)> progress)
+    : options_(options.resolved()),
       progress_(std::move(progress)),
-      stop_filter_(scan_.pipeline.stop_words = stop_tokens(options_), scan_.words) {
+      stop_filter_(scan_.pipeline.stop_words = stop_tokens(options_), scan_.words,
+                   options_.tokenizer) {
   scan_.pipeline.tokenizer = options_.tokenizer;
   scan_.pipeline.unit = options_.unit;
-  options_.phrases = options_.phrases.resolved();
 }
 
 void CorpusBuilder::add_record(const std::vector<std::string>& tokens) {
@@ -64,12 +66,39 @@ void CorpusBuilder::add_record(const std::vector<std::string>& tokens) {
   if (samples_.size() < most_samples && !tokens.empty()) {
     const std::vector start(tokens.begin(),
                             tokens.begin() + std::min<Index>(std::ssize(tokens), 40));
-    samples_.push_back({nn::join(start, " "), start});
+    samples_.push_back({nn::join(start, options_.tokenizer.has_items() ? ", " : " "), start});
   }
-  if (++records_added_ % 1024 == 0) poll();
+  since_poll_ += std::ssize(ids);
+  if (since_poll_ < 1 << 14) return;
+  since_poll_ = 0;
+  poll();
 }
 
 void CorpusBuilder::read_files(const FolderFilter& filter) {
+  Reading reading =
+      options_.tokenizer.has_items() ? read_item_files(filter) : read_text_files(filter);
+  scan_.notes = std::move(reading.notes);
+  scan_.text_checksum += reading.checksum;
+  scan_.files = std::move(reading.files);
+  if (samples_.empty()) samples_ = std::move(reading.samples);
+}
+
+Reading CorpusBuilder::read_item_files(const FolderFilter& filter) {
+  EventLog events(options_);
+  Index incomplete = 0;
+  Reading reading = read_items(
+      options_, filter, [&](const auto& items, const Record& record, const std::string& file) {
+        if (!options_.group_by) return add_record(items);
+        const bool is_blank = items.empty() && std::ranges::none_of(record.keys, is_filled);
+        if (!events.add(items, record, file) && !is_blank) ++incomplete;
+        if (progress_ && record.line % 4096 == 0) progress_(events.size());
+      });
+  events.drain([this](const auto& session) { add_record(session); });
+  reading.notes.incomplete_events = incomplete;
+  return reading;
+}
+
+Reading CorpusBuilder::read_text_files(const FolderFilter& filter) {
   Counter counter(options_.tokenizer, scan_.words, scan_.counts, [this](std::span<const Id> ids) {
     add_ids(ids);
     poll();
@@ -81,10 +110,7 @@ void CorpusBuilder::read_files(const FolderFilter& filter) {
   counter.finish();
   scan_.tokens.filtered += counter.filtered;
   scan_.tokens.too_long += counter.too_long;
-  scan_.notes = std::move(reading.notes);
-  scan_.text_checksum += reading.checksum;
-  scan_.files = std::move(reading.files);
-  if (samples_.empty()) samples_ = std::move(reading.samples);
+  return reading;
 }
 
 Scan CorpusBuilder::finish(std::vector<Phrases> known, bool may_be_empty) && {

@@ -26,7 +26,8 @@ struct Scan {
 class CorpusBuilder {
  public:
   /// `progress` is told the tokens so far now and then, and may throw to stop the work.
-  explicit CorpusBuilder(CorpusOptions options, std::function<void(nn::Index)> progress = {});
+  explicit CorpusBuilder(const CorpusOptions& options,
+                         std::function<void(nn::Index)> progress = {});
 
   /// Adds one sentence, as the next record. Its tokens are taken as they are.
   void add_record(const std::vector<std::string>& tokens);
@@ -39,6 +40,8 @@ class CorpusBuilder {
   Scan finish(std::vector<Phrases> known = {}, bool may_be_empty = false) &&;
 
  private:
+  Reading read_item_files(const FolderFilter& filter);
+  Reading read_text_files(const FolderFilter& filter);
   void add_ids(std::span<const nn::Id> ids);
   void write_ending();
   void poll() const;
@@ -48,7 +51,7 @@ class CorpusBuilder {
   Scan scan_;
   StopFilter stop_filter_;
   std::vector<nn::Index> stopped_;  // By id.
-  nn::Index records_added_ = 0;
+  nn::Index since_poll_ = 0;
   bool sentence_ended_ = false;  // Since the last token, as are these:
   nn::Id records_ended_ = 0;
   std::vector<Sample> samples_;

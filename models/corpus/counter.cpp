@@ -12,7 +12,7 @@ class Counter::Worker {
  public:
   Worker(Counter& owner, const Tokenizer& tokenizer)
       : text(tokenizer, [this](std::string_view token) { add(token); }),
-        lists(tokenizer.for_items(), [this](std::string_view token) { add(token); }),
+        lists(tokenizer.for_lists(), [this](std::string_view token) { add(token); }),
         owner_(owner) {}
 
   std::vector<Id> count(const Chunk& chunk) {

@@ -39,13 +39,14 @@ struct Analyzer::State {
   Pipeline pipeline;
   Tokenizer tokenizer{pipeline.tokenizer};
   Tally stop_words;
-  StopFilter stop_filter{pipeline.stop_words, stop_words};
+  StopFilter stop_filter{pipeline.stop_words, stop_words, pipeline.tokenizer};
 };
 
-Analyzer::Analyzer(Pipeline pipeline) : state_(std::make_unique<State>(std::move(pipeline))) {}
-Analyzer::~Analyzer() = default;
+Analyzer::Analyzer(Pipeline pipeline) : state_(std::make_shared<State>(std::move(pipeline))) {}
 
 Tokens Analyzer::tokens(std::string_view text) const {
+  if (state_->pipeline.tokenizer.has_items())
+    return state_->without_stop_words(state_->tokenizer.tokens(text));
   Tokens all;
   Tokens sentence;
   TokenStream stream(state_->tokenizer,

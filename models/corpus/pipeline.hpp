@@ -23,14 +23,13 @@ struct Pipeline {
 class Analyzer {
  public:
   explicit Analyzer(Pipeline pipeline);
-  ~Analyzer();
 
   /// The tokens of a line, before any are found to be rare.
   std::vector<std::string> tokens(std::string_view text) const;
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<const State> state_;
 };
 
 }  // namespace models

@@ -6,9 +6,10 @@
 
 namespace models {
 
-StopFilter::StopFilter(const std::vector<std::string>& entries, Tally& words) {
-  const auto is_sequence = [](const std::string& entry) {
-    return entry.find(' ') != std::string::npos;
+StopFilter::StopFilter(const std::vector<std::string>& entries, Tally& words,
+                       const TokenizerOptions& rules) {
+  const auto is_sequence = [&](const std::string& entry) {
+    return !rules.has_items() && entry.find(' ') != std::string::npos;
   };
   for (const std::string& entry : entries) {
     if (!is_sequence(entry)) words.add(entry);

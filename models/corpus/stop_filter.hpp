@@ -5,13 +5,14 @@
 #include <span>
 
 #include "models/corpus/tally.hpp"
+#include "models/text/tokenizer.hpp"
 
 namespace models {
 
 class StopFilter {
  public:
   /// Takes the result of `stop_tokens`, and adds its words to `words`, which must be empty.
-  StopFilter(const std::vector<std::string>& entries, Tally& words);
+  StopFilter(const std::vector<std::string>& entries, Tally& words, const TokenizerOptions& rules);
 
   /// Calls `visit(id, is_stopped)` for each id, in order. The last few may wait for the next call,
   /// until a negative id ends their sentence.

@@ -2,10 +2,43 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "nn/base/error.hpp"
+#include <utility>
 
 namespace models {
+
+namespace {
+
+// `seeds` has the random bits of each window's centre.
+Windows sample_contexts(const Windows& whole, std::span<const std::uint64_t> seeds) {
+  Windows result;
+  auto& [tokens, list] = result;
+  int copied = -1;  // The start of the short line that `tokens` ends with.
+  for (std::size_t i = 0; i < whole.list.size(); ++i) {
+    const auto [first, centre, last] = whole.list[i];
+    const int size = std::min(last - first, largest_line_context + 1);
+    if (size == last - first) {
+      if (std::exchange(copied, first) != first)
+        tokens.insert(tokens.end(), whole.tokens.begin() + first, whole.tokens.begin() + last);
+    } else {
+      nn::Random random(seeds[i]);
+      // The tokens take turns in a scattered order, so that an item's repeats are not trained in a
+      // row.
+      constexpr Index prime = 1'000'003;
+      const Index turn = last - first <= widest_window ? (centre - first) * prime % (last - first)
+                                                       : random.below(last - first);
+      tokens.push_back(whole.tokens[first + turn]);
+      for (int drawn = 0; drawn < largest_line_context; ++drawn) {
+        const Index other = random.below(last - first - 1);
+        tokens.push_back(whole.tokens[first + (other < turn ? other : other + 1)]);
+      }
+    }
+    const int start = static_cast<int>(tokens.size()) - size;
+    list.push_back({start, start + (size == last - first ? centre - first : 0), start + size});
+  }
+  return result;
+}
+
+}  // namespace
 
 WindowGenerator::WindowGenerator(const Corpus& corpus, const WindowOptions& options)
     : corpus_(&corpus),
@@ -13,12 +46,8 @@ WindowGenerator::WindowGenerator(const Corpus& corpus, const WindowOptions& opti
       shrinks_(options.shrinks),
       random_(nn::Random(options.seed).fork(nn::checksum("windows"))) {
   if (options.whole_line) {
-    radius_ = std::max<Index>(corpus.longest_sentence() - 1, 1);
-    if (radius_ > widest_window) {
-      throw nn::Error(
-          "model.whole_line takes lines of up to {} tokens, and one has {}: use model.window",
-          nn::with_commas(widest_window + 1), nn::with_commas(radius_ + 1));
-    }
+    radius_ = std::clamp<Index>(corpus.longest_sentence() - 1, 1, widest_window);
+    is_sampled_ = radius_ > largest_line_context;
   }
   const double threshold = options.subsample * static_cast<double>(corpus.tokens().kept);
   if (threshold == 0) return;
@@ -89,6 +118,14 @@ Windows WindowGenerator::windows(Range range, Index epoch) const {
   kept = static_cast<int>(tokens.size());
   end_sentence();
   list.resize(made);
+  if (is_sampled_) {
+    std::vector<std::uint64_t> seeds;
+    for (Index i = 0; i < range.size(); ++i) {
+      const std::uint64_t bits = random.at(range.first + i);
+      if (entries[i] != Corpus::sentence_end && keeps(entries[i], bits)) seeds.push_back(bits);
+    }
+    result = sample_contexts(result, seeds);
+  }
   std::erase_if(list, [](const Window& window) { return window.last - window.first < 2; });
   return result;
 }

@@ -11,6 +11,10 @@ namespace models {
 
 constexpr Index widest_window = 10'000;
 
+/// With `whole_line`, a larger context is replaced by a sample of this size. Otherwise the work
+/// would grow with the square of a line's length, and one step would push a row hundreds of times.
+constexpr int largest_line_context = 32;
+
 struct WindowOptions {
   Index radius = 2;
   bool shrinks = false;     ///< Each window's radius is drawn from 1 to `radius`.
@@ -40,13 +44,17 @@ class WindowGenerator {
   /// up, each token is a centre once an epoch, with the same context.
   Windows windows(Range range, Index epoch) const;
 
-  Index radius() const { return radius_; }
+  /// No context has more than this on one side of its centre.
+  Index radius() const { return is_sampled_ ? largest_line_context : radius_; }
+
+  /// Whether some lines are too long for `whole_line` to take all of them.
+  bool samples_lines() const { return is_sampled_; }
 
   /// The share of a word's occurrences that subsampling keeps.
   double share_kept(Id id) const { return keep_below_.empty() ? 1 : keep_below_[id] * 0x1p-32; }
 
   /// Whether one epoch's windows differ from another's.
-  bool varies() const { return shrinks_ || !keep_below_.empty(); }
+  bool varies() const { return shrinks_ || is_sampled_ || !keep_below_.empty(); }
 
  private:
   bool keeps(Id id, std::uint64_t bits) const;
@@ -55,6 +63,7 @@ class WindowGenerator {
   const Corpus* corpus_;
   Index radius_;
   bool shrinks_;
+  bool is_sampled_ = false;
   std::vector<std::uint32_t> keep_below_;
   nn::Random random_;
 };

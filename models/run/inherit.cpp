@@ -57,7 +57,8 @@ void inherit_model(Config& config, const Config& old) {
     // A model keeps only the name of a file of stop words.
     if (key == "corpus.stop_words") return !old.corpus.stop_file();
     return key == "corpus.tokenizer" || key == "corpus.lowercase" ||
-           key == "corpus.delete_characters" || key == "corpus.drop_digits";
+           key == "corpus.delete_characters" || key == "corpus.drop_digits" ||
+           (key == "corpus.separator" && !config.corpus.group_by);
   });
 }
 

@@ -31,13 +31,20 @@ void check_contexts(const Corpus& corpus) {
   const Index words = std::ssize(corpus.counts()) - std::ranges::count(corpus.counts(), 0);
   const Index alone = words - corpus.words_with_context();
   if (2 * alone <= words) return;
-  throw nn::Error(
-      "{}, so there is no context to learn from. For running text with one token a line, set "
-      "corpus.unit to \"stream\"; for a table with a row for each event, put each session on one "
-      "line; and see that spaces separate the tokens",
+  const std::string cause =
       alone == words ? "no sentence has two words"
                      : fmt::format("{} of the {} words never share a sentence with another",
-                                   nn::with_commas(alone), nn::with_commas(words)));
+                                   nn::with_commas(alone), nn::with_commas(words));
+  if (corpus.pipeline().tokenizer.has_items())
+    throw nn::Error(
+        "most items never share a session with another, so there is nothing to learn from: see "
+        "that corpus.group_by names the column that tells the session, or that corpus.separator "
+        "stands between the items");
+  throw nn::Error(
+      "{}, so there is no context to learn from. For running text with one token a line, set "
+      "corpus.unit to \"stream\"; for a table with a row for each event, set corpus.group_by; "
+      "and for items without spaces between them, corpus.separator",
+      cause);
 }
 
 Scan scan_corpus(const CorpusOptions& corpus, const TrainingOptions& options,
@@ -69,6 +76,12 @@ Preparation prepare(Config config, const TrainingOptions& options) {
   if (config.evaluation.analogies) ready.analogies = read_analogies(*config.evaluation.analogies);
   if (config.evaluation.pairs) ready.pairs = read_word_pairs(*config.evaluation.pairs);
 
+  config.corpus.keeps_row_order = resolve(config, {}).model.whole_line != true;
+  CorpusOptions held_out = config.corpus;
+  held_out.path = config.evaluation.sessions.value_or("");
+  held_out.skip_characters = 0;
+  if (config.evaluation.sessions) ready.sessions.emplace(held_out);
+
   Scan scan = scan_corpus(config.corpus, options,
                           ready.start ? ready.start->phrases() : std::vector<Phrases>());
   const Index tokens = scan.tokens.kept;
@@ -79,6 +92,9 @@ Preparation prepare(Config config, const TrainingOptions& options) {
                        ready.start ? &ready.start->vocabulary() : nullptr,
                        [&] { poll(options, tokens); });
   check_contexts(*ready.corpus);
+  // The sessions were read early to show any mistake, and now need the corpus's phrases.
+  if (const auto& phrases = ready.corpus->pipeline().phrases; ready.sessions && !phrases.empty())
+    ready.sessions.emplace(held_out, phrases);
   if (const ModelConfig& model = ready.config.model; model.subwords == true)
     ready.corpus->use_subwords({*model.min_ngram, *model.max_ngram}, *model.word_share);
   return ready;

@@ -1,6 +1,7 @@
 // All that comes before a model is built: reading the corpus, and resolving the config for it.
 #pragma once
 
+#include "models/run/sessions.hpp"
 #include "models/run/starting_point.hpp"
 #include "models/training.hpp"
 #include "models/vectors/evaluation_sets.hpp"
@@ -11,6 +12,7 @@ struct Preparation {
   Config config{};  ///< Resolved.
   std::optional<Analogies> analogies{};
   std::optional<WordPairs> pairs{};
+  std::optional<Sessions> sessions{};
   std::optional<StartingPoint> start{};
   std::optional<Index> matched_words;  ///< Of the corpus, with a vector in `start`.
   std::optional<Corpus> corpus{};

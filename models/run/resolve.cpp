@@ -9,7 +9,8 @@ namespace {
 Settings chosen(const Config& config, CorpusSize size) {
   if (config.model.layers) listed_layers(*config.model.layers);
   Settings settings(config, size);
-  model_type(config.model.type).settings(settings);
+  settings.used.model.type = type_name(config);
+  model_type(settings.used.model.type).settings(settings);
 
   // The engine follows from the network that the type took, and the optimizer that anyone named.
   Config wanted = settings.used;
@@ -27,7 +28,7 @@ Config resolve(const Config& config, CorpusSize size) {
   if (const auto keys = settings.unused(); !keys.empty()) {
     throw nn::Error(
         "{} {} no effect with the other settings of this {} model on {}: remove {}, or use null",
-        nn::join(keys, " and "), keys.size() == 1 ? "has" : "have", config.model.type,
+        nn::join(keys, " and "), keys.size() == 1 ? "has" : "have", settings.used.model.type,
         choose_engine(settings.used).title, keys.size() == 1 ? "it" : "them");
   }
   return settings.used;

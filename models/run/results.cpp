@@ -27,10 +27,6 @@ std::string history_csv(const nn::History& history) {
 
 void check_results(Training& training, const OutputFolder& folder) {
   const Vocabulary& vocabulary = training.corpus().vocabulary();
-  const std::vector<float> zeros(vocabulary.size());
-  if (const auto word = unwritable_word({vocabulary, zeros, 1})) {
-    throw nn::Error("the word \"{:.100}\" holds white space, which word2vec's files cannot", *word);
-  }
   folder.check_names(training.corpus().files());
   const Index values = vocabulary.size() * training.network().input_table.weight.shape()[1];
   const Index floats =
@@ -40,7 +36,7 @@ void check_results(Training& training, const OutputFolder& folder) {
 }
 
 void add_results(Training& training, OutputFolder& folder) {
-  const WordVectors vectors = training.word_vectors();
+  const WordVectors vectors = without_white_space(training.word_vectors()).vectors;
   if (std::ssize(vectors.values()) <= most_values_as_text)
     write_word2vec_text(vectors, folder.add("vectors.txt"));
   write_word2vec_binary(vectors, folder.add("vectors.bin"));

@@ -6,7 +6,7 @@
 
 namespace models {
 
-/// Throws if the results could not be written, for a word that no vector file holds or for space.
+/// Throws if the results would replace a file that must stay, or would not fit the disk.
 void check_results(Training& training, const OutputFolder& folder);
 
 /// Adds the vectors, the model and the history.

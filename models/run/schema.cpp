@@ -44,8 +44,7 @@ std::map<std::string, Cases> find_defaults() {
   }
   // A switch is named only where it brings a value that no earlier one brought.
   std::map<std::string, std::vector<std::string>> seen;
-  for (const auto& [key, value] : defaults_with("model.type", ModelConfig().type))
-    seen[key] = {value};
+  for (const auto& [key, value] : defaults_with("model.type", type_name({}))) seen[key] = {value};
   for (const auto& [name, choice] : switches) {
     for (const auto& [key, value] : defaults_with(name, choice)) {
       if (std::ranges::count(seen[key], value) > 0) continue;
@@ -85,6 +84,7 @@ nn::Json config_schema() {
     if (!entry.contains("default") && help.find("Unset:") == std::string::npos)
       entry["description"] = help + sentence(cases);
   }
+  schema["properties"]["model"]["properties"]["type"].erase("default");
   schema["properties"]["$schema"] = {{"description", "This schema, for editors."},
                                      {"type", "string"}};
   return schema;

@@ -70,8 +70,8 @@ StartingPoint::StartingPoint(Config& config, bool resumes_format_1,
         !config.chosen_keys().contains("corpus.stop_words"))
       config.corpus.stop_words = pipeline.stop_words;
   }
-  TokenizerOptions rules = config.corpus.tokenizer;
-  rules.lowercase = rules.lowercases();
+  TokenizerOptions rules = config.corpus.resolved().tokenizer;
+  rules.separator.reset();  // It is the file's, and changes no item.
   const nn::Json now = nn::write_fields([&](nn::Fields& fields) { rules.fields(fields); });
   const nn::Json before = nn::parse_json(file_.metadata["tokenizer"], path_.string());
   for (const auto& [key, value] : now.items()) {

@@ -88,6 +88,12 @@ void Training::finish() {
   if (const auto& measure = model_type(config().model.type).measures)
     measures_ = measure(task_, engine_->facts().held_out, history);
 
+  if (!result_) choose_result();
+  if (old_vectors_)
+    std::ranges::copy(old_vectors_->movement(*result_), std::back_inserter(measures_));
+}
+
+void Training::choose_result() {
   std::vector<bool> trained = engine_->trained_words();
   std::fill_n(trained.begin(), inherited_words_, true);
   mark_derived(task_, network_, trained);
@@ -96,8 +102,6 @@ void Training::finish() {
         "no word has left its random start: raise training.epochs or training.learning_rate, or "
         "set training.subsample to 0");
   result_ = word_vectors().only(trained);
-  if (old_vectors_)
-    std::ranges::copy(old_vectors_->movement(*result_), std::back_inserter(measures_));
 }
 
 void Training::end_epoch(nn::Progress& progress) {
@@ -107,6 +111,7 @@ void Training::end_epoch(nn::Progress& progress) {
         "the held-out loss is no number: the held-out text may give no examples, so raise "
         "training.validation_split, or set it to 0");
   }
+  if (prepared_->sessions) score_sessions(progress);
   const auto& analogies = prepared_->analogies;
   const auto& pairs = prepared_->pairs;
   const bool takes_snapshot = options_.takes_snapshots && snapshots_.is_due(progress.epoch);
@@ -125,6 +130,18 @@ void Training::end_epoch(nn::Progress& progress) {
     progress.history.add("pairs", result.spearman);
     progress.history.add("pairs_coverage", result.coverage());
   }
+}
+
+void Training::score_sessions(nn::Progress& progress) {
+  // So that the last scores are those of the file.
+  if (progress.epoch == *config().training.epochs) choose_result();
+  const SessionScore result = prepared_->sessions->score(vector_file_of(model_file()));
+  for (const SessionScore::Ranking& ranking : result.rankings) {
+    const std::string prefix = ranking.name == "predict" ? "" : ranking.name + "_";
+    progress.history.add(prefix + "hit_rate", ranking.hit_rate);
+    progress.history.add(prefix + "mrr", ranking.mean_reciprocal_rank);
+  }
+  progress.history.add("sessions_coverage", result.coverage);
 }
 
 double Training::share_done() const {

@@ -23,7 +23,8 @@ std::map<std::string, std::string> deciding(const Config& config) {
   for (const char* key : {"corpus.path", "training.threads", "training.checkpoint_seconds"})
     settings.erase(key);
   if (config.corpus.stop_file()) settings["corpus.stop_words"] = "a file";
-  for (const char* key : {"training.start_from", "evaluation.analogies", "evaluation.pairs"}) {
+  for (const char* key :
+       {"training.start_from", "evaluation.analogies", "evaluation.pairs", "evaluation.sessions"}) {
     if (settings.contains(key)) settings[key] = "a file";
   }
   return settings;
@@ -75,6 +76,7 @@ nn::Json Training::summary() const {
                    {"removed_tags", corpus().notes().removed_tags},
                    {"replaced_bytes", corpus().notes().replaced_bytes},
                    {"parameters", model_->count_params()}};
+  if (config().corpus.group_by) json["incomplete_events"] = corpus().notes().incomplete_events;
   if (corpus().subwords()) json["ngrams"] = corpus().subwords()->ngrams.size();
   if (task_.processes > 1) json["processes"] = task_.processes;
   if (prepared_->matched_words) {

@@ -37,6 +37,15 @@ bool starts_with_header(const std::vector<Row>& rows) {
   return words(0) <= 3 && (rows.size() == 1 || words(1) > (words(0) == 1 ? 1 : 3));
 }
 
+// As pandas names columns that have no names. Any other row of numbers is data.
+bool counts_columns(std::vector<std::string> cells) {
+  std::erase(cells, "");
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i] != std::to_string(i)) return false;
+  }
+  return true;
+}
+
 struct Layout {
   nn::Index header_line;  // 0 if there is none.
   std::size_t column;
@@ -44,7 +53,8 @@ struct Layout {
 };
 
 Layout find_layout(const std::vector<Row>& rows, std::size_t width,
-                   const std::optional<std::string>& column, const std::string& file) {
+                   const std::optional<std::string>& column, const std::string& file,
+                   std::string_view key = "column") {
   const auto full = std::ranges::find_if(
       rows, [&](const Row& row) { return row.cells.size() == width && filled(row) > 0; });
   const Row& header = full == rows.end() ? rows.front() : *full;
@@ -52,7 +62,8 @@ Layout find_layout(const std::vector<Row>& rows, std::size_t width,
     if (std::ranges::count_if(header.cells, is_filled) > 1) {
       throw nn::Error(
           "{} has several columns; set corpus.column to one of {}, or to a number if that is no "
-          "header",
+          "header. For a log of events, also set corpus.group_by; for a basket on each line, only "
+          "corpus.separator",
           file, quoted_names(header.cells));
     }
     if (width == 1 && !starts_with_header(rows)) {
@@ -66,13 +77,9 @@ Layout find_layout(const std::vector<Row>& rows, std::size_t width,
                                      header.cells.begin()),
             header.cells.size()};
   }
-  // A number is a name only where all names are numbers, as pandas writes them.
-  const auto is_number = [](const std::string& cell) {
-    return cell.find_first_not_of("0123456789") == std::string::npos;
-  };
-  if (const auto at = find_number(*column, width);
-      at && !std::ranges::all_of(header.cells, is_number))
+  if (const auto at = find_number(*column, width); at && !counts_columns(header.cells))
     return {0, *at, width};
+
   // A title may be the column's name, so the fuller row goes first.
   for (const bool wants_full : {true, false}) {
     for (const Row& row : rows) {
@@ -84,20 +91,51 @@ Layout find_layout(const std::vector<Row>& rows, std::size_t width,
     }
   }
   throw nn::Error(
-      "{} has no column \"{}\"; set corpus.column to one of {}, or, if it is no "
+      "{} has no column \"{}\"; set corpus.{} to one of {}, or, if it is no "
       "table, corpus.format to \"text\" or \"jsonl\"",
-      file, *column, quoted_names(header.cells));
+      file, *column, key, quoted_names(header.cells));
+}
+
+// The one named column that is no key.
+Layout remaining_column(const std::vector<Row>& rows, const std::vector<Layout>& keys,
+                        const std::string& file) {
+  Layout layout = keys[0];
+  const auto header = std::ranges::find(rows, layout.header_line, &Row::line);
+  std::vector<std::string> names;
+  for (std::size_t column = 0; column < layout.width; ++column) {
+    const std::string name =
+        header == rows.end() ? std::to_string(column + 1) : header->cells[column];
+    if (!is_filled(name) || std::ranges::count(keys, column, &Layout::column) > 0) continue;
+    names.push_back(name);
+    layout.column = column;
+  }
+  if (names.size() == 1) return layout;
+  throw nn::Error("set corpus.column to the column of {} that holds the item{}{}", file,
+                  names.empty() ? "" : ": one of ", quoted_names(names));
 }
 
 }  // namespace
 
-void read_column(TextReader& reader, const std::optional<std::string>& column, bool prefer_tabs,
-                 const RecordSink& sink) {
+void read_table(TextReader& reader, const Selection& selection, bool prefer_tabs,
+                const RecordSink& sink) {
   TableReader table([&](std::string& line) { return reader.read_line(line); }, reader.name(),
                     {.separators = prefer_tabs ? "\t,;" : ",;\t"});
   const std::vector<Row> top = top_rows(table);
   if (top.empty()) return;
-  const Layout layout = find_layout(top, table.width(), column, reader.name());
+  std::vector<Layout> keys;
+  for (const std::string& key : selection.keys)
+    keys.push_back(find_layout(top, table.width(), key, reader.name(), "group_by or order_by"));
+  Layout layout = selection.column || keys.empty()
+                      ? find_layout(top, table.width(), selection.column, reader.name())
+                      : remaining_column(top, keys, reader.name());
+  for (const Layout& key : keys) {
+    if (key.column == layout.column)
+      throw nn::Error(
+          "the column with the item cannot also be that of corpus.group_by or order_by");
+    layout.header_line = std::max(layout.header_line, key.header_line);
+    layout.width = std::max(layout.width, key.width);
+  }
+  Record record{.keys = selection.keys};
   for (Row row; table.next(row);) {
     if (row.line <= layout.header_line) continue;
     if (row.cells.size() > layout.width &&
@@ -109,7 +147,10 @@ void read_column(TextReader& reader, const std::optional<std::string>& column, b
           reader.name(), row.line);
     }
     row.cells.resize(layout.width);
-    sink(row.cells[layout.column]);
+    record.text = std::move(row.cells[layout.column]);
+    for (std::size_t i = 0; i < keys.size(); ++i) record.keys[i] = row.cells[keys[i].column];
+    record.line = row.line;
+    sink(record);
   }
 }
 
@@ -118,8 +159,8 @@ std::vector<std::string> read_column(const nn::Path& path, const std::string& co
   std::vector<std::string> cells;
   do {
     TextReader reader(bytes);
-    read_column(reader, column, unpacked_name(bytes.name()).extension() == ".tsv",
-                [&](std::string& cell) { cells.emplace_back(trim(cell)); });
+    read_table(reader, {column}, unpacked_name(bytes.name()).extension() == ".tsv",
+               [&](const Record& record) { cells.emplace_back(trim(record.text)); });
   } while (bytes.next_file());
   return cells;
 }

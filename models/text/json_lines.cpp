@@ -108,21 +108,6 @@ std::string text_of(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-// Vector files have no way to hold a space in a word.
-std::string joined_items(const Json& list) {
-  std::string text;
-  for (const Json& item : list) {
-    const std::string whole = text_of(item);
-    for (std::string_view rest = trim(whole); !rest.empty();) {
-      const char* first = rest.data();
-      const bool is_gap = is_space(take_character(rest));
-      text += is_gap ? "_" : std::string_view(first, rest.data());
-    }
-    text += ' ';
-  }
-  return text;
-}
-
 std::string field_names(const Json& record) {
   std::vector<std::string> names;
   for (const auto& item : record.items()) names.push_back(item.key());
@@ -140,20 +125,28 @@ bool starts_as_json_lines(std::string_view start) {
          parse(start.substr(0, end)).is_object();
 }
 
-void read_json_field(TextReader& reader, const std::optional<std::string>& field,
-                     const RecordSink& sink, const RecordSink& list_sink) {
-  std::optional<std::string> name = field;
+void read_json_records(TextReader& reader, const Selection& selection, const RecordSink& sink) {
+  std::optional<std::string> name = selection.column;
   bool found = false;
   std::optional<std::string> other_fields;
   for_each_record(reader, [&](std::string_view source, nn::Index line) {
-    const Json record = parse(source);
+    Json record = parse(source);
     if (record.is_discarded()) {
       throw nn::Error(
           "{} line {} is not valid JSON; if the file is plain text, set corpus.format to \"text\"",
           reader.name(), line);
     }
+    Record result{.line = line};
+    for (const std::string& key : selection.keys) {
+      const auto entry = record.find(key);
+      if (entry == record.end() && !found)
+        throw nn::Error("{} has no field \"{}\"; set corpus.group_by or order_by to one of {}",
+                        reader.name(), key, field_names(record));
+      result.keys.push_back(entry == record.end() || entry->is_null() ? "" : text_of(*entry));
+    }
     const Json* value = &record;
     if (record.is_object()) {
+      for (const std::string& key : selection.keys) record.erase(key);
       if (!name && record.contains("text")) name = "text";
       if (!name && record.size() > 1) {
         throw nn::Error("{} has several fields; set corpus.column to one of {}", reader.name(),
@@ -169,9 +162,13 @@ void read_json_field(TextReader& reader, const std::optional<std::string>& field
       throw nn::Error("{} line {} holds neither text nor a list of words{}", reader.name(), line,
                       name ? fmt::format(" in the field \"{}\"", *name) : "");
     }
-    const bool is_list = !is_empty && value->is_array();
-    std::string text = is_empty ? "" : is_list ? joined_items(*value) : text_of(*value);
-    (is_list ? list_sink : sink)(text);
+    if (!is_empty && value->is_array()) {
+      result.list.emplace();
+      for (const Json& item : *value) result.list->push_back(text_of(item));
+    } else if (!is_empty) {
+      result.text = text_of(*value);
+    }
+    sink(result);
   });
   if (name && !found && other_fields) {
     throw nn::Error("{} has no field \"{}\"; set corpus.column to one of {}", reader.name(), *name,

@@ -4,16 +4,29 @@
 
 namespace models {
 
+namespace {
+
+std::vector<std::string> as_list(const nn::TextOrList& value) {
+  const auto* one = std::get_if<std::string>(&value);
+  if (one == nullptr) return std::get<std::vector<std::string>>(value);
+  return one->empty() ? std::vector<std::string>{} : std::vector{*one};
+}
+
+}  // namespace
+
 void TokenizerOptions::fields(nn::Fields& fields) {
-  fields("tokenizer", kind,
-         {.help = "What a token is: a word of any language, or an emoji, hashtag or link; a word "
-                  "alone; whatever lies between white space; "
-                  "or a run of the letters a to z.",
-          .choices = {"standard", "unicode", "whitespace", "letters"}});
+  fields(
+      "tokenizer", kind,
+      {.help = "What a token is: a word of any language, or an emoji, hashtag or link; a word "
+               "alone; whatever lies between white space; a run of the letters a to z; or an item, "
+               "kept exactly. group_by and separator choose items.",
+       .choices = {"standard", "unicode", "whitespace", "letters", "items"}});
   fields("lowercase", lowercase, {.help = "Lower-case the text."});
   fields("delete_characters", delete_characters,
          {.help = "Characters to delete before the text is split."});
   fields("drop_digits", drop_digits, {.help = "Drop every token that holds a digit."});
+  fields("separator", separator,
+         {.help = "Splits each line or cell into items, as \",\" does for baskets."});
 }
 
 PhraseOptions PhraseOptions::resolved() const {
@@ -49,8 +62,16 @@ void CorpusOptions::fields(nn::Fields& fields) {
          {.help = "How the files hold their text. Unset: each file's name and first line decide.",
           .choices = {"text", "csv", "tsv", "jsonl"}});
   fields("column", column,
-         {.help = "The column or JSON field with the text. A number counts columns from 1, in a "
+         {.help = "The column or JSON field with the text or the item. A number counts columns "
+                  "from 1, in a "
                   "table without a header.",
+          .takes_number = true});
+  fields("group_by", group_by,
+         {.help = "In a table with a row for each event: the column, or the columns, that tell the "
+                  "session or basket.",
+          .takes_number = true});
+  fields("order_by", order_by,
+         {.help = "The column with each event's time, as a number or an ISO date.",
           .takes_number = true});
   fields("encoding", encoding,
          {.help = "The encoding of files without a byte-order mark, such as windows-1252."});
@@ -71,6 +92,34 @@ void CorpusOptions::fields(nn::Fields& fields) {
                  [this](nn::Fields& inner) { phrases.fields(inner); });
 }
 
+CorpusOptions CorpusOptions::resolved() const {
+  CorpusOptions result = *this;
+  TokenizerOptions& rules = result.tokenizer;
+  if (group_by || rules.separator) rules.kind = TokenizerKind::items;
+  rules.lowercase = rules.lowercases();
+  result.phrases = phrases.resolved();
+  if (rules.separator == "\\t") rules.separator = "\t";  // As a shell passes it on.
+  if (rules.separator == "") throw nn::Error("corpus.separator cannot be empty");
+  if (group_by && group_columns().empty()) throw nn::Error("corpus.group_by names no column");
+  if (order_by && !group_by)
+    throw nn::Error(
+        "corpus.order_by orders the events of a session: set corpus.group_by to the column that "
+        "tells the session");
+  for (const auto& [key, is_set] :
+       {std::pair{"delete_characters", !rules.delete_characters.empty()},
+        {"drop_digits", rules.drop_digits},
+        {"phrases", result.phrases.passes > 0},
+        {"unit", unit != TextUnit::line}}) {
+    if (is_set && rules.has_items())
+      throw nn::Error("corpus.{} is for text, not for items: remove it", key);
+  }
+  return result;
+}
+
+std::vector<std::string> CorpusOptions::group_columns() const {
+  return as_list(group_by.value_or(""));
+}
+
 void CorpusOptions::resolve_paths(const nn::Path& base) {
   const auto resolve = [&](std::string& name) {
     if (!name.empty() && name != "-") name = std::filesystem::absolute(base / name).string();
@@ -83,11 +132,7 @@ void CorpusOptions::resolve_paths(const nn::Path& base) {
   if (stop_file()) resolve(std::get<std::string>(stop_words));
 }
 
-std::vector<std::string> CorpusOptions::paths() const {
-  const auto* one = std::get_if<std::string>(&path);
-  if (one == nullptr) return std::get<std::vector<std::string>>(path);
-  return one->empty() ? std::vector<std::string>{} : std::vector{*one};
-}
+std::vector<std::string> CorpusOptions::paths() const { return as_list(path); }
 
 std::optional<nn::Path> CorpusOptions::stop_file() const {
   const auto* name = std::get_if<std::string>(&stop_words);

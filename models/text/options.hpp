@@ -33,6 +33,8 @@ struct CorpusOptions {
   nn::TextOrList path{};
   std::optional<CorpusFormat> format{};
   std::optional<std::string> column{};
+  std::optional<nn::TextOrList> group_by{};
+  std::optional<std::string> order_by{};
   std::string encoding = "utf-8";
   InvalidBytes invalid_bytes = InvalidBytes::error;
   TextUnit unit = TextUnit::line;
@@ -40,8 +42,16 @@ struct CorpusOptions {
   nn::TextOrList stop_words = std::vector<std::string>{};
   TokenizerOptions tokenizer{};
   PhraseOptions phrases{};
+  bool keeps_row_order = false;  ///< Of a group without times. It follows from the model.
 
   void fields(nn::Fields& fields);
+
+  /// A copy in which what follows from the keys is set. Keys that contradict each other are an
+  /// error.
+  CorpusOptions resolved() const;
+
+  /// The columns of `group_by`.
+  std::vector<std::string> group_columns() const;
 
   /// Makes the relative paths of the corpus and the stop list absolute, against `base`.
   void resolve_paths(const nn::Path& base);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "models/text/markup.hpp"
+#include "models/text/records.hpp"
 
 namespace models {
 namespace {
@@ -33,6 +34,20 @@ Sample finish_sample(std::string text, const Tokenizer& tokenizer) {
   stream.write(text);
   stream.flush();
   return sample;
+}
+
+// Each element is to be one token, so white space inside it becomes an underscore.
+std::string joined_list(const std::vector<std::string>& list) {
+  std::string text;
+  for (const std::string& element : list) {
+    for (std::string_view rest = trim(element); !rest.empty();) {
+      const char* first = rest.data();
+      const bool is_gap = is_space(take_character(rest));
+      text += is_gap ? "_" : std::string_view(first, rest.data());
+    }
+    text += ' ';
+  }
+  return text;
 }
 
 class Chunker {
@@ -71,46 +86,45 @@ class Chunker {
 
 Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter,
                     const std::function<void(Chunk)>& sink) {
-  Reading reading{.files = corpus_files(options, filter)};
+  std::vector<Sample> samples;
   const Tokenizer tokenizer(options.tokenizer);
   Chunker chunker(sink);
   std::string sample;
   const auto add = [&](std::string_view part, Ending ending, bool is_list) {
-    if (reading.samples.size() < most_samples) extend_sample(sample, part);
+    if (samples.size() < most_samples) extend_sample(sample, part);
     chunker.add(part, ending, is_list);
     if (ending == Ending::nothing || sample.empty()) return;
-    reading.samples.push_back(
-        finish_sample(std::exchange(sample, {}), is_list ? tokenizer.for_items() : tokenizer));
+    samples.push_back(
+        finish_sample(std::exchange(sample, {}), is_list ? tokenizer.for_lists() : tokenizer));
   };
   UnitSplitter units(options.unit,
                      [&](std::string_view part, Ending ending) { add(part, ending, false); });
   MarkupFilter markup([&](std::string_view text) { units.write(text); });
-  const TextSink text_sink{
-      .write =
-          [&](std::string_view text) {
-            options.tokenizer.reads_markup() ? markup.write(text) : units.write(text);
-          },
-      .end_record =
-          [&] {
-            markup.flush();
-            units.end_record();
-          },
-      .end_file =
-          [&] {
-            markup.flush();
-            units.end_file();
-          },
-      .add_list =
-          [&](std::string_view items) {
-            add(items, options.unit == TextUnit::stream ? Ending::nothing : Ending::record, true);
-          }};
-  for (const auto& file : reading.files) {
-    const std::uint64_t checksum = read_source(file, options, text_sink, reading.notes);
-    reading.checksum = nn::checksum(options.column.value_or(""), reading.checksum + checksum);
-  }
+  const auto write = [&](std::string_view text) {
+    options.tokenizer.reads_markup() ? markup.write(text) : units.write(text);
+  };
+  const RecordSink on_record = [&](Record& record) {
+    if (record.list)
+      return add(joined_list(*record.list),
+                 options.unit == TextUnit::stream ? Ending::nothing : Ending::record, true);
+    std::ranges::replace(record.text, '\n', ' ');
+    write(record.text);
+    markup.flush();
+    units.end_record();
+  };
+  Reading reading = read_sources(options, filter, [&](TextReader& reader, CorpusFormat format) {
+    if (format == CorpusFormat::jsonl)
+      return read_json_records(reader, {options.column}, on_record);
+    if (format != CorpusFormat::text)
+      return read_table(reader, {options.column}, format == CorpusFormat::tsv, on_record);
+    for (std::string_view block; !(block = reader.read()).empty();) write(block);
+    markup.flush();
+    units.end_file();
+  });
   units.finish();
   chunker.flush();
   reading.notes.removed_tags = markup.tags();
+  reading.samples = std::move(samples);
   return reading;
 }
 

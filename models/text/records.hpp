@@ -1,4 +1,4 @@
-// The text in one column of a table, or one field of JSON Lines.
+// One column of a table, or one field of JSON Lines.
 #pragma once
 
 #include <functional>
@@ -10,21 +10,32 @@
 
 namespace models {
 
-/// Takes one record's text, and may change it.
-using RecordSink = std::function<void(std::string&)>;
+/// What is wanted of each row.
+struct Selection {
+  /// A name in any letter case, or a number. It may be left out if there is only one besides the
+  /// keys, or a JSON field called "text".
+  std::optional<std::string> column{};
+  std::vector<std::string> keys{};  ///< Further columns, such as a session and a time.
+};
 
-/// Reads a CSV or TSV file. Its separator and header are found from its first rows, and `column`
-/// matches in any letter case, or is a number. It may be left out if there is only one.
-void read_column(TextReader& reader, const std::optional<std::string>& column, bool prefer_tabs,
-                 const RecordSink& sink);
+struct Record {
+  std::string text{};
+  std::optional<std::vector<std::string>> list{};  ///< In place of `text`, for a JSON list.
+  std::vector<std::string> keys{};
+  nn::Index line = 0;
+};
+
+/// It may change the record.
+using RecordSink = std::function<void(Record&)>;
+
+/// Reads a CSV or TSV file. Its separator and header are found from its first rows.
+void read_table(TextReader& reader, const Selection& selection, bool prefer_tabs,
+                const RecordSink& sink);
 
 /// Whether a text starts with a line that is a JSON object.
 bool starts_as_json_lines(std::string_view start);
 
-/// Reads a field of each record of JSON Lines or a JSON array. A string goes to `sink`, and a list
-/// to `list_sink`, as its elements with spaces between them and none inside. The field may be left
-/// out if there is only one, or one called "text".
-void read_json_field(TextReader& reader, const std::optional<std::string>& field,
-                     const RecordSink& sink, const RecordSink& list_sink);
+/// Reads JSON Lines, or a JSON array of records.
+void read_json_records(TextReader& reader, const Selection& selection, const RecordSink& sink);
 
 }  // namespace models

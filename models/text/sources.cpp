@@ -58,32 +58,9 @@ CorpusFormat format_of(TextReader& reader, const CorpusOptions& options) {
   if (is_named(name.extension(), {".jsonl", ".ndjson", ".json"})) return CorpusFormat::jsonl;
   if (is_named(name.extension(), {".tsv", ".tab"})) return CorpusFormat::tsv;
   // A column asks for a table, whatever the name: Excel saves "Unicode text" tables as .txt.
-  return name.extension() == ".csv" || options.column ? CorpusFormat::csv : CorpusFormat::text;
+  return name.extension() == ".csv" || options.column || options.group_by ? CorpusFormat::csv
+                                                                          : CorpusFormat::text;
 }
-
-void read_file(ByteReader& bytes, const CorpusOptions& options, const TextSink& sink,
-               SourceNotes& notes) {
-  TextReader reader(bytes,
-                    Decoding{options.encoding, options.invalid_bytes == InvalidBytes::replace});
-  reader.skip(options.skip_characters);
-  const RecordSink on_record = [&](std::string& text) {
-    std::ranges::replace(text, '\n', ' ');
-    sink.write(text);
-    sink.end_record();
-  };
-  const CorpusFormat format = format_of(reader, options);
-  if (format == CorpusFormat::text) {
-    for (std::string_view block; !(block = reader.read()).empty();) sink.write(block);
-    sink.end_file();
-  } else if (format == CorpusFormat::jsonl) {
-    read_json_field(reader, options.column, on_record, sink.add_list);
-  } else {
-    read_column(reader, options.column, format == CorpusFormat::tsv, on_record);
-  }
-  notes.replaced_bytes += reader.replaced_bytes();
-}
-
-}  // namespace
 
 std::vector<nn::Path> corpus_files(const CorpusOptions& options, const FolderFilter& filter) {
   std::vector<nn::Path> files;
@@ -96,24 +73,35 @@ std::vector<nn::Path> corpus_files(const CorpusOptions& options, const FolderFil
   return files;
 }
 
-std::uint64_t read_source(const nn::Path& file, const CorpusOptions& options, const TextSink& sink,
-                          SourceNotes& notes) {
-  const bool wants_records =
-      options.column || options.format.value_or(CorpusFormat::text) != CorpusFormat::text;
+}  // namespace
+
+Reading read_sources(const CorpusOptions& options, const FolderFilter& filter,
+                     const std::function<void(TextReader&, CorpusFormat)>& read) {
+  const bool wants_records = options.column || options.tokenizer.has_items() ||
+                             options.format.value_or(CorpusFormat::text) != CorpusFormat::text;
   const std::vector<std::string> named = options.paths();
-  ByteReader bytes(file);
-  do {
-    const bool is_chosen = !bytes.is_in_archive() && std::ranges::count(named, file.native()) > 0;
-    try {
-      if (!is_chosen && wants_records && is_documentation(bytes.name()))
-        throw NotText("it has no records");
-      read_file(bytes, options, sink, notes);
-    } catch (const NotText&) {
-      if (is_chosen) throw;
-      notes.skipped_files.push_back(bytes.name());
-    }
-  } while (bytes.next_file());
-  return bytes.checksum();
+  Reading reading{.files = corpus_files(options, filter)};
+  for (const nn::Path& file : reading.files) {
+    ByteReader bytes(file);
+    do {
+      const bool is_chosen = !bytes.is_in_archive() && std::ranges::count(named, file.native()) > 0;
+      try {
+        if (!is_chosen && wants_records && is_documentation(bytes.name()))
+          throw NotText("it has no records");
+        TextReader reader(
+            bytes, Decoding{options.encoding, options.invalid_bytes == InvalidBytes::replace});
+        reader.skip(options.skip_characters);
+        read(reader, format_of(reader, options));
+        reading.notes.replaced_bytes += reader.replaced_bytes();
+      } catch (const NotText&) {
+        if (is_chosen) throw;
+        reading.notes.skipped_files.push_back(bytes.name());
+      }
+    } while (bytes.next_file());
+    reading.checksum =
+        nn::checksum(options.column.value_or(""), reading.checksum + bytes.checksum());
+  }
+  return reading;
 }
 
 }  // namespace models

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
+#include "models/text/bytes.hpp"
 #include "models/text/options.hpp"
-#include "models/text/units.hpp"
 
 namespace models {
 
@@ -13,26 +13,33 @@ namespace models {
 /// this folder, and not one above it.
 using FolderFilter = std::function<void(std::vector<nn::Path>& entries, bool is_named)>;
 
-/// The corpus's files, in order. A folder gives all files below it by name, except hidden ones.
-std::vector<nn::Path> corpus_files(const CorpusOptions& options, const FolderFilter& filter);
-
-/// Takes the text of the sources.
-struct TextSink {
-  std::function<void(std::string_view)> write;     ///< Whole characters, cut anywhere.
-  std::function<void()> end_record;                ///< Of a table or JSON.
-  std::function<void()> end_file;                  ///< Of plain text.
-  std::function<void(std::string_view)> add_list;  ///< A record that is tokens already.
-};
-
 /// What happened to the text before it became tokens.
 struct SourceNotes {
   nn::Index replaced_bytes = 0;
   nn::Index removed_tags = 0;
+  nn::Index incomplete_events = 0;  ///< Rows without their item, their session or their time.
   std::vector<std::string> skipped_files{};  ///< Those in a folder or an archive that are no text.
 };
 
-/// Streams the text of one file or archive, and returns a checksum of its bytes.
-std::uint64_t read_source(const nn::Path& file, const CorpusOptions& options, const TextSink& sink,
-                          SourceNotes& notes);
+/// The start of a sentence as it was read, and its tokens.
+struct Sample {
+  std::string text{};
+  std::vector<std::string> tokens{};
+};
+
+constexpr std::size_t most_samples = 15;
+
+/// What a reader saw, besides what it passed on.
+struct Reading {
+  SourceNotes notes{};
+  std::uint64_t checksum = 0;  ///< Of the text, however it is then tokenized.
+  std::vector<nn::Path> files{};
+  std::vector<Sample> samples{};  ///< The first sentences.
+};
+
+/// Has `read` take each of the corpus's files in turn, and each file of an archive. A folder gives
+/// all files below it by name, except hidden ones.
+Reading read_sources(const CorpusOptions& options, const FolderFilter& filter,
+                     const std::function<void(TextReader&, CorpusFormat)>& read);
 
 }  // namespace models

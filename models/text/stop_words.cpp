@@ -1,6 +1,8 @@
 #include "models/text/stop_words.hpp"
 
+#include <absl/strings/str_split.h>
 #include <algorithm>
+
 #include <sstream>
 
 #include "models/text/bytes.hpp"
@@ -47,7 +49,8 @@ std::vector<std::string> stop_words(const CorpusOptions& options) {
       throw nn::Error("corpus.stop_words must be a list, \"english\" or a file, and there is no {}",
                       file->string());
     }
-    return listed_words(read_text(*file, largest_stop_file));
+    const std::string text = read_text(*file, largest_stop_file);
+    return options.tokenizer.has_items() ? absl::StrSplit(text, '\n') : listed_words(text);
   }
   const auto* name = std::get_if<std::string>(&options.stop_words);
   if (name == nullptr) return std::get<std::vector<std::string>>(options.stop_words);

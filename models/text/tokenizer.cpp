@@ -3,6 +3,7 @@
 #include "models/text/tokenizer.hpp"
 
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +12,7 @@
 
 #include "models/text/markup.hpp"
 #include "models/text/plain_words.hpp"
+#include "models/text/table.hpp"
 #include "models/text/unicode.hpp"
 #include "models/text/web_tokens.hpp"
 #include "nn/base/error.hpp"
@@ -243,11 +245,28 @@ void TokenStream::flush() { state_->flush(); }
 nn::Index TokenStream::filtered() const { return state_->filtered; }
 nn::Index TokenStream::too_long() const { return state_->too_long; }
 
+void add_item(std::string_view item, const TokenizerOptions& options,
+              std::vector<std::string>& items) {
+  item = trim(item);
+  if (item.empty()) return;
+  items.push_back(options.lowercases() ? normalize(item, true) : std::string(item));
+}
+
+void split_items(std::string_view text, const TokenizerOptions& options,
+                 std::vector<std::string>& items) {
+  if (!options.separator) return add_item(text, options, items);
+  const std::string& separator = *options.separator;
+  const std::vector<std::string> parts = separator.size() == 1
+                                             ? split_line(text, separator[0])
+                                             : absl::StrSplit(std::string(text), separator);
+  for (const std::string& part : parts) add_item(part, options, items);
+}
+
 Tokenizer::Tokenizer(const TokenizerOptions& options) : rules_(std::make_shared<Rules>(options)) {}
 
 TokenizerOptions Tokenizer::options() const { return rules_->options; }
 
-Tokenizer Tokenizer::for_items() const {
+Tokenizer Tokenizer::for_lists() const {
   TokenizerOptions options = rules_->options;
   options.lowercase = rules_->lowercase;
   options.kind = TokenizerKind::whitespace;
@@ -256,6 +275,13 @@ Tokenizer Tokenizer::for_items() const {
 
 std::vector<std::string> Tokenizer::tokens(std::string_view utf8) const {
   std::vector<std::string> found;
+  if (rules_->options.has_items()) {
+    // Whatever the corpus had, a typed list may have tabs.
+    TokenizerOptions options = rules_->options;
+    if (utf8.find('\t') != std::string_view::npos) options.separator = "\t";
+    split_items(utf8, options, found);
+    return found;
+  }
   TokenStream stream(*this, [&](std::string_view token) { found.emplace_back(token); });
   MarkupFilter markup([&](std::string_view text) { stream.write(text); });
   rules_->options.reads_markup() ? markup.write(utf8) : stream.write(utf8);
@@ -266,9 +292,13 @@ std::vector<std::string> Tokenizer::tokens(std::string_view utf8) const {
 
 std::vector<std::string> Tokenizer::spellings(std::string_view query) const {
   std::vector<std::string> found{std::string(query)};
+  if (rules_->options.has_items()) {
+    add_item(query, rules_->options, found);
+    return found;
+  }
   std::string spaced(query);  // The underscore may be among the deleted characters.
   std::ranges::replace(spaced, '_', ' ');
-  for (const auto& word : {nn::join(for_items().tokens(query), "_"), nn::join(tokens(query), "_"),
+  for (const auto& word : {nn::join(for_lists().tokens(query), "_"), nn::join(tokens(query), "_"),
                            nn::join(tokens(spaced), "_")}) {
     if (!word.empty() && std::ranges::count(found, word) == 0) found.push_back(word);
   }

@@ -15,15 +15,19 @@ namespace models {
 /// In bytes. A longer token is dropped.
 constexpr std::size_t longest_token = 1000;
 
-enum class TokenizerKind { standard, unicode, whitespace, letters };
+enum class TokenizerKind { standard, unicode, whitespace, letters, items };
 
 struct TokenizerOptions {
   TokenizerKind kind = TokenizerKind::standard;  ///< The key "tokenizer".
   std::optional<bool> lowercase{};
   std::string delete_characters{};
   bool drop_digits = false;
+  std::optional<std::string> separator{};  ///< Between items.
 
-  bool lowercases() const { return lowercase.value_or(kind != TokenizerKind::whitespace); }
+  bool lowercases() const {
+    return lowercase.value_or(kind != TokenizerKind::whitespace && !has_items());
+  }
+  bool has_items() const { return kind == TokenizerKind::items; }
   bool reads_markup() const { return kind == TokenizerKind::standard; }
   void fields(nn::Fields& fields);
 };
@@ -42,13 +46,21 @@ class Tokenizer {
   TokenizerOptions options() const;
 
   /// The same but that only white space splits: for what is one token already.
-  Tokenizer for_items() const;
+  Tokenizer for_lists() const;
 
  private:
   friend class TokenStream;
   struct Rules;
   std::shared_ptr<const Rules> rules_;
 };
+
+/// Adds an item as it is, but for the white space around it. A blank one is none.
+void add_item(std::string_view item, const TokenizerOptions& options,
+              std::vector<std::string>& items);
+
+/// Adds the items that `options.separator` separates. As in CSV, one in quotes may hold it.
+void split_items(std::string_view text, const TokenizerOptions& options,
+                 std::vector<std::string>& items);
 
 /// Tokenizes a text of any length that comes in parts, with bounded memory. The tokens do not
 /// depend on where the parts were cut. Any markup must be gone by then.

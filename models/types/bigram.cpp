@@ -8,11 +8,10 @@ namespace {
 
 enum class Target { next_word, second_word };
 
-const Key<Target> target(
-    "target",
-    {.help =
-         "What a bigram predicts: the word after its two, or the second of them, which is copying.",
-     .choices = {"next_word", "second_word"}});
+const Key<Target> target("target",
+                         {.help = "What a bigram predicts: the word after its two input words; or, "
+                                  "as in the tutorial, the second input word itself.",
+                          .choices = {"next_word", "second_word"}});
 
 void settings(Settings& settings) {
   settings.take_word_predictor(Output::softmax);
@@ -46,9 +45,9 @@ nn::Dataset examples(const Task& task, Range range) {
   });
 }
 
-nn::Tensors prompt(const Config& /*config*/, std::span<const Id> words, Index size) {
+nn::Tensors prompt(std::span<const Id> words, const nn::Shape& input) {
   if (words.size() < 2) throw nn::Error("a bigram model needs two words that are not stop words");
-  return {nn::one_hot({words.end()[-2]}, size), nn::one_hot({words.back()}, size)};
+  return {nn::one_hot({words.end()[-2]}, input[1]), nn::one_hot({words.back()}, input[1])};
 }
 
 const bool registered = register_model_type(

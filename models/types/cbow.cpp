@@ -15,10 +15,7 @@ void settings(Settings& settings) {
                                std::round(10 * std::clamp(exponent, 0.0, 0.5)) / 10);
   settings.take_windows(settings.is_sampled() ? 10 : 5);
   settings.take_subwords();
-  const ModelConfig& model = settings.used.model;
-  if (model.output == Output::negative_sampling && !model.layers &&
-      !settings.given.training.start_from)
-    settings.take(&ModelConfig::vectors, VectorSource::sum);
+  settings.prefer_summed_vectors();
 }
 
 // Room for the widest context. A narrower one is padded with rows of zeros.
@@ -52,13 +49,24 @@ nn::Dataset examples(const Task& task, Range range) {
   });
 }
 
+// More words than one context holds are dealt out to several.
+nn::Tensors prompt(std::span<const Id> words, const nn::Shape& input) {
+  const Index contexts = nn::divide_up(std::ssize(words), input[1]);
+  std::vector<Id> ids(contexts * input[1], -1);
+  for (Index i = 0; i < std::ssize(words); ++i)
+    ids[i % contexts * input[1] + i / contexts] = words[i];
+  return nn::one_hot(ids, input[2]).reshaped({contexts, input[1], input[2]});
+}
+
 const bool registered = register_model_type(
     "cbow",
     {.settings = settings,
      .network = network,
      .examples = examples,
      .title = "CBOW",
-     .task = "CBOW takes the whole context as its input, and the centre as the target to predict."},
+     .task = "CBOW takes the whole context as its input, and the centre as the target to predict.",
+     .prompt = prompt,
+     .predicts_next = false},
     FusedRecipe{.averages_context = true, .learning_rate = 0.05, .row_length = 18});
 
 }  // namespace

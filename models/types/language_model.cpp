@@ -84,11 +84,10 @@ std::vector<Measure> measures(const Task& task, Range held_out, const nn::Histor
   return perplexities(task, task[context], held_out, history);
 }
 
-nn::Tensors prompt(const Config& config, std::span<const Id> words, Index size) {
-  const Index length = context.of(config.model).value();
+nn::Tensors prompt(std::span<const Id> words, const nn::Shape& input) {
   std::vector<Id> ids;
-  add_context(ids, words, length);
-  return one_hots(ids, length, size);
+  add_context(ids, words, input[1]);
+  return one_hots(ids, input[1], input[2]);
 }
 
 const bool registered = register_model_type(

@@ -38,6 +38,11 @@ const ModelType& model_type(const std::string& name) { return entry(name).type; 
 std::optional<FusedRecipe> fused_recipe(const std::string& name) { return entry(name).recipe; }
 std::vector<std::string> model_type_names() { return nn::names_in(registry()); }
 
+std::string type_name(const Config& config) {
+  if (!config.model.type.empty()) return config.model.type;
+  return config.corpus.resolved().tokenizer.has_items() ? "skip_gram" : "cbow";
+}
+
 nn::Dataset task_examples(const Task& task, Range range) {
   return model_type(task.config.model.type).examples(task, range);
 }

@@ -29,8 +29,10 @@ struct ModelType {
   /// Further numbers about a finished run, given the end of the corpus that was held out.
   std::function<std::vector<Measure>(const Task&, Range held_out, const nn::History&)> measures{};
 
-  /// If it predicts the next word: the network's input after these words, of a vocabulary's `size`.
-  std::function<nn::Tensors(const Config&, std::span<const Id> words, Index size)> prompt{};
+  /// For `vectors predict`: the network's inputs for these words, given the shape of the first. If
+  /// they make several examples, their probabilities are averaged.
+  std::function<nn::Tensors(std::span<const Id> words, const nn::Shape& input)> prompt{};
+  bool predicts_next = true;  ///< Else it predicts what goes with the words, in any order.
 };
 
 /// How the fused trainer runs a type without its examples: each window's context predicts its
@@ -49,6 +51,9 @@ bool register_model_type(const std::string& name, ModelType type,
 const ModelType& model_type(const std::string& name);
 std::optional<FusedRecipe> fused_recipe(const std::string& name);
 std::vector<std::string> model_type_names();
+
+/// The config's type, or else the default for its kind of corpus.
+std::string type_name(const Config& config);
 
 /// The network of the task's type, with all its parts declared. Where the type is silent, the first
 /// weight with a row for each word is the input table, and a layer named "output" takes the hidden

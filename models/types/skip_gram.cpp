@@ -12,6 +12,7 @@ void settings(Settings& settings) {
   settings.take_word_predictor(Output::negative_sampling);
   settings.take_windows(8);
   settings.take_subwords();
+  if (settings.has_items()) settings.prefer_summed_vectors();
 }
 
 Network network(const Task& task) {
@@ -36,6 +37,10 @@ nn::Dataset examples(const Task& task, Range range) {
   });
 }
 
+nn::Tensors prompt(std::span<const Id> words, const nn::Shape& input) {
+  return nn::one_hot({words.begin(), words.end()}, input[1]);
+}
+
 const bool registered = register_model_type(
     "skip_gram",
     {.settings = settings,
@@ -44,7 +49,9 @@ const bool registered = register_model_type(
      .title = "Skip-gram",
      .task = "Skip-gram pairs the centre with each word of its context: the centre is the input, "
              "and the other word the target to predict.",
-     .example_name = "pairs"},
+     .example_name = "pairs",
+     .prompt = prompt,
+     .predicts_next = false},
     FusedRecipe{.averages_context = false});
 
 }  // namespace

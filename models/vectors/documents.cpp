@@ -16,7 +16,7 @@ Scan scan_as_trained(const VectorFile& model, CorpusOptions source, const Folder
   source.phrases = {};
   // In plain text, sentences would make each paragraph one record.
   if (source.column && pipeline.unit == TextUnit::sentence) source.unit = TextUnit::sentence;
-  CorpusBuilder builder(std::move(source), progress);
+  CorpusBuilder builder(source, progress);
   builder.read_files(filter);
   return std::move(builder).finish(std::move(pipeline.phrases), true);
 }

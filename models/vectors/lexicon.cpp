@@ -39,7 +39,9 @@ bool is_sign(std::string_view text) {
 
 struct Lexicon::Rules {
   explicit Rules(const std::optional<Pipeline>& pipeline)
-      : is_ours(pipeline), analyzer(pipeline.value_or(foreign_pipeline())) {
+      : is_ours(pipeline),
+        has_items(pipeline && pipeline->tokenizer.has_items()),
+        analyzer(pipeline.value_or(foreign_pipeline())) {
     if (pipeline) {
       spellers.emplace_back(pipeline->tokenizer);
       return;
@@ -50,6 +52,7 @@ struct Lexicon::Rules {
   }
 
   bool is_ours;
+  bool has_items;
   Analyzer analyzer;
   std::vector<Tokenizer> spellers;
   std::once_flag folding;  // It takes a while, and most queries never need it.
@@ -72,6 +75,7 @@ std::optional<Index> Lexicon::find(std::string_view word) const {
       last = spelling;
     }
   }
+  if (rules_->has_items) return std::nullopt;
   if (rules_->is_ours) {  // A phrase may have lost a stop word.
     const auto tokens = rules_->analyzer.tokens(word);
     return tokens.size() == 1 && tokens[0].find('_') != std::string::npos ? vectors_.find(tokens[0])
@@ -101,26 +105,32 @@ Index Lexicon::text(std::span<const Index> rows) const {
   return vectors_.add_guest(nn::join(words, " "), std::move(values));
 }
 
+bool Lexicon::has_items() const { return rules_->has_items; }
+
 void Lexicon::forget() const {
   vectors_.drop_guests();
   notes_ = {};
 }
 
 Index Lexicon::term(std::string_view words) const {
-  if (split_fields(words).size() < 2) return row(words);
+  if (rules_->has_items || split_fields(words).size() < 2) return row(words);
   const std::vector<Index> rows = sentence(words, notes_.unknown);
   return rows.size() == 1 ? rows[0] : text(rows);
 }
 
 Index Lexicon::row(std::string_view word) const {
   if (const auto found = find_or_build(word)) return *found;
+  throw unknown(word, vectors_.ngrams() ? ", with no known n-gram" : "");
+}
+
+nn::Error Lexicon::unknown(std::string_view word, std::string_view detail) const {
   const auto known = vectors_.vocabulary().words().first(vectors_.size());
   const auto spellings = rules_->spellers.front().spellings(word);
   const std::vector<std::string_view> candidates(known.begin(), known.end());
   const auto nearest =
       nn::nearest_spellings(spellings.empty() ? word : spellings.back(), candidates, 5);
-  throw nn::Error("unknown word \"{:.100}\"{}; the nearest spellings are {:.500}", word,
-                  vectors_.ngrams() ? ", with no known n-gram" : "", nn::join(nearest));
+  return nn::Error("unknown {} \"{:.100}\"{}; the nearest spellings are {:.500}",
+                   has_items() ? "item" : "word", word, detail, nn::join(nearest));
 }
 
 std::vector<Term> Lexicon::sum(std::string_view expression) const {
@@ -143,7 +153,7 @@ std::vector<Term> Lexicon::sum(std::string_view expression) const {
 std::vector<Index> Lexicon::sentence(std::string_view text,
                                      std::vector<std::string>& unknown) const {
   if (const auto found = find(text)) return {*found};
-  const auto fields = split_fields(text);
+  const auto fields = rules_->has_items ? std::vector{text} : split_fields(text);
   std::vector<Index> rows;
   const auto add = [&](std::string_view part) {
     for (const auto& token : rules_->analyzer.tokens(part)) {

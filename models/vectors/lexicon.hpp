@@ -4,6 +4,7 @@
 #include "models/corpus/pipeline.hpp"
 #include "models/vectors/load.hpp"
 #include "models/vectors/neighbours.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 
@@ -30,6 +31,9 @@ class Lexicon {
   /// The same again, but an unknown word is an error that offers the nearest spellings.
   nn::Index row(std::string_view word) const;
 
+  /// That error.
+  nn::Error unknown(std::string_view word, std::string_view detail = "") const;
+
   /// The terms of a word, or of a sum such as "king - man + woman". A term may be a sentence.
   std::vector<Term> sum(std::string_view expression) const;
 
@@ -38,6 +42,9 @@ class Lexicon {
 
   /// A guest with the vector of the text whose words are these rows; see text_vectors.hpp.
   nn::Index text(std::span<const nn::Index> rows) const;
+
+  /// Whether the words are items, which are looked up exactly.
+  bool has_items() const;
 
   /// What the look-ups did that their user should know.
   struct Notes {

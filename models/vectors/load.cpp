@@ -18,9 +18,7 @@ bool is_safetensors(std::string_view start) {
 }
 
 VectorFile from_model(const nn::Safetensors& file, const nn::Path& path) {
-  if (!file.metadata.contains("vectors")) return read_bare_table(file, path);
-  return {read_vectors(file), "safetensors", 0, file.metadata,
-          std::make_shared<const nn::Safetensors>(file)};
+  return file.metadata.contains("vectors") ? vector_file_of(file) : read_bare_table(file, path);
 }
 
 VectorFile read_any(Input& input, const nn::Path& path, Index size) {
@@ -103,6 +101,11 @@ VectorFile collected(std::vector<std::string> words, std::vector<float> values, 
   if (file.skipped_rows == all.size()) throw nn::Error("no row of the vectors has a word");
   if (file.skipped_rows + file.repeated_words > 0) file.vectors = file.vectors.only(kept);
   return file;
+}
+
+VectorFile vector_file_of(const nn::Safetensors& model) {
+  return {read_vectors(model), "safetensors", 0, model.metadata,
+          std::make_shared<const nn::Safetensors>(model)};
 }
 
 VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& poll) {

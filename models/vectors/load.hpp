@@ -29,6 +29,9 @@ struct VectorFile {
 /// is called now and then, and may throw.
 VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& poll = [] {});
 
+/// The same for the contents of a model file.
+VectorFile vector_file_of(const nn::Safetensors& model);
+
 inline WordVectors load_vectors(const nn::Path& path) { return load_vector_file(path).vectors; }
 
 }  // namespace models

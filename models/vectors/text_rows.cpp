@@ -63,14 +63,6 @@ std::vector<std::string_view> split_fields(std::string_view line) {
   return fields;
 }
 
-std::optional<double> parse_number(std::string_view field) {
-  if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
-  double number = 0;
-  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), number);
-  if (error != std::errc() || end != field.data() + field.size()) return std::nullopt;
-  return number;
-}
-
 float parse_value(std::string_view field) {
   const auto number = parse_number(field);
   if (!number) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "models/text/numbers.hpp"
 #include "nn/base/index.hpp"
 
 namespace models {
@@ -13,10 +14,7 @@ namespace models {
 /// The parts of `line` between runs of ASCII white space.
 std::vector<std::string_view> split_fields(std::string_view line);
 
-/// The number that all of `field` spells. It may have a leading +, or be infinite or NaN.
-std::optional<double> parse_number(std::string_view field);
-
-/// The same for a value of a vector. Anything but a finite number is an error.
+/// A value of a vector. Anything but a finite number is an error.
 float parse_value(std::string_view field);
 
 /// How many of a line's last fields look like values, right or wrong. The first is always a word.

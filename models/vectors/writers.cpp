@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "models/text/unicode.hpp"
 #include "models/vectors/load.hpp"
@@ -98,6 +99,36 @@ std::optional<std::string_view> unwritable_word(const WordVectors& vectors) {
   return std::nullopt;
 }
 
+Respelled without_white_space(const WordVectors& vectors) {
+  if (!unwritable_word(vectors)) return {vectors};
+  std::vector<std::string> words;
+  std::set<std::string> made;
+  std::string example;
+  Index numbered = 0;
+  for (Index i = 0; i < vectors.size(); ++i) {
+    std::string& word = words.emplace_back(vectors.word(i));
+    if (word.find_first_of(white_space) == std::string::npos) continue;
+    std::ranges::replace_if(
+        word, [](char byte) { return white_space.find(byte) != std::string::npos; }, '_');
+    const std::string plain = word;
+    for (int number = 2; vectors.find(word) || !made.insert(word).second; ++number)
+      word = fmt::format("{}~{}", plain, number);
+    if (word != plain) ++numbered;
+    if (example.empty() || (word != plain && numbered == 1))
+      example = fmt::format("{:.70} for \"{:.60}\"", word, vectors.word(i));
+  }
+  const auto owner = std::make_shared<const WordVectors>(vectors);
+  return {
+      {Vocabulary(std::move(words)), vectors.values(), vectors.dimensions(), owner},
+      fmt::format(
+          "word2vec's formats cannot hold a space, so it became _ in {} of the names{}, as in {}",
+          nn::with_commas(std::ssize(made)),
+          numbered > 0
+              ? fmt::format(", and {} got a number to stay apart", nn::with_commas(numbered))
+              : "",
+          example)};
+}
+
 void write_word2vec_text(const WordVectors& vectors, nn::OutputFile& file) {
   write_header(vectors, file);
   write_text_rows(vectors, file);
@@ -134,9 +165,9 @@ bool is_formula(std::string_view word) {
          std::string_view("=+-@").find(word[start]) != std::string_view::npos;
 }
 
-std::string tsv_cell(std::string_view word) {
+std::string table_cell(std::string_view word, char separator) {
   std::string cell = (is_formula(word) ? "'" : "") + std::string(word);
-  if (cell.find_first_of("\t\n\r\"") == std::string::npos) return cell;
+  if (cell.find_first_of({separator, '\n', '\r', '"'}) == std::string::npos) return cell;
   std::string quoted = "\"";
   for (const char byte : cell) quoted.append(byte == '"' ? 2 : 1, byte);
   return quoted + '"';

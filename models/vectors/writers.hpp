@@ -11,6 +11,15 @@ namespace models {
 /// space, or one too long to read back.
 std::optional<std::string_view> unwritable_word(const WordVectors& vectors);
 
+/// Vectors whose words those files can hold.
+struct Respelled {
+  WordVectors vectors;
+  std::string notice{};  ///< What was changed, if anything.
+};
+
+/// White space becomes _. Where that would merge two words, the respelled one gets ~2 after it.
+Respelled without_white_space(const WordVectors& vectors);
+
 void write_word2vec_text(const WordVectors& vectors, nn::OutputFile& file);
 void write_word2vec_binary(const WordVectors& vectors, nn::OutputFile& file);
 void write_glove(const WordVectors& vectors, nn::OutputFile& file);
@@ -21,8 +30,8 @@ void write_csv(const WordVectors& vectors, nn::OutputFile& file);
 /// Whether a spreadsheet might compute this word, once any ' at its start is gone.
 bool is_formula(std::string_view word);
 
-/// A word for a table with tabs: after a ' if it is a formula, and in quotes if it needs them.
-std::string tsv_cell(std::string_view word);
+/// A word for a table: after a ' if it is a formula, and in quotes if it needs them.
+std::string table_cell(std::string_view word, char separator);
 
 /// Where the words of a .npy file go, and those of the Projector's values.
 nn::Path word_list_path(const nn::Path& matrix);

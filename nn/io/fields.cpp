@@ -65,9 +65,10 @@ Value read_value(const Field& field, const Json& json, const std::string& path) 
     if (!json.is_boolean()) refuse(path, "true or false", json);
     return json.get<bool>();
   }
+  if (field.rule.takes_number && json.is_number_unsigned())
+    return is<std::string>(field) ? Value(std::in_place_type<std::string>, json.dump())
+                                  : Value(TextOrList(json.dump()));
   if (is<std::string>(field)) {
-    if (field.rule.takes_number && json.is_number_unsigned())
-      return Value(std::in_place_type<std::string>, json.dump());
     if (!json.is_string()) refuse(path, "a string in double quotes", json);
     return Value(std::in_place_type<std::string>, json.get<std::string>());
   }
@@ -104,6 +105,8 @@ Json write_value(const Field& field, const Value& value) {
 Json value_schema(const Field& field) {
   if (!field.rule.choices.empty()) return {{"enum", field.rule.choices}};
   if (is<bool>(field)) return {{"type", "boolean"}};
+  if (field.rule.takes_number && is<TextOrList>(field))
+    return {{"type", Json::array({"string", "integer", "array"})}, {"items", {{"type", "string"}}}};
   if (field.rule.takes_number) return {{"type", Json::array({"string", "integer"})}};
   if (is<std::string>(field)) return {{"type", "string"}};
   if (is<ObjectList>(field)) return {{"type", "array"}, {"items", {{"type", "object"}}}};

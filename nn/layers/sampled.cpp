@@ -1,6 +1,7 @@
 #include "nn/layers/sampled.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "nn/base/error.hpp"
 #include "nn/core/sampling.hpp"
@@ -38,6 +39,13 @@ class NegativeSamplingLayer : public SampledLayer {
     return {ids(rows, shape), {shape, answers}};
   }
 
+  // A score learns the logarithm of a class's odds, divided by how often it is drawn as noise.
+  Tensor log_probabilities(const Tensor& hidden) override {
+    const Variable noise = static_cast<float>(options_.noise_exponent) * log(maximum(counts(), 1));
+    const Variable draws = log_softmax(noise) + std::log(static_cast<float>(options_.negatives));
+    return log_softmax(-softplus(-(all_scores(hidden) + draws))).value();
+  }
+
   void fields(Fields& fields) override {
     fields("negatives", options_.negatives, {.min = 1, .max = 1000});
     fields("noise_exponent", options_.noise_exponent, {.min = -2, .max = 2});
@@ -67,6 +75,24 @@ class HierarchicalSoftmaxLayer : public SampledLayer {
     }
     const Shape shape{std::ssize(targets), depth};
     return {ids(rows, shape), {shape, answers}};
+  }
+
+  // A class's probability is that of taking every turn on its path.
+  Tensor log_probabilities(const Tensor& hidden) override {
+    if (const Tensor changed = changed_counts()) tree_.emplace(changed.values());
+    const Tensor scores = all_scores(hidden);
+    const Tensor yes_losses = softplus(-scores).value();
+    const Tensor no_losses = softplus(scores).value();
+    Tensor result = Tensor::zeros(scores.shape());
+    float* sum = result.edit().data();
+    for (Index row = 0; row < scores.rows(); ++row) {
+      const auto yes = yes_losses.row(row);
+      const auto no = no_losses.row(row);
+      for (Id leaf = 0; leaf < scores.columns(); ++leaf, ++sum) {
+        for (const auto& [node, sign] : tree_->path(leaf)) *sum -= (sign > 0 ? yes : no)[node];
+      }
+    }
+    return result;
   }
 
  private:
@@ -107,6 +133,10 @@ Variable SampledLayer::call(const Variables& inputs, Context& context) {
   if (inputs[0].shape()[0] == 0) return Tensor::zeros({0});
   const Variable losses = questions_loss(inputs[0], table_, ask(argmax(inputs[1]), context.random));
   return without_padding(losses, inputs[1]);
+}
+
+Tensor SampledLayer::all_scores(const Tensor& hidden) const {
+  return transpose(matmul(table_.value(), transpose(hidden))).value();
 }
 
 Tensor SampledLayer::changed_counts() {

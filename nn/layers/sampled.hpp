@@ -37,7 +37,16 @@ class SampledLayer : public Layer {
   /// The questions that `call` asks about these targets, given the same random stream.
   virtual Questions ask(const std::vector<Id>& targets, Random random) = 0;
 
+  /// What the layer has learned, as a softmax would give it: for each row of hidden values, the
+  /// logarithm of each class's probability.
+  virtual Tensor log_probabilities(const Tensor& hidden) = 0;
+
  protected:
+  /// Each row of hidden values times each row of the table.
+  Tensor all_scores(const Tensor& hidden) const;
+
+  const Tensor& counts() const { return counts_.value(); }
+
   /// The counts if they have changed since the last call, as loading a model does; else nothing.
   Tensor changed_counts();
 

@@ -97,7 +97,8 @@ TEST_CASE("a prompt loses the stop words that the corpus lost, and a bigram answ
         "miaow");
   check_refusal(scratch.run("vectors predict o 'cat says'"), "two words");
   check_refusal(scratch.run("vectors predict o 'the kat'"), "cat");
-  check_refusal(scratch.run("vectors predict o/vectors.txt the cat"), "not a model");
+  check_refusal(scratch.run("vectors predict o/vectors.txt the cat"),
+                "vectors alone cannot predict");
   check_refusal(scratch.run(royal + "--out r && vectors generate r king"), "language_model");
 }
 

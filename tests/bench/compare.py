@@ -279,6 +279,9 @@ class Bench:
         theirs = peer("gensim", "score", binary, *questions)
         report("analogies", ours, theirs.inner("questions-words"))
 
+    def items(self) -> None:
+        print(timed(sys.executable, HERE / "items.py", DATA / "items").output, end="", flush=True)
+
     def scaling(self) -> None:
         """One epoch on the same tokens, laid out in other ways."""
         once = [*EQUAL, "training.epochs=1"]
@@ -300,7 +303,7 @@ def main() -> None:
         for part in (
             *(Bench.micro, Bench.toys, Bench.sherlock, Bench.sequences),
             *(Bench.skip_gram, Bench.cbow, Bench.variants, Bench.cluster, Bench.sweep),
-            *(Bench.subwords, Bench.bulk, Bench.files, Bench.scaling),
+            *(Bench.subwords, Bench.bulk, Bench.files, Bench.items, Bench.scaling),
         )
     }
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
@@ -310,7 +313,7 @@ def main() -> None:
     chosen = arguments.parts or list(parts)
     if unknown := set(chosen) - set(parts):
         parser.error(f"there is no part {unknown.pop()}, only {', '.join(parts)}")
-    if set(chosen) - {"micro", "toys", "sherlock", "sequences"} and not arguments.corpus.exists():
+    if set(chosen) - {"micro", "toys", "sherlock", "sequences", "items"} and not arguments.corpus.exists():
         parser.error(f"{arguments.corpus} is missing: fetch it with ./run data, or give --corpus")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.corpus, Path(scratch))

@@ -13,9 +13,12 @@ Chunks::Chunks(const Task& task, Range training)
     : config_(task.config.training), training_(training) {
   const Index lanes = config_.lanes.value_or(1);
   const Index samples = 1 + task.config.model.negatives.value_or(5);
-  const Index work = WindowGenerator(task.corpus, task.config).radius() * samples *
-                     padded(*task.config.model.dimensions);
-  const Index longest = config_.lanes ? 120'000 / std::max<Index>(lanes, 8) : 10'000;
+  const WindowGenerator generator(task.corpus, task.config);
+  const Index work = generator.radius() * samples * padded(*task.config.model.dimensions);
+  Index longest = config_.lanes ? 120'000 / std::max<Index>(lanes, 8) : 10'000;
+  // A long line is spread over the epoch, or the model would fit each line in turn and forget the
+  // last.
+  if (generator.samples_lines()) longest = 64;
   length_ = std::max<Index>(
       std::min({training.size() / (100 * lanes), longest, 500'000'000 / work, 200'000 / samples}),
       lanes > 8 ? 64 : 8);

@@ -4,6 +4,7 @@
 #include "models/engines/fused/kernel.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <climits>
 #include <cstring>
 
@@ -93,6 +94,8 @@ class Runner {
     while (position < end) {
       float* sinks[most_rows];
       int rows = 0;
+      const int start = position;
+      std::uint64_t words = 0;  // A bit for each, which is enough to tell many from few.
       for (; position < end && rows < most_rows; ++position) {
         // There are no branches here, because none could be predicted.
         unsigned members = 0;
@@ -106,7 +109,9 @@ class Runner {
         // A copy, so that the output rows change by the values from before the step.
         std::memcpy(hidden_[rows], input_row(position), width_ * sizeof(float));
         rows += members != 0 ? 1 : 0;
+        words |= std::uint64_t{1} << plan_.windows.tokens[position] % 64;
       }
+      variety_ = static_cast<float>(std::popcount(words)) / static_cast<float>(position - start);
       learn(step, {sinks, rows});
     }
   }
@@ -155,10 +160,30 @@ class Runner {
       dot_products(hidden, outputs, grid_, width_, ahead_);
       scores_to_steps(hidden.count);
       if (rate_ == 0) continue;
+      clip(hidden.count,
+           static_cast<float>(outputs.count) / static_cast<float>(end - plan_.starts[step]));
       const bool is_paced = tables_.input.paces != nullptr || tables_.output.paces != nullptr;
       if (is_paced) apply_paces(hidden.count, {first, first + outputs.count});
       add_product<false>(sinks, is_paced ? paced_ : grid_, outputs, width_, ahead_);
       add_product<true>(outputs, grid_, hidden, width_, ahead_);
+    }
+  }
+
+  // The changes of a step add up where its rows are alike, as when a song is played twenty times in
+  // a row. Unchecked, each table would then throw the other further out. `share` is the grid's part
+  // of the step.
+  HWY_INLINE void clip(int rows, float share) {
+    float columns[grid_columns]{};
+    for (int r = 0; r < rows; ++r) {
+      for (int j = 0; j < grid_columns; ++j) columns[j] += std::abs(grid_[r][j]);
+    }
+    float square = 0;
+    for (const float sum : columns) square += sum * sum;
+    const float most = share * variety_ * plan_.longest_step * plan_.longest_step;
+    if (!(square > most)) return;
+    const float scale = std::sqrt(most / square);
+    for (int r = 0; r < rows; ++r) {
+      for (float& value : grid_[r]) value *= scale;
     }
   }
 
@@ -221,6 +246,7 @@ class Runner {
   alignas(64) Grid grid_{};
   alignas(64) Grid labels_{};
   Grid paced_{};
+  float variety_ = 1;  // The share of the hidden rows that are different words.
   float paces_[most_rows]{};
   unsigned members_[most_rows + 1]{};  // For each hidden row, a bit for each window that it is in.
   const Plan& plan_;

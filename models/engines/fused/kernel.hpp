@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <vector>
 
 #include "models/corpus/windows.hpp"
@@ -34,6 +35,9 @@ struct Plan {
   /// With subwords, a token is the number of one of these bags of input rows, and else a row
   /// itself.
   std::optional<nn::Entries> bags{};
+
+  /// Gradient clipping: a limit to the length of the list of each output row's total step size.
+  float longest_step = INFINITY;
 
   Index steps() const { return std::ssize(starts) - 1; }
   std::vector<Id>& input_rows() { return bags ? bags->columns : windows.tokens; }

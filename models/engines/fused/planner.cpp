@@ -5,6 +5,12 @@
 namespace models {
 namespace {
 
+// Ordinary text seldom reaches this limit. It grows with a rate that is far too high, so that such
+// a run ends with an error and not with poor vectors.
+float longest_step(const TrainingConfig& config) {
+  return static_cast<float>(1.3 * std::max(*config.learning_rate / 0.1, 1.0));
+}
+
 // Neighbouring contexts have nearly the same mean, so in CBOW a shared negative sample would push
 // the same words three times. A step takes one window from each third of the chunk instead.
 void spread(std::vector<Window>& windows) {
@@ -45,6 +51,7 @@ Planner::Planner(const Task& task, FusedRecipe recipe)
       generator_(task.corpus, task.config),
       negatives_(task.config.model.negatives.value_or(0)),
       averages_(recipe.averages_context),
+      longest_step_(longest_step(task.config.training)),
       // A lane copies each row that it uses, so it makes the most of its negative samples.
       steps_a_draw_(task.config.training.lanes > 1 ? 3 : 1),
       random_(nn::Random(task.config.training.seed).fork(nn::checksum("noise"))) {
@@ -82,6 +89,7 @@ Planner::Uses Planner::uses() const {
 
 Plan Planner::plan(Range range, Index epoch) const {
   Plan plan{generator_.windows(range, epoch), averages_};
+  plan.longest_step = longest_step_;
   if (tree_) {
     add_paths(plan);
   } else {

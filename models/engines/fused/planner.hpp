@@ -36,6 +36,7 @@ class Planner {
   WindowGenerator generator_;
   int negatives_;
   bool averages_;
+  float longest_step_;
   Index steps_a_draw_;
   std::optional<nn::NoiseTable> noise_;
   std::optional<nn::HuffmanTree> tree_;

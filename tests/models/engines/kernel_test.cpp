@@ -103,6 +103,25 @@ TEST_CASE("a row that is repeated gets all its changes") {
   });
 }
 
+TEST_CASE("a step is clipped, and sooner where a word repeats") {
+  testing::on_every_simd_target([] {
+    // Four context words at a score of 0 make steps of rate / 2 each.
+    const auto output_change = [](std::vector<Id> tokens, float limit) {
+      Tensor input = Tensor::full({words, 16}, 1);
+      Tensor output = Tensor::zeros({words, 16});
+      models::Plan plan{{std::move(tokens), {{0, 0, 5}}}, false, 1, {0, 1}, {0}};
+      for (auto& list : plan.labels) list.resize(1 + models::spare_labels);
+      plan.labels[0][0] = 1;
+      plan.longest_step = limit;
+      models::run_plan(plan, {{input.edit().data()}, {output.edit().data()}, 16}, rate);
+      return output.values()[0];
+    };
+    CHECK(output_change({0, 1, 2, 3, 4}, 0.3F) == Approx(2 * rate));
+    CHECK(output_change({0, 1, 2, 3, 4}, 0.1F) == Approx(0.1));
+    CHECK(output_change({0, 0, 0, 0, 0}, 0.3F) == Approx(0.3 / std::sqrt(5)));
+  });
+}
+
 TEST_CASE("hierarchical softmax asks the fused step what it asks the layer") {
   std::vector<Index> counts(words);
   for (Index i = 0; i < words; ++i) counts[i] = 100'000 / (1 + i * i * i);

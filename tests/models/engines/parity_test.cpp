@@ -1,6 +1,7 @@
 // One config, both engines. A whole fused run is replayed on the layer graph's own examples, layers
 // and optimizer, and must give the same loss and weights. Each intended difference is written out
-// here and numbered as in docs/word2vec.md, "Where the fused trainer differs".
+// here and numbered as in docs/word2vec.md, "Where the fused trainer differs". The seventh,
+// clipping, needs longer steps than these, and is in kernel_test.cpp.
 #include "models/engines/fused/chunks.hpp"
 #include "models/engines/fused/planner.hpp"
 #include "tests/models/runs.hpp"
@@ -113,9 +114,10 @@ TEST_CASE("both engines take the same windows, samples, loss and steps from one 
   const std::string output = GENERATE("negative_sampling", "hierarchical_softmax");
   const bool subwords = GENERATE(false, true);
   INFO(type << " " << output << " " << subwords);
-  auto config = on_file(scratch.write("text", topic_text(180, 12, 40, 2)),
-                        {"model.type=" + type, "model.output=" + output, "model.window=4",
-                         "training.epochs=2", "training.subsample=0.01"});
+  auto config =
+      on_file(scratch.write("text", topic_text(180, 12, 40, 2)),
+              {"model.type=" + type, "model.output=" + output, "model.window=4",
+               "training.epochs=2", "training.subsample=0.01", "training.learning_rate=0.025"});
   if (output == "negative_sampling")
     config.model.negatives = 5;  // So that a step has 8 output rows.
   if (subwords) config = changed(config, {"model.subwords=true", "model.min_ngram=2"});

@@ -1,4 +1,6 @@
 // The fused trainer as a whole, and the ways in which other word2vec trainers fail their users.
+#include <set>
+
 #include "tests/models/runs.hpp"
 
 using namespace testing;
@@ -136,6 +138,38 @@ TEST_CASE("whole_line makes each item of a basket the context of all others") {
       on_file(scratch.write("text", numbered_words(30) + "\nx y\n"),
               {"model.whole_line=true", "training.subsample=0", "training.batch_size=8"}));
   CHECK(training.engine().facts().examples.value() == 30 * 29 + 2);
+}
+
+TEST_CASE(
+    "in a long line, whole_line draws a bounded context from all over it, however it is cut") {
+  const Scratch scratch;
+  const Training training(
+      on_file(scratch.write("text", "x y\n" + numbered_words(3000) + "\nx y z\n"),
+              {"model.whole_line=true", "training.subsample=0", "vocabulary.min_count=1"}));
+  const models::WindowGenerator generator(training.corpus(), training.config());
+  const auto contexts = [&](nn::Index length) {
+    std::vector<std::vector<nn::Id>> all;
+    const models::Range whole{0, training.corpus().size()};
+    for (nn::Index piece = 0; piece * length < whole.size(); ++piece) {
+      const auto [tokens, list] = generator.windows(whole.piece(piece, length), 0);
+      for (const auto [first, centre, last] : list)
+        all.emplace_back(tokens.begin() + first, tokens.begin() + last);
+    }
+    return all;
+  };
+  const auto all = contexts(5000);
+  CHECK(all == contexts(77));
+  REQUIRE(all.size() == 3005);
+  CHECK(all.back().size() == 3);
+  std::set<nn::Id> centres;
+  for (int i = 2; i < 3002; ++i) centres.insert(all[i][0]);
+  CHECK(centres.size() == 3000);
+  std::set<nn::Id> met;
+  for (int i = 2; i < 102; ++i) {
+    CHECK(all[i].size() == models::largest_line_context + 1);
+    met.insert(all[i].begin(), all[i].end());
+  }
+  CHECK(met.size() > 1800);  // 3,200 even draws from 3,000 words give about 1,970.
 }
 
 TEST_CASE("every token of a long line is trained, with the same true loss at any thread count") {

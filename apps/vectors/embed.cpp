@@ -1,10 +1,8 @@
-// The commands that write a row for every word, or for every text.
+// vectors embed
 #include "apps/common/progress_line.hpp"
 #include "apps/common/terminal.hpp"
-#include "apps/vectors/candidates.hpp"
 #include "apps/vectors/destination.hpp"
 #include "apps/vectors/notices.hpp"
-#include "models/config/config.hpp"
 #include "models/run/output_folder.hpp"
 #include "models/vectors/documents.hpp"
 #include "models/vectors/writers.hpp"
@@ -13,22 +11,6 @@ namespace cli::commands {
 namespace {
 using nn::Index;
 using nn::with_commas;
-
-models::CorpusOptions source_of(const VectorsOptions& options) {
-  models::Config config;
-  for (const std::string& setting : options.settings) {
-    const std::string key = setting.substr(0, setting.find('='));
-    const std::vector<std::string> keys{"corpus.format", "corpus.encoding", "corpus.invalid_bytes",
-                                        "corpus.skip_characters", "corpus.unit"};
-    if (key == setting || std::ranges::count(keys, key) == 0)
-      throw UsageError(
-          fmt::format("--set takes KEY=VALUE for {}; the model decides the rest", nn::join(keys)));
-    config.set(key, setting.substr(key.size() + 1));
-  }
-  config.corpus.path = options.corpus;
-  config.corpus.column = options.column;
-  return config.corpus;
-}
 
 // The other formats name each row, here by its record's number, and are written from a whole table.
 void write_numbered(const nn::TemporaryFile& values, Index records, Index width,
@@ -44,45 +26,6 @@ void write_numbered(const nn::TemporaryFile& values, Index records, Index width,
 
 }  // namespace
 
-void similar_to_all(const VectorsOptions& options) {
-  if (!options.words.empty()) throw UsageError("give words or --all, not both");
-  if (options.out.empty())
-    throw UsageError("--all needs --out FILE, or --out - for standard output");
-  const nn::Path out = output_path(options.out);
-  refuse_to_replace(out, {options.file, options.word_list}, options.overwrite);
-  const models::Lexicon lexicon(open_vectors(options.file));
-  const models::WordVectors& vectors = lexicon.vectors();
-  const Candidates candidates(lexicon, options);
-
-  nn::OutputFile file(out);
-  file.write("word\trank\tneighbour\tsimilarity\n");
-  ProgressLine progress;
-  Index written = 0;
-  const Index batch = std::clamp<Index>(1'000'000 / options.top, 1, 4096);
-  for (Index first = 0; first < vectors.size(); first += batch) {
-    std::vector<models::Query> queries;
-    for (Index row = first; row < std::min(first + batch, vectors.size()); ++row)
-      queries.push_back({{row}});
-    Index row = first;
-    for (const auto& list : candidates.nearest(std::move(queries), options.top)) {
-      const std::string word = models::tsv_cell(vectors.word(row++));
-      for (Index rank = 1; const auto [neighbour, similarity] : list)
-        file.write(fmt::format("{}\t{}\t{}\t{:.6f}\n", word, rank++,
-                               models::tsv_cell(vectors.word(neighbour)), similarity));
-      written += std::ssize(list);
-    }
-    if (progress.is_due())
-      progress.show(progress.bar(static_cast<double>(row) / static_cast<double>(vectors.size())));
-  }
-  file.commit();
-  progress.clear();
-  tell({printable(fmt::format("wrote {} neighbours of {} words to {}", with_commas(written),
-                              with_commas(vectors.size()), options.out)) +
-            "\n",
-        {{"file", options.out}, {"words", vectors.size()}, {"rows", written}}},
-       options, true);
-}
-
 void embed(const VectorsOptions& options) {
   if (options.file == "-" && std::ranges::count(options.corpus, "-") > 0)
     throw UsageError("standard input cannot hold the vectors and the text too");
@@ -90,7 +33,8 @@ void embed(const VectorsOptions& options) {
   inputs.push_back(options.file);
   const Destination destination(output_path(options.out), options.format, inputs,
                                 options.overwrite);
-  const models::CorpusOptions source = source_of(options);
+  const models::CorpusOptions source =
+      with_settings({.path = options.corpus, .column = options.column}, options.settings, {"unit"});
   const auto model = open_vectors(options.file);
   const Index width = model.vectors.dimensions();
   ProgressLine progress;
