@@ -4,6 +4,7 @@ project(wordloom VERSION 0.1.0 LANGUAGES CXX
 
 option(WORDLOOM_MODELS "Build the word models and the programs, not only nn" ON)
 option(WORDLOOM_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(WORDLOOM_WHEEL "Build the Python package, and install only that" OFF)
 option(WORDLOOM_UNITY "Compile each folder as one unit, which makes a whole build quicker" ON)
 
 include(GNUInstallDirs)
@@ -35,6 +36,10 @@ if(WORDLOOM_MODELS)
   endif()
 endif()
 
+if(WORDLOOM_WHEEL)
+  add_subdirectory(apps/python)
+  return()
+endif()
 include(cmake/install.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/package.cmake)

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/apps/(examples/|vectors/|train/(main|mpi).cpp$)")
+list(FILTER sources EXCLUDE REGEX "/apps/(examples/|python/|vectors/|train/(main|mpi).cpp$)")
 wordloom_library(cli ${sources})
 target_link_libraries(wordloom_cli PUBLIC wordloom::models PRIVATE CLI11::CLI11 ICU::uc)
 target_compile_definitions(wordloom_cli PRIVATE WORDLOOM_VERSION="${PROJECT_VERSION}")

@@ -3,11 +3,12 @@
 
 #include <memory>
 
+#include "models/corpus/supply.hpp"
 #include "models/engines/engine.hpp"
 #include "models/run/loss_probe.hpp"
 #include "models/run/resolve.hpp"
 #include "models/trace/snapshots.hpp"
-#include "models/vectors/word_vectors.hpp"
+#include "models/vectors/load.hpp"
 #include "nn/cpu/parallel.hpp"
 
 namespace models {
@@ -16,15 +17,25 @@ class OldVectors;
 struct Preparation;
 struct Study;
 
-using AddRecord = std::function<void(const std::vector<std::string>& tokens)>;
+class Training;
+
+/// A model in memory, in place of the file that `training.start_from` names.
+struct GivenStart {
+  VectorFile model;
+  /// Its words and counts stay, and its training simply goes on. Otherwise it is extended.
+  bool keeps_vocabulary = false;
+  bool spares_old_words = true;  ///< Whether words learn only as far as their evidence is new.
+};
 
 struct TrainingOptions {
-  /// Gives the corpus, in place of `corpus.path`: `[](auto add) { add({"a", "sentence"}); }`
-  std::function<void(const AddRecord&)> records{};
-
+  RecordSupply records{};  ///< Either of these takes the place of `corpus.path`.
+  TextSupply texts{};
+  std::optional<GivenStart> start{};
   /// Asked now and then during reading and set-up, with the tokens so far. False cancels.
   std::function<bool(Index tokens)> on_setup{};
 
+  std::function<void(Training&)> on_epoch{};  ///< Called after each.
+  bool keeps_untrained = false;   ///< A word that nothing trained gets zeros, and is not left out.
   bool takes_snapshots = false;   ///< Of the frequent words' vectors, as the report shows them.
   bool resumes_format_1 = false;  ///< Whose runs read their corpus a little differently.
   Cluster cluster{};
@@ -70,7 +81,7 @@ class Training {
 
   /// The result: the same without the words that a finished run never trained.
   WordVectors word_vectors();
-  Index untrained_words() const { return result_ ? task_.words() - result_->size() : 0; }
+  Index untrained_words() const { return untrained_words_; }
 
   /// Why a finished run's vectors should not be trusted, with the setting to change; or nothing.
   const std::string& warning() const { return warning_; }
@@ -86,6 +97,9 @@ class Training {
 
   /// The contents of model.safetensors, with views of the weights.
   nn::Safetensors model_file();
+
+  /// Further metadata for that file.
+  std::map<std::string, std::string> metadata;
 
   /// All that `resume` needs, with views of the weights.
   nn::Safetensors checkpoint();
@@ -114,6 +128,8 @@ class Training {
   nn::Progress* progress_ = &resting_;  // The engine's own while it runs.
   Index inherited_words_ = 0;
   Index uncounted_words_ = 0;
+  Index untrained_words_ = 0;
+  bool start_is_trained_ = true;
   std::unique_ptr<OldVectors> old_vectors_;
   std::optional<LossProbe> probe_;
   nn::Tensor final_vectors_;

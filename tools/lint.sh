@@ -15,8 +15,9 @@ files '*.cpp' '*.hpp' | xargs -0 clang-format-19 --dry-run --Werror
 files '*.sh' run .ci/run | xargs -0 shellcheck --external-sources
 files '*.py' | xargs -0 "$python/ruff" check --quiet
 files '*.py' | xargs -0 "$python/ruff" format --check --quiet
-files 'tools/*.py' 'tests/bench/*.py' | xargs -0 "$python/mypy" --strict --ignore-missing-imports
+files 'tools/*.py' 'tests/bench/*.py' 'apps/examples/*.py' | MYPYPATH=apps/python xargs -0 "$python/mypy" --strict --ignore-missing-imports
+"$python/mypy" --strict apps/python/wordloom
 npm run --silent lint
 # Nothing is built there: it gives the command that compiles each file by itself.
-cmake -B build/lint -DWORDLOOM_UNITY=OFF >/dev/null
+cmake -B build/lint -DWORDLOOM_UNITY=OFF -DWORDLOOM_WHEEL=ON -DPython_EXECUTABLE="$python/python" >/dev/null
 tools/tidy.py

@@ -68,7 +68,13 @@ conda_environment() {
 
 # Python's tools for the interoperation tests and for linting.
 python_tools() {
-  conda_environment python python=3.11 gensim=4.4 numpy safetensors scikit-learn jsonschema ruff=0.16 mypy=2.3
+  conda_environment python python=3.11 gensim=4.4 numpy safetensors scikit-learn jsonschema ruff=0.16 mypy=2.3 \
+    nanobind=2 pytest pandas networkx nbclient ipykernel
+}
+
+# What builds the wheel, for the version of Python that is given.
+wheel_tools() {
+  conda_environment "wheel-$1" "python=$1" pip numpy nanobind=2 scikit-build-core auditwheel patchelf
 }
 
 # The report's linters and browser driver.

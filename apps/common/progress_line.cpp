@@ -31,11 +31,12 @@ bool ProgressLine::is_due() { return !quiet_ && since_shown_.seconds() >= (redra
 
 // Progress is not worth failing a run for, so these writes go unchecked.
 void ProgressLine::show(const std::string& line) {
+  since_shown_ = {};
+  if (display_) return display_(line);
   std::fputs(
       (redraws_ ? "\r" + shortened(line, terminal_width() - 1) + "\x1b[K" : line + "\n").c_str(),
       stderr);
   is_drawn_ = redraws_;
-  since_shown_ = {};
 }
 
 void ProgressLine::clear() {

@@ -1,6 +1,7 @@
 // Progress on stderr: one redrawn line on a terminal, and else a plain line now and then.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "nn/base/stopwatch.hpp"
@@ -10,6 +11,10 @@ namespace cli {
 class ProgressLine {
  public:
   explicit ProgressLine(bool quiet = false);
+
+  /// Hands each line to `display`, which redraws it in its own way.
+  explicit ProgressLine(std::function<void(const std::string&)> display)
+      : quiet_(false), redraws_(true), display_(std::move(display)) {}
   ~ProgressLine() { clear(); }
 
   /// Whether it is time to show something again.
@@ -25,6 +30,7 @@ class ProgressLine {
  private:
   bool quiet_;
   bool redraws_;
+  std::function<void(const std::string&)> display_;
   bool is_drawn_ = false;
   nn::Stopwatch since_shown_;
 };

@@ -182,15 +182,15 @@ Json history_data(const nn::History& history) {
 }
 
 // With every "<" escaped, no text can end the script element that holds it.
-void write_script_safe(nn::OutputFile& file, const Json& json) {
+void write_script_safe(const nn::ByteSink& sink, const Json& json) {
   const std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
   std::string_view rest = text;
   for (auto at = rest.find('<'); at != std::string_view::npos; at = rest.find('<')) {
-    file.write(rest.substr(0, at));
-    file.write("\\u003c");
+    sink(rest.substr(0, at));
+    sink("\\u003c");
     rest.remove_prefix(at + 1);
   }
-  file.write(rest);
+  sink(rest);
 }
 
 }  // namespace
@@ -205,7 +205,7 @@ std::vector<Reference> Report::loss_references() const {
   return lines;
 }
 
-void Report::write(nn::OutputFile& file) const {
+void Report::write(const nn::ByteSink& sink) const {
   const models::Vocabulary& vocabulary = training_.corpus().vocabulary();
   const nn::Tensor rows = training_.vectors();
   const models::WordVectors vectors(vocabulary, rows.values(), rows.columns());
@@ -214,10 +214,10 @@ void Report::write(nn::OutputFile& file) const {
   // One part at a time, so that only one is in memory.
   const char* separator = "{";
   const auto add = [&](const char* key, const Json& value) {
-    file.write(fmt::format("{}\"{}\":", std::exchange(separator, ",\n"), key));
-    write_script_safe(file, value);
+    sink(fmt::format("{}\"{}\":", std::exchange(separator, ",\n"), key));
+    write_script_safe(sink, value);
   };
-  file.write(page_start);
+  sink(page_start);
   add("version", WORDLOOM_VERSION);
   add("corpus", corpus_name(training_.config().corpus));
   add("run", training_.summary());
@@ -245,8 +245,8 @@ void Report::write(nn::OutputFile& file) const {
   for (const Index id : words_) counts.push_back(vocabulary.count(id));
   add("counts", counts);
   add("words", names.list);
-  file.write("}");
-  file.write(page_end);
+  sink("}");
+  sink(page_end);
 }
 
 }  // namespace cli

@@ -16,7 +16,7 @@ class Report {
   std::vector<Reference> loss_references() const;
 
   /// People share the page, so it names no folder.
-  void write(nn::OutputFile& file) const;
+  void write(const nn::ByteSink& sink) const;
 
  private:
   models::Training& training_;

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "apps/explain/explain.hpp"
-#include "apps/report/report.hpp"
+#include "apps/report/run_pictures.hpp"
 #include "apps/train/arguments.hpp"
 #include "apps/train/messages.hpp"
 #include "apps/train/mpi.hpp"
@@ -29,27 +29,6 @@ std::string shell_command(std::span<const char* const> arguments) {
                         : quoted + "'");
   }
   return nn::join(words, " ");
-}
-
-std::string loss_picture(const models::Training& training, const Report& report) {
-  std::vector<Series> series;
-  for (const auto& [name, values] : training.progress().history.series) {
-    if (name.ends_with("loss"))
-      series.push_back({name == "loss" ? "training" : "validation", values});
-  }
-  return loss_svg(series, report.loss_references());
-}
-
-void add_pictures(models::Training& training, models::OutputFolder& folder) {
-  const models::WordVectors vectors = training.word_vectors();
-  const models::Vocabulary& vocabulary = vectors.vocabulary();
-  folder.add("embeddings.svg")
-      .write(
-          embeddings_svg(vectors, models::frequent_words(vocabulary, 100),
-                         vocabulary.size() > 100 ? "The 100 most frequent words" : "Word vectors"));
-  const Report report(training);
-  folder.add("loss.svg").write(loss_picture(training, report));
-  report.write(folder.add("report.html"));
 }
 
 // The other ranks train in step with the first, and leave the terminal and the files to it.

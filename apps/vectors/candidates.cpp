@@ -33,7 +33,7 @@ Candidates::Candidates(const models::Lexicon& lexicon, const VectorsOptions& opt
 
 std::vector<std::vector<models::Neighbour>> Candidates::nearest(std::vector<models::Query> queries,
                                                                 Index count) const {
-  if (!chosen_) return nearest_to_each(all_, queries, count, combination_);
+  if (!chosen_) return nearest_to_each(all_, queries, count, {combination_});
   models::WordVectors chosen = *chosen_;
   for (models::Query& query : queries) {
     for (models::Term& term : query) {
@@ -43,7 +43,7 @@ std::vector<std::vector<models::Neighbour>> Candidates::nearest(std::vector<mode
           is_chosen ? place - rows_.begin() : chosen.add_guest("", all_.gather({&term.row, 1}));
     }
   }
-  auto lists = nearest_to_each(chosen, queries, count, combination_);
+  auto lists = nearest_to_each(chosen, queries, count, {combination_});
   for (auto& list : lists) {
     for (models::Neighbour& neighbour : list) neighbour.row = rows_[neighbour.row];
   }

@@ -9,7 +9,6 @@
 #include "models/run/output_folder.hpp"
 #include "models/text/bytes.hpp"
 #include "models/vectors/model_file.hpp"
-#include "models/vectors/pipeline_file.hpp"
 #include "models/vectors/writers.hpp"
 #include "nn/base/error.hpp"
 
@@ -91,20 +90,7 @@ void Destination::write(models::WordVectors vectors, const models::VectorFile& s
   if (format_ == "binary") models::write_word2vec_binary(vectors, file);
   if (format_ == "glove") models::write_glove(vectors, file);
   if (format_ == "csv") models::write_csv(vectors, file);
-  if (format_ == "safetensors") {
-    nn::Safetensors model;
-    models::add_vectors(model, vectors);
-    if (const auto pipeline = source.model ? models::read_pipeline(*source.model) : std::nullopt)
-      models::add_pipeline(model, *pipeline);
-    if (source.metadata.contains("fasttext") &&
-        vectors.values().data() == source.vectors.values().data() &&
-        vectors.size() == source.vectors.size()) {
-      model.metadata["fasttext"] = source.metadata.at("fasttext");
-      for (const char* name : {"fasttext/input", "fasttext/output"})
-        model.arrays[name] = source.model->array(name, "F32");
-    }
-    model.write(file);
-  }
+  if (format_ == "safetensors") models::as_model_file(vectors, source).write(file);
   if (files_.size() == 2) {
     nn::OutputFile words(files_.back());
     (format_ == "npy" ? models::write_npy : models::write_projector)(vectors, file, words);

@@ -66,14 +66,10 @@ Answer evaluate_sessions(const models::VectorFile& model, const std::string& nam
   const models::SessionScore score = sessions.score(model);
 
   Table table{{name, "hit rate at 10", "MRR at 10", "catalogue coverage"}};
-  Json json{{"file", name},
-            {"ordered", sessions.is_ordered()},
-            {"questions", score.questions},
-            {"coverage", score.coverage}};
-  for (const auto& [ranking, hit_rate, mrr, catalogue] : score.rankings) {
+  for (const auto& [ranking, hit_rate, mrr, catalogue] : score.rankings)
     table.push_back({ranking, percent(hit_rate), four_places(mrr), percent(catalogue)});
-    json[ranking] = {{"hit_rate", hit_rate}, {"mrr", mrr}, {"catalogue_coverage", catalogue}};
-  }
+  Json json{{"file", name}, {"ordered", sessions.is_ordered()}};
+  json.update(score.to_json());
   return {aligned(table) +
               fmt::format("{} questions for {}. Coverage: the model knows both items in {}; the "
                           "rest are misses\n",

@@ -74,9 +74,18 @@ void CorpusBuilder::add_record(const std::vector<std::string>& tokens) {
   poll();
 }
 
-void CorpusBuilder::read_files(const FolderFilter& filter) {
+void CorpusBuilder::read(const Supply& supply, const FolderFilter& filter) {
+  if ((supply.records || supply.texts) && !options_.paths().empty())
+    throw nn::Error("the corpus is given twice: as corpus.path and as records");
+  if ((supply.records || supply.texts) && (options_.column || options_.group_by))
+    throw nn::Error("corpus.column and corpus.group_by are for tables, and this corpus is none");
+  if (supply.records) return supply.records([this](const auto& tokens) { add_record(tokens); });
+  if (supply.texts && options_.tokenizer.has_items()) {
+    const Tokenizer tokenizer(options_.tokenizer);
+    return supply.texts([&](const std::string& text) { add_record(tokenizer.tokens(text)); });
+  }
   Reading reading =
-      options_.tokenizer.has_items() ? read_item_files(filter) : read_text_files(filter);
+      options_.tokenizer.has_items() ? read_item_files(filter) : read_text(supply.texts, filter);
   scan_.notes = std::move(reading.notes);
   scan_.text_checksum += reading.checksum;
   scan_.files = std::move(reading.files);
@@ -98,12 +107,19 @@ Reading CorpusBuilder::read_item_files(const FolderFilter& filter) {
   return reading;
 }
 
-Reading CorpusBuilder::read_text_files(const FolderFilter& filter) {
+Reading CorpusBuilder::read_text(const TextSupply& texts, const FolderFilter& filter) {
+  const std::function records = [&](const RecordSink& sink) {
+    texts([&](const std::string& text) {
+      scan_.text_checksum = nn::checksum(text, scan_.text_checksum);
+      Record record{text};
+      sink(record);
+    });
+  };
   Counter counter(options_.tokenizer, scan_.words, scan_.counts, [this](std::span<const Id> ids) {
     add_ids(ids);
     poll();
   });
-  Reading reading = read_chunks(options_, filter, [&](Chunk chunk) {
+  Reading reading = read_chunks(options_, filter, texts ? records : nullptr, [&](Chunk chunk) {
     counter.add(std::move(chunk));
     poll();
   });

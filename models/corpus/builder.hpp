@@ -3,6 +3,7 @@
 
 #include "models/corpus/corpus.hpp"
 #include "models/corpus/stop_filter.hpp"
+#include "models/corpus/supply.hpp"
 
 namespace models {
 
@@ -32,8 +33,8 @@ class CorpusBuilder {
   /// Adds one sentence, as the next record. Its tokens are taken as they are.
   void add_record(const std::vector<std::string>& tokens);
 
-  /// Adds the records of the files that the options name.
-  void read_files(const FolderFilter& filter = {});
+  /// Adds the records of the supply, or else of the files that the options name.
+  void read(const Supply& supply = {}, const FolderFilter& filter = {});
 
   /// A corpus without tokens is an error that says what removed them, unless it `may_be_empty`.
   /// Phrases that are `known`, for each pass, are joined besides any that are found.
@@ -41,7 +42,7 @@ class CorpusBuilder {
 
  private:
   Reading read_item_files(const FolderFilter& filter);
-  Reading read_text_files(const FolderFilter& filter);
+  Reading read_text(const TextSupply& texts, const FolderFilter& filter);
   void add_ids(std::span<const nn::Id> ids);
   void write_ending();
   void poll() const;

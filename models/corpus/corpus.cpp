@@ -24,7 +24,7 @@ std::vector<Id> choose_words(const Tally& words, std::span<const Index> counts,
                              const VocabularyOptions& options, const Vocabulary& base) {
   const Index min_count = std::max<Index>(options.min_count.value_or(1), 1);
   std::vector<Id> chosen;
-  for (Id id = 0; id < words.size(); ++id) {
+  for (Id id = 0; id < words.size() && !options.keeps_base; ++id) {
     if (counts[id] >= min_count && !base.find(words.word(id))) chosen.push_back(id);
   }
   std::ranges::sort(chosen, [&](Id a, Id b) {
@@ -58,6 +58,7 @@ Id choose_unknown(Scan& scan, const VocabularyOptions& options, const Vocabulary
 
 [[noreturn]] void refuse_empty(Index highest_count, const VocabularyOptions& options,
                                const Vocabulary& base) {
+  if (options.keeps_base) throw nn::Error("the corpus has no word of the model's vocabulary");
   if (options.min_count > highest_count) {
     throw nn::Error("vocabulary.min_count {} leaves no word of the corpus; set it to {}",
                     *options.min_count,
@@ -114,7 +115,8 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
 
   for (const auto& word : words) fingerprint_ = nn::checksum(word, fingerprint_);
   std::vector<Index> merged = counts_;
-  for (Index id = 0; id < old.size(); ++id) merged[id] += old.count(id);
+  for (Index id = 0; id < old.size(); ++id)
+    merged[id] = old.count(id) + (options.keeps_base ? 0 : merged[id]);
   vocabulary_ = Vocabulary(std::move(words), std::move(merged));
   renumber(final_ids, poll);
 #ifdef __GLIBC__
@@ -171,7 +173,7 @@ std::vector<Index> Corpus::noise_counts() const {
   for (std::size_t id = 0; id < all.size() && scale > 1; ++id) {
     if (counts_[id] == 0) continue;
     const auto now = static_cast<double>(counts_[id]);
-    const double share = now / static_cast<double>(all[id]);
+    const double share = now / std::max(static_cast<double>(all[id]), now);
     result[id] += std::llround(share * now * (scale - 1));
   }
   return result;

@@ -43,7 +43,7 @@ Paces paces_by_evidence(const Task& task, Index uncounted_words) {
   for (Id id = 0; id < task.words(); ++id) {
     const auto now = static_cast<double>(corpus.counts()[id]);
     if (now == 0) continue;
-    const double before = static_cast<double>(corpus.vocabulary().count(id)) - now +
+    const double before = std::max(static_cast<double>(corpus.vocabulary().count(id)) - now, 0.0) +
                           (id < uncounted_words ? now * unseen_per_token : 0);
     // The new share of the evidence; or less, for an input row that has steps enough to go further.
     // Output rows must follow how common words are in the new text, or all new words would learn

@@ -21,25 +21,25 @@ double LossProbe::loss(const nn::Model& model) const {
 }
 
 std::string LossProbe::verdict(const nn::Model& trained, const nn::History& history,
-                               const TrainingConfig& config) const {
+                               double rate, bool was_trained) const {
   const auto rose = [&](double from, double to) {
     return fmt::format(
         "the loss rose from {:.4f} to {:.4f}: lower training.learning_rate, which is {}", from, to,
-        *config.learning_rate);
+        rate);
   };
   const double end = loss(trained);
   const double change = (end - start_) / std::abs(start_);
   const std::vector<double>& epochs = history["loss"];
   // A model that is extended starts out trained, and its sample may be among the few that get
   // worse.
-  if (change > (config.start_from ? 0.1 : 0.01)) return rose(start_, end);
+  if (change > (was_trained ? 0.1 : 0.01)) return rose(start_, end);
   if (epochs.back() - epochs.front() > 0.2 * std::abs(epochs.front()))
     return rose(epochs.front(), epochs.back());
-  if (std::abs(change) <= 0.01 && !config.start_from) {
+  if (std::abs(change) <= 0.01 && !was_trained) {
     return fmt::format(
         "the loss never left its start ({:.4f}, then {:.4f}): raise training.epochs, or "
         "training.learning_rate, which is {}",
-        start_, end, *config.learning_rate);
+        start_, end, rate);
   }
   return {};
 }

@@ -1,7 +1,7 @@
 // Whether a run has learned anything.
 #pragma once
 
-#include "models/config/config.hpp"
+#include "models/corpus/corpus.hpp"
 #include "nn/train/model.hpp"
 
 namespace models {
@@ -14,7 +14,7 @@ class LossProbe {
 
   /// A sentence if the loss never left its start, or rose; else nothing.
   std::string verdict(const nn::Model& trained, const nn::History& history,
-                      const TrainingConfig& config) const;
+                      double rate, bool was_trained) const;
 
  private:
   double loss(const nn::Model& model) const;

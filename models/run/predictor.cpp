@@ -79,7 +79,7 @@ std::vector<Id> Predictor::read(const std::vector<std::string>& parts,
 void Predictor::answer_among(std::span<const Index> rows) {
   answers_.clear();
   for (const Index row : rows)
-    answers_.push_back(vocabulary_.find(lexicon_.vectors().word(row)).value());
+    answers_.push_back(vocabulary_.find(lexicon_.vectors().vocabulary().word(row)).value());
   std::ranges::sort(answers_);
 }
 

@@ -49,14 +49,8 @@ void check_contexts(const Corpus& corpus) {
 
 Scan scan_corpus(const CorpusOptions& corpus, const TrainingOptions& options,
                  std::vector<Phrases> known) {
-  if (options.records && !corpus.paths().empty())
-    throw nn::Error("the corpus is given twice: as corpus.path and as records");
   CorpusBuilder builder(corpus, [&](Index tokens) { poll(options, tokens); });
-  if (options.records) {
-    options.records([&](const std::vector<std::string>& tokens) { builder.add_record(tokens); });
-  } else {
-    builder.read_files(skip_results);
-  }
+  builder.read({options.records, options.texts}, skip_results);
   return std::move(builder).finish(std::move(known));
 }
 
@@ -70,8 +64,14 @@ Preparation prepare(Config config, const TrainingOptions& options) {
   // Mistakes in the config or the small files come to light before the corpus is read.
   Preparation ready;
   const nn::Threads threads(config.training.threads.value_or(nn::available_cores()));
-  if (config.training.start_from)
-    ready.start.emplace(config, options.resumes_format_1, [&] { poll(options, 0); });
+  if (options.start) config.training.start_from = "the given model";
+  if (const auto& path = config.training.start_from) {
+    ready.start.emplace(config,
+                        options.start
+                            ? *options.start
+                            : GivenStart{load_vector_file(*path, [&] { poll(options, 0); })},
+                        options.resumes_format_1);
+  }
   fit_to_cluster(config, options.cluster);
   if (config.evaluation.analogies) ready.analogies = read_analogies(*config.evaluation.analogies);
   if (config.evaluation.pairs) ready.pairs = read_word_pairs(*config.evaluation.pairs);
@@ -88,6 +88,7 @@ Preparation prepare(Config config, const TrainingOptions& options) {
   ready.config = resolve(config, {tokens, scan.words.size()});
   if (ready.start)
     ready.matched_words = ready.start->match(scan, *ready.config.vocabulary.min_count);
+  ready.config.vocabulary.keeps_base = options.start && options.start->keeps_vocabulary;
   ready.corpus.emplace(std::move(scan), ready.config.vocabulary,
                        ready.start ? &ready.start->vocabulary() : nullptr,
                        [&] { poll(options, tokens); });

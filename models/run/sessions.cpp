@@ -1,6 +1,7 @@
 #include "models/run/sessions.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "models/corpus/builder.hpp"
@@ -42,13 +43,19 @@ RowLists by_cosine(const WordVectors& vectors, std::span<const Index> rows) {
 
 }  // namespace
 
-Sessions::Sessions(const CorpusOptions& source, std::vector<Phrases> phrases,
-                   const std::function<void(Index)>& progress)
+nn::Json SessionScore::to_json() const {
+  nn::Json json{{"questions", questions}, {"coverage", coverage}};
+  for (const auto& [name, hit_rate, mrr, catalogue] : rankings)
+    json[name] = {{"hit_rate", hit_rate}, {"mrr", mrr}, {"catalogue_coverage", catalogue}};
+  return json;
+}
+
+Sessions::Sessions(const CorpusOptions& source, std::vector<Phrases> phrases, const Supply& supply)
     : is_ordered_(source.order_by || source.keeps_row_order) {
   CorpusOptions options = source;
   options.phrases = {};
-  CorpusBuilder builder(options, progress);
-  builder.read_files();
+  CorpusBuilder builder(options);
+  builder.read(supply);
   const Scan scan = std::move(builder).finish(std::move(phrases));
   for (Id id = 0; id < scan.words.size(); ++id) items_.emplace_back(scan.words.word(id));
   std::vector<Id> session;
@@ -69,8 +76,8 @@ Sessions::Sessions(const CorpusOptions& source, std::vector<Phrases> phrases,
   });
   if (questions_ == 0)
     throw nn::Error(
-        "no session of {:.300} has two different items; is it in the form of the model's corpus?",
-        nn::join(source.paths()));
+        "no session has two different items{}{:.300}; is it in the form of the model's corpus?",
+        source.paths().empty() ? "" : " in ", nn::join(source.paths()));
 }
 
 CorpusOptions Sessions::source_like(const VectorFile& model) {

@@ -6,7 +6,9 @@
 
 #include "models/config/config.hpp"
 #include "models/corpus/pipeline.hpp"
+#include "models/corpus/supply.hpp"
 #include "models/vectors/load.hpp"
+#include "nn/io/fields.hpp"
 
 namespace models {
 
@@ -25,14 +27,16 @@ struct SessionScore {
   std::vector<Ranking> rankings{};  ///< "predict" if the model can, "similar" and "popularity".
   Index questions = 0;
   double coverage = 0;  ///< The share of questions in which the model knows both items.
+
+  nn::Json to_json() const;
 };
 
 class Sessions {
  public:
-  /// Reads the files that `source` names. They are baskets unless it has `order_by` or
-  /// `keeps_row_order`.
+  /// Reads the supply, or the files that `source` names. They are baskets unless it has `order_by`
+  /// or `keeps_row_order`.
   explicit Sessions(const CorpusOptions& source, std::vector<Phrases> phrases = {},
-                    const std::function<void(Index)>& progress = {});
+                    const Supply& supply = {});
 
   /// How to read sessions that have the form of this model's corpus.
   static CorpusOptions source_like(const VectorFile& model);

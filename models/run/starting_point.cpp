@@ -55,9 +55,11 @@ bool copy_weight(const nn::Safetensors& file, const std::string& name, const nn:
 
 }  // namespace
 
-StartingPoint::StartingPoint(Config& config, bool resumes_format_1,
-                             const std::function<void()>& poll)
-    : path_(*config.training.start_from), file_(load_vector_file(path_, poll)) {
+StartingPoint::StartingPoint(Config& config, const GivenStart& start, bool resumes_format_1)
+    : path_(*config.training.start_from),
+      file_(start.model),
+      goes_on_(start.keeps_vocabulary),
+      spares_old_words_(start.spares_old_words) {
   if (file_.metadata.contains("tokenizer")) inherit_model(config, old_config(file_));
   if (!config.model.layers && !config.model.dimensions)
     config.model.dimensions = file_.vectors.dimensions();
@@ -79,6 +81,12 @@ StartingPoint::StartingPoint(Config& config, bool resumes_format_1,
     throw nn::Error("{} was trained with corpus.{} set to {}, not {}, so its words would not match",
                     path_.string(), key, before[key].dump(), value.dump());
   }
+}
+
+bool StartingPoint::is_trained() const {
+  const auto run = file_.metadata.find("run");
+  return run == file_.metadata.end() ||
+         nn::parse_json(run->second, path_.string()).contains("final_loss");
 }
 
 Index StartingPoint::match(const Scan& scan, Index min_count) {
@@ -143,14 +151,16 @@ Paces StartingPoint::copy_into(const Task& task, const Network& network,
   const bool has_output = has_network && copy_weights(task, network, model);
 
   Paces paces = paces_by_evidence(task, uncounted_words());
-  if (!has_output) paces.output.clear();
+  if (!spares_old_words_) std::ranges::fill(paces.input, 1.0F);
+  if (!has_output || !spares_old_words_) paces.output.clear();
   // These keep the vectors that users saw, even where those were not the input rows.
   const bool is_frozen = *task.config.training.freeze;
-  if (is_frozen || (!has_output && task.config.model.vectors == VectorSource::input))
+  if (is_frozen || ((!has_output || goes_on_) && task.config.model.vectors == VectorSource::input))
     std::ranges::copy(vectors.values(), input.edit().begin());
   // Bags of rows are not copied, but made anew from the vectors, less any output rows in those.
-  const bool has_bags = task.corpus.subwords() || vectors.ngrams();
-  if (has_bags && has_output && task.config.model.vectors == VectorSource::sum &&
+  // So are the rows of a model in memory, whose user may have changed its vectors.
+  const bool is_remade = task.corpus.subwords() || vectors.ngrams() || goes_on_;
+  if (is_remade && has_output && task.config.model.vectors == VectorSource::sum &&
       !network.output_table.by_column) {
     const auto outputs = network.output_table.weight.value().values();
     std::ranges::transform(vectors.values(), outputs, input.edit().begin(), std::minus());
@@ -161,6 +171,7 @@ Paces StartingPoint::copy_into(const Task& task, const Network& network,
     adopt_foreign_rows(task, network, has_output, paces);
   if (const auto& subwords = task.corpus.subwords())
     spread_over_ngrams(*subwords, vectors, input, paces.input);
+  if (std::ranges::count(paces.input, 1.0F) == std::ssize(paces.input)) paces.input.clear();
   return paces;
 }
 
@@ -202,7 +213,7 @@ bool StartingPoint::copy_weights(const Task& task, const Network& network,
       const Table* rows = network.table_of(weight.variable);
       // The Huffman tree changes with the counts, so the rows of its nodes mean nothing any more.
       const bool is_stale =
-          !weight.learned || (rows != nullptr && rows->rows == Table::Rows::nodes);
+          !weight.learned || (rows != nullptr && rows->rows == Table::Rows::nodes && !goes_on_);
       const bool is_bags = rows == &network.input_table && task.corpus.subwords();
       if (!old.arrays.contains(name) || is_stale || is_bags) continue;
       const bool fits = copy_weight(old, name, weight.variable, rows, new_ids, task.words());

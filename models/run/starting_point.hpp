@@ -1,17 +1,18 @@
 // `training.start_from`: a model of ours to extend, or anyone's vectors.
 #pragma once
 
-#include "models/engines/engine.hpp"
-#include "models/vectors/load.hpp"
-#include "nn/train/model.hpp"
+#include "models/training.hpp"
 
 namespace models {
 
 class StartingPoint {
  public:
-  /// Reads the file, and gives `config` what it leaves unset of the model's token rules and
+  /// Gives `config` what it leaves unset of the model's token rules and
   /// network.
-  StartingPoint(Config& config, bool resumes_format_1, const std::function<void()>& poll);
+  StartingPoint(Config& config, const GivenStart& start, bool resumes_format_1);
+
+  /// False for a model that has only its vocabulary and its random start.
+  bool is_trained() const;
 
   const WordVectors& vectors() const { return file_.vectors; }
 
@@ -38,6 +39,8 @@ class StartingPoint {
 
   nn::Path path_;
   VectorFile file_;
+  bool goes_on_;
+  bool spares_old_words_;
   std::vector<Phrases> phrases_;
 };
 

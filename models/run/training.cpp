@@ -15,6 +15,24 @@
 
 namespace models {
 
+namespace {
+
+// Points at an engine's own progress for as long as it lives.
+class Pointing {
+ public:
+  Pointing(nn::Progress*& pointer, nn::Progress& progress)
+      : pointer_(pointer), before_(std::exchange(pointer, &progress)) {}
+  ~Pointing() { pointer_ = before_; }
+  Pointing(const Pointing&) = delete;
+  Pointing& operator=(const Pointing&) = delete;
+
+ private:
+  nn::Progress*& pointer_;
+  nn::Progress* before_;
+};
+
+}  // namespace
+
 Training::Training(const Config& config, TrainingOptions options)
     : options_(std::move(options)),
       prepared_(std::make_unique<Preparation>(prepare(config, options_))),
@@ -31,6 +49,7 @@ Training::Training(const Config& config, TrainingOptions options)
   if (const auto start = std::exchange(prepared_->start, {})) {
     paces = start->copy_into(task_, network_, *model_);
     inherited_words_ = start->vocabulary().size();
+    start_is_trained_ = start->is_trained();
     uncounted_words_ = start->uncounted_words();
     old_vectors_ = std::make_unique<OldVectors>(start->vectors(), corpus());
   }
@@ -40,6 +59,7 @@ Training::Training(const Config& config, TrainingOptions options)
   check_vector_source(task_, network_);
   probe_.emplace(*model_, engine_->examples());
   options_.on_setup = nullptr;
+  options_.start.reset();
 }
 
 Training::~Training() = default;
@@ -51,14 +71,16 @@ bool Training::run(const std::function<bool()>& keep_going) {
   if (options_.takes_snapshots && snapshots_.is_due(resting_.epoch))
     snapshots_.add(resting_.epoch, vectors());
   const auto after_step = [&](nn::Progress& progress) {
-    progress_ = &progress;
-    const auto leave = [this](nn::Progress*) { progress_ = &resting_; };
-    const std::unique_ptr<nn::Progress, decltype(leave)> on_any_exit(progress_, leave);
+    const Pointing pointing(progress_, progress);
     progress.stop = !keep_going();
     if (cluster.size > 1)
       progress.stop = std::ranges::count(cluster.share(progress.stop ? "stop" : ""), "stop") > 0;
   };
-  const auto after_epoch = [&](nn::Progress& progress) { end_epoch(progress); };
+  const auto after_epoch = [&](nn::Progress& progress) {
+    const Pointing pointing(progress_, progress);
+    end_epoch(progress);
+    if (options_.on_epoch) options_.on_epoch(*this);
+  };
   try {
     resting_ = engine_->train(resting_, {after_step, after_epoch});
     if (resting_.epoch < *config().training.epochs) return false;
@@ -84,7 +106,8 @@ void Training::finish() {
   final_vectors_ = vectors();
   if (!all_finite(final_vectors_.values()))
     throw nn::Diverged("the last step made the vectors overflow");
-  warning_ = probe_->verdict(model(), history, config().training);
+  const bool was_trained = config().training.start_from && start_is_trained_;
+  warning_ = probe_->verdict(model(), history, *config().training.learning_rate, was_trained);
   if (const auto& measure = model_type(config().model.type).measures)
     measures_ = measure(task_, engine_->facts().held_out, history);
 
@@ -95,13 +118,21 @@ void Training::finish() {
 
 void Training::choose_result() {
   std::vector<bool> trained = engine_->trained_words();
-  std::fill_n(trained.begin(), inherited_words_, true);
+  std::fill_n(trained.begin(), start_is_trained_ ? inherited_words_ : 0, true);
   mark_derived(task_, network_, trained);
   if (std::ranges::count(trained, true) == 0)
     throw nn::Error(
         "no word has left its random start: raise training.epochs or training.learning_rate, or "
         "set training.subsample to 0");
-  result_ = word_vectors().only(trained);
+  untrained_words_ = std::ranges::count(trained, false);
+  for (Index row = 0; options_.keeps_untrained && row < task_.words(); ++row) {
+    if (trained[row] || corpus().subwords()) continue;
+    if (!final_vectors_) final_vectors_ = vectors();
+    std::ranges::fill(
+        final_vectors_.edit().subspan(row * final_vectors_.columns(), final_vectors_.columns()),
+        0.0F);
+  }
+  result_ = options_.keeps_untrained ? word_vectors() : word_vectors().only(trained);
 }
 
 void Training::end_epoch(nn::Progress& progress) {

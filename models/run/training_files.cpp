@@ -72,6 +72,7 @@ nn::Json Training::summary() const {
                      {"joined", tokens.joined},
                      {"rare", tokens.rare},
                      {"kept", tokens.kept}}},
+                   {"records", corpus().records()},
                    {"sentences", corpus().sentences()},
                    {"removed_tags", corpus().notes().removed_tags},
                    {"replaced_bytes", corpus().notes().replaced_bytes},
@@ -81,7 +82,7 @@ nn::Json Training::summary() const {
   if (task_.processes > 1) json["processes"] = task_.processes;
   if (prepared_->matched_words) {
     json["matched_words"] = *prepared_->matched_words;
-    json["new_words"] = task().words() - untrained_words() - inherited_words_;
+    json["new_words"] = std::max<Index>(task().words() - untrained_words() - inherited_words_, 0);
   }
   if (facts.examples) json["examples"] = *facts.examples;
   if (facts.validation_examples) json["validation_examples"] = *facts.validation_examples;
@@ -94,11 +95,12 @@ nn::Json Training::summary() const {
 
 nn::Safetensors Training::model_file() {
   nn::Safetensors file;
+  file.metadata = metadata;
   model().store(file);
   const auto result = std::make_shared<const WordVectors>(word_vectors());
   const WordVectors& rows = *result;
   add_vocabulary(file, rows.vocabulary());
-  if (untrained_words() > 0) add_network_vocabulary(file, corpus().vocabulary());
+  if (rows.size() < task_.words()) add_network_vocabulary(file, corpus().vocabulary());
   file.metadata["vectors"] = "vectors";
   for (const auto& [name, array] : file.arrays) {
     if (array.bytes.data() == nn::bytes_of(rows.values()).data()) file.metadata["vectors"] = name;

@@ -67,6 +67,7 @@ struct VocabularyOptions {
   std::optional<nn::Index> min_count{};  ///< Corpus takes an unset one as 1.
   std::optional<nn::Index> max_size{};
   WordOrder order = WordOrder::frequency;
+  bool keeps_base = false;  ///< An earlier vocabulary gains neither words nor counts.
   bool pools_rare = false;  ///< Rare words become `unknown_word`. It is the model type's choice.
 
   void fields(nn::Fields& fields);

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "models/text/markup.hpp"
-#include "models/text/records.hpp"
 
 namespace models {
 namespace {
@@ -85,6 +84,7 @@ class Chunker {
 }  // namespace
 
 Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter,
+                    const std::function<void(const RecordSink&)>& records,
                     const std::function<void(Chunk)>& sink) {
   std::vector<Sample> samples;
   const Tokenizer tokenizer(options.tokenizer);
@@ -112,7 +112,7 @@ Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter,
     markup.flush();
     units.end_record();
   };
-  Reading reading = read_sources(options, filter, [&](TextReader& reader, CorpusFormat format) {
+  const auto read_file = [&](TextReader& reader, CorpusFormat format) {
     if (format == CorpusFormat::jsonl)
       return read_json_records(reader, {options.column}, on_record);
     if (format != CorpusFormat::text)
@@ -120,7 +120,9 @@ Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter,
     for (std::string_view block; !(block = reader.read()).empty();) write(block);
     markup.flush();
     units.end_file();
-  });
+  };
+  if (records) records(on_record);
+  Reading reading = records ? Reading() : read_sources(options, filter, read_file);
   units.finish();
   chunker.flush();
   reading.notes.removed_tags = markup.tags();

@@ -1,6 +1,7 @@
 // From a config's files to chunks of text, which threads can tokenize apart.
 #pragma once
 
+#include "models/text/records.hpp"
 #include "models/text/sources.hpp"
 #include "models/text/units.hpp"
 
@@ -18,7 +19,9 @@ struct Chunk {
   std::vector<Part> parts;
 };
 
+/// `records`, if it is given, takes the place of the files.
 Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter,
+                    const std::function<void(const RecordSink&)>& records,
                     const std::function<void(Chunk)>& sink);
 
 }  // namespace models

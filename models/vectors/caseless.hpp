@@ -7,7 +7,8 @@ namespace models {
 
 class Caseless {
  public:
-  explicit Caseless(const WordVectors& vectors);
+  /// Unless it `folds`, only the same spelling matches.
+  explicit Caseless(const WordVectors& vectors, bool folds = true);
 
   std::optional<nn::Index> find(std::string_view word) const;
 
@@ -15,6 +16,7 @@ class Caseless {
   std::vector<nn::Index> earliest() const;
 
  private:
+  bool folds_;
   Vocabulary folded_;
 };
 

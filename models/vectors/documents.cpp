@@ -8,7 +8,7 @@ namespace models {
 namespace {
 
 Scan scan_as_trained(const VectorFile& model, CorpusOptions source, const FolderFilter& filter,
-                     const std::function<void(Index)>& progress) {
+                     const std::function<void(Index)>& progress, const Supply& supply) {
   Pipeline pipeline =
       (model.model ? read_pipeline(*model.model) : std::nullopt).value_or(foreign_pipeline());
   source.tokenizer = pipeline.tokenizer;
@@ -17,16 +17,16 @@ Scan scan_as_trained(const VectorFile& model, CorpusOptions source, const Folder
   // In plain text, sentences would make each paragraph one record.
   if (source.column && pipeline.unit == TextUnit::sentence) source.unit = TextUnit::sentence;
   CorpusBuilder builder(source, progress);
-  builder.read_files(filter);
+  builder.read(supply, filter);
   return std::move(builder).finish(std::move(pipeline.phrases), true);
 }
 
 }  // namespace
 
 Documents::Documents(const VectorFile& model, CorpusOptions source, const FolderFilter& filter,
-                     const std::function<void(Index)>& progress)
+                     const std::function<void(Index)>& progress, const Supply& supply)
     : lexicon_(model),
-      scan_(scan_as_trained(model, std::move(source), filter, progress)),
+      scan_(scan_as_trained(model, std::move(source), filter, progress, supply)),
       rows_(scan_.counts.size(), -1),
       size_(scan_.leading_records) {
   for (Id id = 0; id < std::ssize(rows_); ++id) {

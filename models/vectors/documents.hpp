@@ -12,7 +12,7 @@ class Documents {
   /// `source` says where the text is and how it is stored; the rest of it is the model's to say.
   /// `progress` is told the tokens so far.
   Documents(const VectorFile& model, CorpusOptions source, const FolderFilter& filter = {},
-            const std::function<void(nn::Index)>& progress = {});
+            const std::function<void(nn::Index)>& progress = {}, const Supply& supply = {});
 
   nn::Index size() const { return size_; }
 

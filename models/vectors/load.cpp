@@ -6,6 +6,7 @@
 #include "models/text/bytes.hpp"
 #include "models/text/table.hpp"
 #include "models/vectors/model_file.hpp"
+#include "models/vectors/pipeline_file.hpp"
 #include "models/vectors/readers.hpp"
 
 namespace models {
@@ -21,7 +22,8 @@ VectorFile from_model(const nn::Safetensors& file, const nn::Path& path) {
   return file.metadata.contains("vectors") ? vector_file_of(file) : read_bare_table(file, path);
 }
 
-VectorFile read_any(Input& input, const nn::Path& path, Index size) {
+VectorFile read_any(Input& input, const nn::Path& path, Index size,
+                    Index limit = most_vector_words) {
   const auto start = input.peek(9);
   if (is_safetensors(start)) {
     const auto all = std::make_shared<const std::string>(input.take_rest());
@@ -41,7 +43,7 @@ VectorFile read_any(Input& input, const nn::Path& path, Index size) {
   if (start.starts_with("\uFEFF")) input.skip(3);
   if (auto file = read_projector(input, path)) return std::move(*file);
   if (auto file = read_vector_table(input)) return std::move(*file);
-  return read_word2vec(input, size);
+  return read_word2vec(input, size, limit);
 }
 
 std::string quoted_for_shell(const std::string& text) {
@@ -108,7 +110,22 @@ VectorFile vector_file_of(const nn::Safetensors& model) {
           std::make_shared<const nn::Safetensors>(model)};
 }
 
-VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& poll) {
+nn::Safetensors as_model_file(const WordVectors& vectors, const VectorFile& source) {
+  nn::Safetensors model;
+  add_vectors(model, vectors);
+  if (const auto pipeline = source.model ? read_pipeline(*source.model) : std::nullopt)
+    add_pipeline(model, *pipeline);
+  const bool is_whole = vectors.values().data() == source.vectors.values().data() &&
+                        vectors.size() == source.vectors.size();
+  if (source.metadata.contains("fasttext") && is_whole) {
+    model.metadata["fasttext"] = source.metadata.at("fasttext");
+    for (const char* name : {"fasttext/input", "fasttext/output"})
+      model.arrays[name] = source.model->array(name, "F32");
+  }
+  return model;
+}
+
+VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& poll, Index limit) {
   std::error_code ignored;
   const bool is_projector_folder =
       !exists(model_path(path), ignored) && exists(path / "vectors.tsv", ignored);
@@ -129,7 +146,7 @@ VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& p
   };
   if (bytes.is_in_archive()) return read_archive(bytes, file, read);
   Input input(read, bytes.name());
-  return read_any(input, file, regular ? static_cast<Index>(file_size(file)) : 0);
+  return read_any(input, file, regular ? static_cast<Index>(file_size(file)) : 0, limit);
 }
 
 }  // namespace models

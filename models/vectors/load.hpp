@@ -26,11 +26,17 @@ struct VectorFile {
 
 /// Reads an output folder, a model file, word2vec text or binary, GloVe text, fastText .vec or
 /// .bin, a table, or a matrix with a word list, compressed or not. The content tells which. `poll`
-/// is called now and then, and may throw.
-VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& poll = [] {});
+/// is called now and then, and may throw. Of word2vec's and GloVe's formats, only `limit` rows are
+/// read.
+VectorFile load_vector_file(
+    const nn::Path& path, const std::function<void()>& poll = [] {},
+    nn::Index limit = most_vector_words);
 
 /// The same for the contents of a model file.
 VectorFile vector_file_of(const nn::Safetensors& model);
+
+/// The contents of a model file for some of a file's vectors, with its pipeline and n-grams.
+nn::Safetensors as_model_file(const WordVectors& vectors, const VectorFile& source);
 
 inline WordVectors load_vectors(const nn::Path& path) { return load_vector_file(path).vectors; }
 

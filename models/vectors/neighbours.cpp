@@ -55,7 +55,7 @@ std::vector<Neighbour> nearest(const WordVectors& vectors, Index row, Index coun
 std::vector<Neighbour> nearest(const WordVectors& vectors, std::span<const Term> terms, Index count,
                                Combination combination) {
   return nearest_to_each(vectors, std::array{Query(terms.begin(), terms.end())}, count,
-                         combination)[0];
+                         {combination})[0];
 }
 
 float similarity(const WordVectors& vectors, std::span<const Index> a, std::span<const Index> b) {

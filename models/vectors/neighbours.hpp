@@ -37,12 +37,21 @@ std::vector<Neighbour> nearest(const WordVectors& vectors, std::span<const Term>
 
 using Query = std::vector<Term>;
 
-/// The same for many queries, at the speed of a matrix product. `same_as`, if given, has for each
-/// row the first row that counts as the same word; a query leaves all of those out.
+/// Every row's `unit_scale`.
+std::vector<double> unit_scales(const WordVectors& vectors);
+
+struct SearchOptions {
+  Combination combination = Combination::add;
+  /// For each row, the first row that counts as the same word. A query leaves all of those out.
+  std::span<const nn::Index> same_as{};
+  std::span<const double>
+      scales{};  ///< Kept from `unit_scales`, which takes longer than one query.
+};
+
+/// The same for many queries, at the speed of a matrix product.
 std::vector<std::vector<Neighbour>> nearest_to_each(const WordVectors& vectors,
                                                     std::span<const Query> queries, nn::Index count,
-                                                    Combination combination = Combination::add,
-                                                    std::span<const nn::Index> same_as = {});
+                                                    SearchOptions options = {});
 
 /// The cosine between the mean vectors of two lists of words.
 float similarity(const WordVectors& vectors, std::span<const nn::Index> a,

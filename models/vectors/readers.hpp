@@ -65,7 +65,7 @@ class Input {
 };
 
 /// word2vec text or binary, or GloVe text. `file_size` is 0 if it is not known.
-VectorFile read_word2vec(Input& input, nn::Index file_size);
+VectorFile read_word2vec(Input& input, nn::Index file_size, nn::Index limit);
 
 /// A CSV or TSV file with a word and its values in each row; or nothing, with the input untouched.
 std::optional<VectorFile> read_vector_table(Input& input);

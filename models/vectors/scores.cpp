@@ -17,8 +17,9 @@ using nn::Index;
 // The first `restrict` words, and guests for those that the vectors lack but can build.
 class Examinee {
  public:
-  Examinee(const WordVectors& all, Index restrict) : vectors(all.first(restrict)), words(vectors) {
-    if (all.ngrams()) all_words_.emplace(all);
+  Examinee(const WordVectors& all, Index restrict, bool ignores_case)
+      : vectors(all.first(restrict)), words(vectors, ignores_case) {
+    if (all.ngrams()) all_words_.emplace(all, ignores_case);
   }
 
   // Gives -1 for an unknown word, and keeps the first few of those.
@@ -81,19 +82,26 @@ std::vector<double> ranks(std::vector<double> values) {
 
 }  // namespace
 
-AnalogyScore score(const WordVectors& vectors, const Analogies& analogies, Index restrict) {
-  Examinee known(vectors, restrict);
+AnalogyScore score(const WordVectors& vectors, const Analogies& analogies, Index restrict,
+                   bool ignores_case) {
+  Examinee known(vectors, restrict, ignores_case);
   AnalogyScore result;
   std::vector<Query> queries;
-  std::vector<std::pair<std::size_t, Index>> sections_and_answers;
+  struct Asked {
+    std::size_t section;
+    std::size_t question;
+    Index answer;
+  };
+  std::vector<Asked> asked;
   for (const auto& section : analogies.sections) {
     for (const auto& spelled : section.questions) {
       std::array<Index, 4> rows{};
       for (std::size_t k = 0; k < 4; ++k) rows[k] = known.look_up(spelled[k], k < 3);
+      result.verdicts.emplace_back();
       if (std::ranges::min(rows) < 0) continue;
       known.count(rows);
       queries.push_back({{rows[1]}, {rows[0], true}, {rows[2]}});
-      sections_and_answers.emplace_back(result.sections.size(), rows[3]);
+      asked.push_back({result.sections.size(), result.verdicts.size() - 1, rows[3]});
     }
     result.sections.push_back({.name = section.name, .questions = std::ssize(section.questions)});
     result.total.questions += std::ssize(section.questions);
@@ -103,33 +111,39 @@ AnalogyScore score(const WordVectors& vectors, const Analogies& analogies, Index
   result.built = std::ssize(known.built_rows);
 
   const std::vector<Index> earliest = known.words.earliest();
-  const auto found = nearest_to_each(known.vectors, queries, 1, Combination::add, earliest);
+  const auto found = nearest_to_each(known.vectors, queries, 1, {.same_as = earliest});
   for (std::size_t i = 0; i < found.size(); ++i) {
-    const auto [section, answer] = sections_and_answers[i];
+    const auto [section, question, answer] = asked[i];
+    const bool is_right = !found[i].empty() && earliest[found[i][0].row] == answer;
+    result.verdicts[question] = is_right;
     for (auto* counts : {&result.sections[section], &result.total}) {
       ++counts->answered;
-      if (!found[i].empty() && earliest[found[i][0].row] == answer) ++counts->correct;
+      if (is_right) ++counts->correct;
     }
   }
   return result;
 }
 
-PairScore score(const WordVectors& vectors, const WordPairs& pairs, Index restrict) {
-  Examinee known(vectors, restrict);
+PairScore score(const WordVectors& vectors, const WordPairs& pairs, Index restrict,
+                bool ignores_case, bool counts_unknown) {
+  Examinee known(vectors, restrict, ignores_case);
   std::vector<double> ratings;
   std::vector<double> cosines;
+  Index answered = 0;
   for (const auto& pair : pairs) {
     const Index first = known.look_up(pair.first);
     const Index second = known.look_up(pair.second);
-    if (first < 0 || second < 0) continue;
+    const bool is_known = first >= 0 && second >= 0;
+    if (!is_known && !counts_unknown) continue;
+    answered += is_known ? 1 : 0;
     ratings.push_back(pair.rating);
-    known.count(std::array{first, second});
-    cosines.push_back(cosine(known.vectors.row(first), known.vectors.row(second)));
+    if (is_known) known.count(std::array{first, second});
+    cosines.push_back(is_known ? cosine(known.vectors.row(first), known.vectors.row(second)) : 0);
   }
   const bool ordered = std::ranges::none_of(cosines, [](double one) { return std::isnan(one); });
   return {correlation(ratings, cosines),
           ordered ? correlation(ranks(ratings), ranks(cosines)) : NAN,
-          std::ssize(ratings),
+          answered,
           std::ssize(pairs),
           known.unknown,
           std::ssize(known.built_rows)};

@@ -22,6 +22,8 @@ struct AnalogyScore {
   };
   std::vector<Counts> sections{};
   Counts total{"total"};
+  std::vector<std::optional<bool>>
+      verdicts{};                      ///< For each question: right, wrong or not answered.
   std::vector<std::string> unknown{};  ///< The first few words that have no vector.
   nn::Index built = 0;                 ///< The unseen words that were built from n-grams.
 };
@@ -38,8 +40,11 @@ struct PairScore {
 };
 
 AnalogyScore score(const WordVectors& vectors, const Analogies& analogies,
-                   nn::Index restrict = default_restrict);
+                   nn::Index restrict = default_restrict, bool ignores_case = true);
+
+/// With `counts_unknown`, a pair with an unknown word has a cosine of 0, and is not left out.
 PairScore score(const WordVectors& vectors, const WordPairs& pairs,
-                nn::Index restrict = default_restrict);
+                nn::Index restrict = default_restrict, bool ignores_case = true,
+                bool counts_unknown = false);
 
 }  // namespace models

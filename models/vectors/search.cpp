@@ -86,17 +86,12 @@ std::vector<Batch> make_batches(std::span<const Query> queries) {
 
 class Search {
  public:
-  Search(const WordVectors& vectors, Index count, Combination combination,
-         std::span<const Index> same_as)
+  Search(const WordVectors& vectors, Index count, const SearchOptions& options)
       : vectors_(vectors),
         count_(count),
-        combination_(combination),
-        same_as_(same_as),
-        scales_(vectors.size()) {
-    nn::parallel_ranges(vectors.size(), vectors.dimensions(), [&](Index first, Index last) {
-      for (Index i = first; i < last; ++i) scales_[i] = unit_scale(vectors.row(i));
-    });
-  }
+        combination_(options.combination),
+        same_as_(options.same_as),
+        scales_(options.scales) {}
 
   // Each query's best candidates from `first` up to `last`, as a heap with the worst on top.
   Lists run(const Batch& batch, Index first, Index last) const {
@@ -188,16 +183,26 @@ class Search {
   Index count_;
   Combination combination_;
   std::span<const Index> same_as_;
-  std::vector<double> scales_;
+  std::span<const double> scales_;
 };
 
 }  // namespace
 
+std::vector<double> unit_scales(const WordVectors& vectors) {
+  std::vector<double> scales(vectors.size());
+  nn::parallel_ranges(vectors.size(), vectors.dimensions(), [&](Index first, Index last) {
+    for (Index i = first; i < last; ++i) scales[i] = unit_scale(vectors.row(i));
+  });
+  return scales;
+}
+
 Lists nearest_to_each(const WordVectors& vectors, std::span<const Query> queries, Index count,
-                      Combination combination, std::span<const Index> same_as) {
+                      SearchOptions options) {
   Lists lists(queries.size());
   if (count < 1 || queries.empty()) return lists;
-  const Search search(vectors, count, combination, same_as);
+  std::vector<double> scales;
+  if (options.scales.empty()) options.scales = scales = unit_scales(vectors);
+  const Search search(vectors, count, options);
   const std::vector<Batch> batches = make_batches(queries);
 
   // With few batches, the threads share the candidates too.

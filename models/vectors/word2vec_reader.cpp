@@ -33,19 +33,20 @@ bool is_text(std::string_view bytes) {
 // Reads the word2vec and GloVe formats: perhaps a header, then rows in text or binary.
 class RowReader {
  public:
-  RowReader(Input& input, Index file_size) : input_(input) {
+  RowReader(Input& input, Index file_size, Index limit) : input_(input), limit_(limit) {
     line_end_ = input_.peek(longest_vector_line).find('\n') == std::string::npos ? '\r' : '\n';
     read_header();
     recognise_rows();
     // The header alone is not trusted with memory: the file must be able to hold what it claims.
-    values_.reserve(std::min(rows_.value_or(0) * dimensions_, file_size / 2));
+    values_.reserve(std::min(std::min(rows_.value_or(0), limit) * dimensions_, file_size / 2));
   }
 
   VectorFile read() && {
     binary_ ? read_binary_rows() : read_text_rows();
     const Index found = std::ssize(words_);
     // GloVe's optional header does not count its last row.
-    if (rows_ && found != *rows_ && (found != *rows_ + 1 || words_.back() != "<unk>")) {
+    if (rows_ && found < limit_ && found != *rows_ &&
+        (found != *rows_ + 1 || words_.back() != "<unk>")) {
       throw input_.error(
           "its header says {} rows, but it ends after {}, at {}", *rows_, found,
           binary_ ? fmt::format("byte {}", input_.offset()) : fmt::format("line {}", line_));
@@ -155,7 +156,8 @@ class RowReader {
   }
 
   void read_text_rows() {
-    for (auto line = peek_line(); !line.empty(); line = peek_line()) {
+    for (auto line = peek_line(); !line.empty() && std::ssize(words_) < limit_;
+         line = peek_line()) {
       take_line(line);
       try {
         if (line.find(' ') == std::string::npos && line.find('\t') == std::string::npos) {
@@ -200,7 +202,7 @@ class RowReader {
 
   void read_binary_rows() {
     const std::size_t row_size = dimensions_ * sizeof(float);
-    while (true) {
+    while (std::ssize(words_) < limit_) {
       // word2vec.c ends each row with one, and gensim does not.
       const bool has_line_feed = input_.peek(1).starts_with('\n');
       if (has_line_feed) input_.skip(1);
@@ -231,6 +233,7 @@ class RowReader {
   }
 
   Input& input_;
+  Index limit_;
   char line_end_ = '\n';
   Index line_ = 0;             // The lines taken so far.
   std::optional<Index> rows_;  // What the header says, if there is one.
@@ -243,8 +246,8 @@ class RowReader {
 
 }  // namespace
 
-VectorFile read_word2vec(Input& input, Index file_size) {
-  return RowReader(input, file_size).read();
+VectorFile read_word2vec(Input& input, Index file_size, Index limit) {
+  return RowReader(input, file_size, limit).read();
 }
 
 }  // namespace models

@@ -1,5 +1,6 @@
 #include "nn/cpu/buffer.hpp"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -16,6 +17,12 @@ constexpr std::size_t huge_page = 2 << 20;
 // kernel cost as much as the arithmetic on them. So the last few are kept.
 class SpareBlocks {
  public:
+  // A forked process must not find the lock held by a thread that it does not have.
+  SpareBlocks() {
+    const auto unlock = [] { mutex_.unlock(); };
+    pthread_atfork([] { mutex_.lock(); }, unlock, unlock);
+  }
+
   void* take(std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     const auto found = std::ranges::find(blocks_, bytes, &Block::second);
@@ -48,7 +55,7 @@ class SpareBlocks {
     }
   }
 
-  std::mutex mutex_;
+  static inline std::mutex mutex_;
   std::vector<Block> blocks_;
   std::size_t total_ = 0;
 };

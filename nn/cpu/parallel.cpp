@@ -1,11 +1,14 @@
 #include "nn/cpu/parallel.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -96,8 +99,15 @@ namespace {
 
 ThreadPool& pool() {
   if (own_pool != nullptr) return *own_pool;
-  static ThreadPool shared(available_cores());
-  return shared;
+  static std::unique_ptr<ThreadPool> shared = [] {
+    // A forked process has none of the workers, so it can neither use them nor wait for their end.
+    pthread_atfork(nullptr, nullptr, [] {
+      std::ignore = shared.release();
+      shared = std::make_unique<ThreadPool>(available_cores());
+    });
+    return std::make_unique<ThreadPool>(available_cores());
+  }();
+  return *shared;
 }
 
 }  // namespace

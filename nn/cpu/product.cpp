@@ -93,10 +93,38 @@ void pack(const MatrixView& b, float* panels) {
   }
 }
 
+// A panel of one column would leave most lanes empty, so here they run along the rows.
+void multiply_column(const MatrixView& a, const float* column, float* out, Index out_step,
+                     float bias) {
+  constexpr Index together = 4;
+  // The last vector of a row ends with the row, so the column is 0 where it overlaps the one
+  // before.
+  const Index last = a.columns - lanes;
+  const Vector tail =
+      hn::IfThenZeroElse(hn::FirstN(tag, -a.columns & (lanes - 1)), load(column + last));
+  // Rows from different parts of the matrix are fetched from memory side by side.
+  const Index part = divide_up(a.rows, together);
+  for (Index i = 0; i < part; ++i) {
+    Index rows[together];
+    Vector sums[together];
+    for (Index r = 0; r < together; ++r) {
+      rows[r] = std::min(i + r * part, a.rows - 1);
+      sums[r] = hn::Mul(load(a.data + rows[r] * a.row_step + last), tail);
+    }
+    for (Index k = 0; k < last; k += lanes) {
+      for (Index r = 0; r < together; ++r)
+        sums[r] = hn::MulAdd(load(a.data + rows[r] * a.row_step + k), load(column + k), sums[r]);
+    }
+    for (Index r = 0; r < together; ++r) out[rows[r] * out_step] = lane_sum(sums[r]) + bias;
+  }
+}
+
 }  // namespace
 
 void multiply_tile(const MatrixView& a, const MatrixView& b, float* out, Index out_step,
                    const float* bias) {
+  if (b.columns == 1 && b.row_step == 1 && a.column_step == 1 && a.columns >= lanes)
+    return multiply_column(a, b.data, out, out_step, bias ? *bias : 0);
   constexpr decltype(&multiply_block<1>) by_vectors[] = {
       multiply_block<1>, multiply_block<2>, multiply_block<std::min<Index>(3, block_vectors)>,
       multiply_block<block_vectors>};

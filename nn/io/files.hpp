@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -17,6 +18,9 @@ template <class T>
 std::string_view bytes_of(std::span<T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
+
+/// Takes some bytes after the last.
+using ByteSink = std::function<void(std::string_view)>;
 
 /// A file that appears whole or not at all. It is written under a private name beside its path,
 /// and removed unless `commit` is reached. A device, a pipe or /dev/stdout is written directly.

@@ -141,7 +141,7 @@ Safetensors Safetensors::parse(std::string_view bytes, std::string source) {
   return file;
 }
 
-void Safetensors::write(OutputFile& file) const {
+void Safetensors::write(const ByteSink& sink) const {
   nlohmann::json entries = {{"__metadata__", metadata}};
   entries["__metadata__"]["wordloom_version"] = format_version;
   entries["__metadata__"]["wordloom_checksum"] = no_checksum;
@@ -165,9 +165,9 @@ void Safetensors::write(OutputFile& file) const {
                  checksum_digits(header, stored));
 
   const std::uint64_t header_size = header.size();
-  file.write(bytes_of(std::span(&header_size, 1)));
-  file.write(header);
-  for (const auto bytes : stored) file.write(bytes);
+  sink(bytes_of(std::span(&header_size, 1)));
+  sink(header);
+  for (const auto bytes : stored) sink(bytes);
 }
 
 const Safetensors::Array& Safetensors::array(const std::string& name,

@@ -37,7 +37,10 @@ struct Safetensors {
   static Safetensors parse(std::string_view bytes, std::string source);
 
   /// Writes the arrays and metadata, adding the format version and the checksum.
-  void write(OutputFile& file) const;
+  void write(const ByteSink& sink) const;
+  void write(OutputFile& file) const {
+    write([&](std::string_view bytes) { file.write(bytes); });
+  }
 
   /// Adds a view of float, double, Index or char values.
   template <class T>

@@ -282,6 +282,13 @@ class Bench:
     def items(self) -> None:
         print(timed(sys.executable, HERE / "items.py", DATA / "items").output, end="", flush=True)
 
+    def python(self) -> None:
+        wheel = timed(ROOT / "run", "wheel").output.strip()
+        place = self.scratch / "python"
+        timed(sys.executable, "-m", "pip", "install", "--no-deps", "--target", place, wheel)
+        script = [sys.executable, HERE / "from_python.py", self.corpus]
+        print(timed("env", f"PYTHONPATH={place}", *script).output, end="", flush=True)
+
     def scaling(self) -> None:
         """One epoch on the same tokens, laid out in other ways."""
         once = [*EQUAL, "training.epochs=1"]
@@ -303,7 +310,7 @@ def main() -> None:
         for part in (
             *(Bench.micro, Bench.toys, Bench.sherlock, Bench.sequences),
             *(Bench.skip_gram, Bench.cbow, Bench.variants, Bench.cluster, Bench.sweep),
-            *(Bench.subwords, Bench.bulk, Bench.files, Bench.items, Bench.scaling),
+            *(Bench.subwords, Bench.bulk, Bench.files, Bench.items, Bench.python, Bench.scaling),
         )
     }
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
@@ -313,7 +320,10 @@ def main() -> None:
     chosen = arguments.parts or list(parts)
     if unknown := set(chosen) - set(parts):
         parser.error(f"there is no part {unknown.pop()}, only {', '.join(parts)}")
-    if set(chosen) - {"micro", "toys", "sherlock", "sequences", "items"} and not arguments.corpus.exists():
+    if (
+        set(chosen) - {"micro", "toys", "sherlock", "sequences", "items"}
+        and not arguments.corpus.exists()
+    ):
         parser.error(f"{arguments.corpus} is missing: fetch it with ./run data, or give --corpus")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.corpus, Path(scratch))

@@ -51,7 +51,7 @@ void reading(benchmark::State& state) {
   const nn::Threads threads(static_cast<int>(state.range(0)));
   for ([[maybe_unused]] auto _ : state) {
     models::CorpusBuilder builder({.path = path});
-    builder.read_files();
+    builder.read();
     const models::Corpus corpus(std::move(builder).finish(), {.min_count = 5});
     state.counters["tokens"] = static_cast<double>(corpus.tokens().read);
   }

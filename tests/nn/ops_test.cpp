@@ -197,8 +197,14 @@ TEST_CASE("softmax keeps float precision over its whole range, on every target")
 
 TEST_CASE("the matrix product is right at every awkward size, on every target") {
   testing::on_every_simd_target([] {
-    for (const auto& [m, k, n] : std::vector<std::array<Index, 3>>{
-             {1, 1, 1}, {7, 3, 17}, {17, 40, 700}, {5, 330, 49}, {13, 490, 335}}) {
+    for (const auto& [m, k, n] : std::vector<std::array<Index, 3>>{{1, 1, 1},
+                                                                   {7, 3, 1},
+                                                                   {9, 37, 1},
+                                                                   {2, 32, 1},
+                                                                   {7, 3, 17},
+                                                                   {17, 40, 700},
+                                                                   {5, 330, 49},
+                                                                   {13, 490, 335}}) {
       const Tensor a = random_normal({m, k}, Random(1));
       const Tensor b = random_normal({k, n}, Random(2));
       const Tensor expected = sum(expand_dims(a, 2) * b, 1).value();

@@ -19,7 +19,7 @@ inline models::Corpus read_corpus(const nn::Path& path, const std::string& keys 
                   [&](nn::Fields& fields) { options.fields(fields); });
   options.resolve_paths(path.parent_path());
   models::CorpusBuilder builder(options);
-  builder.read_files(models::skip_results);
+  builder.read({}, models::skip_results);
   return {std::move(builder).finish(), vocabulary, base};
 }
 

@@ -1,0 +1,94 @@
+// What the files of the native module share. wordloom/_core.pyi describes it for Python.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/unordered_set.h>
+#include <nanobind/stl/vector.h>
+
+#include <unordered_set>
+
+#include "models/corpus/supply.hpp"
+#include "models/run/predictor.hpp"
+#include "nn/base/stopwatch.hpp"
+
+namespace python {
+
+namespace nb = nanobind;
+using nn::Index;
+
+/// Vectors, with all that their file holds. Python's lock guards the parts that are made on demand.
+struct Model {
+  models::VectorFile file;
+  std::vector<double> scales{};
+  std::shared_ptr<const models::Predictor> predictor{};
+};
+
+/// Takes Python's lock for as long as it lives.
+class Lock {
+ public:
+  Lock() = default;
+
+ private:
+  struct NotAtExit {
+    NotAtExit();
+  } not_at_exit_;
+  nb::gil_scoped_acquire acquired_;
+};
+
+/// Gives Python's lock up for as long as it lives.
+class Unlock {
+ public:
+  Unlock() : state_(PyEval_SaveThread()) {}
+  ~Unlock();
+  Unlock(const Unlock&) = delete;
+  Unlock& operator=(const Unlock&) = delete;
+
+ private:
+  PyThreadState* state_;
+};
+
+/// For long work without the lock: throws if Ctrl-C was pressed. It may be called at any rate.
+class Interrupts {
+ public:
+  void check();
+
+ private:
+  nn::Stopwatch since_checked_;
+};
+
+/// A Python iterator of token lists or of strings, for the library to read without the lock.
+class Iterated {
+ public:
+  Iterated(nb::object records, bool are_texts)
+      : records_(std::move(records)), are_texts_(are_texts) {}
+
+  /// Empty if the iterator is None.
+  models::Supply supply();
+
+  /// The spellings of the tokens that were integers, and of the strings that look like one.
+  std::unordered_set<std::string> integers;
+  std::unordered_set<std::string> numerals;
+
+ private:
+  using Tokens = std::vector<std::string>;
+
+  void read(const models::AddRecord& add);
+  void convert(nb::handle record, Tokens& tokens);
+  std::string spelling(nb::handle token);
+
+  nb::object records_;
+  bool are_texts_;
+};
+
+void bind_vectors(nb::module_& module);
+void bind_training(nb::module_& module);
+
+}  // namespace python

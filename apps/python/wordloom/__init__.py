@@ -1,0 +1,26 @@
+"""Fast word2vec, with gensim's names.
+
+>>> model = wordloom.Word2Vec(sentences, vector_size=100, sg=1)
+>>> model.wv.most_similar(positive=["king", "woman"], negative=["man"])
+
+`train` gives all else that the `train` command can do.
+"""
+
+from wordloom._core import version as __version__
+from wordloom.errors import Error
+from wordloom.keyed_vectors import KeyedVectors
+from wordloom.run import CONFIGS, Run, load, train
+from wordloom.word2vec import CallbackAny2Vec, FastText, Word2Vec
+
+__all__ = [
+    "CONFIGS",
+    "CallbackAny2Vec",
+    "Error",
+    "FastText",
+    "KeyedVectors",
+    "Run",
+    "Word2Vec",
+    "__version__",
+    "load",
+    "train",
+]

@@ -1,0 +1,92 @@
+"""gensim's arguments, as settings."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from wordloom.errors import Error
+
+SETTINGS = {
+    "vector_size": "model.dimensions",
+    "window": "model.window",
+    "shrink_windows": "model.shrink_windows",
+    "negative": "model.negatives",
+    "ns_exponent": "model.noise_exponent",
+    "min_n": "model.min_ngram",
+    "max_n": "model.max_ngram",
+    "min_count": "vocabulary.min_count",
+    "max_final_vocab": "vocabulary.max_size",
+    "sample": "training.subsample",
+    "epochs": "training.epochs",
+    "alpha": "training.learning_rate",
+    "min_alpha": "training.final_learning_rate",
+    "seed": "training.seed",
+    "workers": "training.threads",
+}
+
+# The one value that can be honoured, and what to do in place of any other.
+FIXED: dict[str, tuple[object, str]] = {
+    "max_vocab_size": (None, "counting is exact, so use max_final_vocab to limit the result"),
+    "trim_rule": (None, "use min_count, or leave the words out of the corpus"),
+    "cbow_mean": (1, "CBOW always averages its context, so leave it out"),
+    "hashfxn": (hash, "seed alone decides the starting vectors"),
+    "null_word": (0, "add such a word afterwards, with wv.add_vectors"),
+    "sorted_vocab": (1, "the words are always in the order of frequency, so leave it out"),
+    "word_ngrams": (1, "for a model without subwords, use Word2Vec"),
+    "word_count": (0, "use start_alpha for a lower first rate"),
+    "keep_raw_vocab": (False, "count the rare words with collections.Counter"),
+}
+RENAMED = {"size": "vector_size", "iter": "epochs", "sentences": "corpus_iterable"}
+# These tune gensim's queues and logs, or ask for what is always done.
+WITHOUT_EFFECT = {"batch_words", "compute_loss", "progress_per", "queue_factor", "report_delay"}
+
+
+def check_others(arguments: Mapping[str, Any]) -> None:
+    """Raises for any argument that would have changed gensim's result."""
+    for name, value in arguments.items():
+        if name in RENAMED:
+            raise TypeError(f"there is no argument {name}: use {RENAMED[name]}")
+        if name in FIXED and value != FIXED[name][0]:
+            raise Error(f"{name}={value!r} cannot be honoured: {FIXED[name][1]}")
+        if name not in FIXED and name not in WITHOUT_EFFECT:
+            raise TypeError(f"there is no argument {name}; for other settings, use wordloom.train")
+
+
+def to_settings(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings for the arguments that are not None."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    settings = {key: given[name] for name, key in SETTINGS.items() if name in given}
+    if "sg" in given:
+        settings["model.type"] = "skip_gram" if given["sg"] else "cbow"
+    if given.get("hs") and given.get("negative"):
+        raise Error("hs=1 and negative sampling cannot both be used: set negative=0, or hs=0")
+    if not given.get("hs") and given.get("negative") == 0:
+        raise Error("with hs=0 and negative=0 nothing is trained: set one of them above 0")
+    if given.get("hs"):
+        settings["model.output"] = "hierarchical_softmax"
+        settings.pop("model.negatives", None)
+        settings.pop("model.noise_exponent", None)
+    if given.get("sample", 0) >= 1:
+        raise Error("sample is a share of the corpus, such as 0.001, not a count")
+    if given.get("min_count") == 0:
+        settings["vocabulary.min_count"] = 1
+    if given.get("shrink_windows") in (0, 1):
+        settings["model.shrink_windows"] = bool(given["shrink_windows"])
+    return settings
+
+
+def from_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The other way round, for a resolved config."""
+    arguments = {name: settings.get(key) for name, key in SETTINGS.items()}
+    del arguments["workers"]  # It follows the machine and the corpus of each call.
+    arguments["sg"] = {"skip_gram": 1, "cbow": 0}.get(settings["model.type"])
+    arguments["hs"] = int(settings.get("model.output") == "hierarchical_softmax")
+    if arguments["hs"]:
+        arguments["negative"] = 0
+    return arguments
+
+
+def in_gensim_words(message: str) -> str:
+    """A message of the library, with the arguments' names for the settings'."""
+    names = {key: name for name, key in SETTINGS.items()}
+    return re.sub(r"\b[a-z]+\.[a-z_]+", lambda key: names.get(key[0], key[0]), message)
