@@ -31,7 +31,7 @@ if(WORDLOOM_MODELS)
   list(APPEND libraries wordloom_models wordloom_cli)
   list(APPEND public apps/train.hpp models/model_type.hpp models/run/run.hpp
               models/run/predictor.hpp models/run/sessions.hpp models/text/table.hpp)
-  foreach(name align documents drift lexicon load model_file neighbours pca scores writers)
+  foreach(name align documents drift lexicon load model_file neighbours pca scores tsne writers)
     list(APPEND public models/vectors/${name}.hpp)
   endforeach()
   install(DIRECTORY configs apps/examples DESTINATION ${data})

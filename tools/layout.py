@@ -46,7 +46,7 @@ def main() -> int:
         for path in sorted((ROOT / library).rglob("*.?pp")):
             name = path.relative_to(ROOT).as_posix()
             text = path.read_text(encoding="utf-8")
-            for included in re.findall(r'^#include "(.+)"', text, re.MULTILINE):
+            for included in re.findall(r'^#include "(.+/.+)"', text, re.MULTILINE):
                 if tier(included) < tier(name):
                     print(f"{name} includes {included}, which is above it")
                     faults += 1

@@ -28,3 +28,12 @@ example(my_train wordloom::cli my_train/main.cpp my_train/next_word.cpp)
 add_library(attention_pooling OBJECT my_train/attention_pooling.cpp)
 target_link_libraries(attention_pooling PUBLIC wordloom::nn)
 target_link_libraries(my_train PRIVATE attention_pooling)
+
+# The second lesson: the same checks, on the reader's answers and on ours.
+add_library(lesson_checks OBJECT lesson/check.cpp lesson/ladder.cpp)
+target_link_libraries(lesson_checks PUBLIC wordloom::nn)
+example(lesson "lesson_checks;wordloom::nn" lesson/yours.cpp)
+example(lesson_answers "lesson_checks;wordloom::nn" lesson/answers.cpp)
+# An exercise that is not written yet uses none of its parameters, and a learner's warning is no error.
+target_compile_options(lesson PRIVATE -Wno-unused-parameter -D_GLIBCXX_ASSERTIONS)
+set_target_properties(lesson PROPERTIES COMPILE_WARNING_AS_ERROR OFF)

@@ -131,11 +131,11 @@ void one_hots(Page& page, const models::WordExamples& words) {
   page.heading("4. One-hot rows");
   if (words.inputs.empty()) return page.say("This model's inputs are not one-hot rows.");
   const Index size = page.vocabulary_size();
-  page.say(
-      fmt::format("A network needs numbers, so each word becomes a row of {} of them: all zeros, "
-                  "but for a 1 at its id. No two "
-                  "of these rows are more alike than any other two. For the first example:",
-                  with_commas(size)));
+  page.say(fmt::format(
+      "A network needs numbers, so each word becomes a row of {} of them: all zeros, "
+      "but for a 1 at its id. No two "
+      "of these rows are more alike than any other two. For the example that we will follow:",
+      with_commas(size)));
   Table table;
   const auto add = [&](const char* role, Id id) {
     std::string row;
@@ -155,14 +155,15 @@ void one_hots(Page& page, const models::WordExamples& words) {
 
 }  // namespace
 
-void explain_data(Page& page, const models::Training& training, const nn::Batch& batch,
+void explain_data(Page& page, models::Training& training, const models::WordExamples& followed,
                   models::Objective objective) {
+  const nn::Batch batch = training.study().first_examples(12);
   const models::WordExamples words(batch, objective, page.vocabulary_size());
   sentences(page, training.corpus());
   vocabulary(page, training.corpus().vocabulary());
   if (training.corpus().subwords()) subwords(page, training.corpus());
   examples(page, training, batch, words);
-  one_hots(page, words);
+  one_hots(page, followed);
 }
 
 }  // namespace cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "apps/explain/example.hpp"
 #include "apps/explain/page.hpp"
 
 namespace cli {
@@ -10,20 +11,10 @@ namespace {
 
 using models::Objective;
 
-// At a sentence's start, a language model's input is all padding, which shows nothing.
-nn::Batch first_telling(models::Training& training, const nn::Batch& examples) {
-  const models::WordExamples words(examples, training.network().loss.objective,
-                                   training.task().words());
-  nn::Index chosen = 0;
-  while (!words.inputs.empty() && chosen + 1 < words.size && words.input_words(chosen).empty())
-    ++chosen;
-  return examples.slice(chosen, 1);
-}
-
-// The first example, traced with the model's present weights.
+// An example, traced with the model's present weights.
 struct Subject {
-  Subject(models::Training& training, const nn::Batch& examples)
-      : example(first_telling(training, examples)),
+  Subject(models::Training& training, nn::Batch chosen)
+      : example(std::move(chosen)),
         trace(training.study(), example),
         words(example, trace.objective, training.task().words()),
         target(words.targets.empty() ? -1 : words.targets[0]) {}
@@ -75,16 +66,16 @@ void update(Page& page, models::Training& training, const Subject& subject) {
 
 }  // namespace
 
-std::string explain_start(models::Training& training) {
+std::string explain_start(models::Training& training, const std::string& named) {
   Page page(training.corpus());
-  const nn::Batch examples = training.study().first_examples(12);
-  if (examples.size() == 0) {
+  const nn::Batch example = find_example(training, named);
+  if (example.size() == 0) {
     page.say(
         "The first epoch has no example to explain: raise training.subsample, or set it to 0.");
     return page.text();
   }
-  const Subject subject(training, examples);
-  explain_data(page, training, examples, subject.trace.objective);
+  const Subject subject(training, example);
+  explain_data(page, training, subject.words, subject.trace.objective);
   network(page, training.model(), subject.trace.objective);
 
   page.heading("6. Forward");
@@ -105,11 +96,11 @@ std::string explain_start(models::Training& training) {
   return page.text();
 }
 
-std::string explain_end(models::Training& training) {
-  const nn::Batch examples = training.study().first_examples(12);
-  if (examples.size() == 0) return "";
+std::string explain_end(models::Training& training, const std::string& named) {
+  const nn::Batch example = find_example(training, named);
+  if (example.size() == 0) return "";
   Page page(training.corpus());
-  const Subject subject(training, examples);
+  const Subject subject(training, example);
   page.heading("10. The same example, after training");
   page.say(fmt::format("Here is {} again.", subject.title(page)));
   explain_forward(page, subject.trace, subject.example, subject.target);

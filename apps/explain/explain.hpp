@@ -7,10 +7,11 @@
 
 namespace cli {
 
-/// From the sentences to one example's update. The training is left as it was.
-std::string explain_start(models::Training& training);
+/// From the sentences to one example's update. The training is left as it was. `named` chooses
+/// the example, as in "king -> queen".
+std::string explain_start(models::Training& training, const std::string& named = "");
 
 /// The same example again, once the model is trained.
-std::string explain_end(models::Training& training);
+std::string explain_end(models::Training& training, const std::string& named = "");
 
 }  // namespace cli

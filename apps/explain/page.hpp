@@ -49,7 +49,7 @@ void add_title(Cells& cells, const std::string& title, nn::Index values, nn::Ind
 // The parts of the explanation.
 
 /// Sentences, vocabulary, windows, examples and one-hots.
-void explain_data(Page& page, const models::Training& training, const nn::Batch& batch,
+void explain_data(Page& page, models::Training& training, const models::WordExamples& followed,
                   models::Objective objective);
 
 /// `target` is -1 unless the model predicts a word.

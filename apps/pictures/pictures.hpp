@@ -6,17 +6,24 @@
 #include <string_view>
 #include <vector>
 
-#include "models/vectors/word_vectors.hpp"
+#include "models/vectors/tsne.hpp"
 
 namespace cli {
 
-/// More words than this do not fit a picture with readable labels.
+/// In a picture of more words than this, only some have a label.
 constexpr nn::Index most_plotted_words = 150;
 
-/// A labelled scatter plot of the first `most_plotted_words` of `rows`. Vectors of more than two
+/// A labelled scatter plot of `rows`. Vectors of more than two
 /// dimensions are shown along the two principal components of those rows.
 std::string embeddings_svg(const models::WordVectors& vectors, std::span<const nn::Index> rows,
                            std::string_view title);
+
+/// The most words that a map has.
+constexpr nn::Index most_mapped_words = 5000;
+
+/// All these words at the places of their islands, each island in its own colour.
+std::string islands_svg(const models::WordVectors& vectors, const models::Islands& map,
+                        std::string_view title);
 
 /// One value an epoch. A value that is not finite leaves a gap.
 struct Series {

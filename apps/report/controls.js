@@ -4,7 +4,8 @@
 
 /**
  * The slider and the play button.
- * @param {(time: number) => void} show Is given a frame's number, or a time between two.
+ * @param {(time: number, isPlaying: boolean) => void} show Is given a frame's number, or a time
+ *   between two.
  */
 function startPlayer(show) {
   const { epochs } = data.map;
@@ -17,7 +18,7 @@ function startPlayer(show) {
     slider.value = String(Math.round(time));
     element("epoch-label").value = `epoch ${commas(epochs[Math.round(time)])}`;
     slider.setAttribute("aria-valuetext", element("epoch-label").value);
-    show(time);
+    show(time, timer !== undefined);
   };
   const stop = () => {
     timer?.stop();
@@ -37,7 +38,12 @@ function startPlayer(show) {
       if (time === last) stop();
     });
   });
-  go(last);
+  const finish = () => {
+    slider.value = String(last);
+    stop();
+  };
+  finish();
+  return { finish };
 }
 
 /**
@@ -72,24 +78,51 @@ function clearestView(places) {
  * Zooming, moving and turning, by pointer and by keyboard.
  * @param {d3.Selection<SVGSVGElement, unknown, HTMLElement, unknown>} svg
  * @param {number[][]} places
- * @param {() => void} redraw
+ * @param {{redraw: () => void, focus: () => number[] | undefined, onDeep: () => void}} map
+ *   `focus` is where the selected word is on the screen.
  */
-function startCamera(svg, places, redraw) {
+function startCamera(svg, places, { redraw, focus, onDeep }) {
   const home = clearestView(places);
-  const camera = { zoom: d3.zoomIdentity, isDeep: data.dimensions === 3, ...home };
+  const depth = d3.select("#depth").property("hidden", data.map.axes < 3);
+  const camera = {
+    zoom: d3.zoomIdentity,
+    isDeep: data.dimensions === 3,
+    wasDragged: false,
+    ...home,
+    /** @param {boolean} isDeep */
+    reset(isDeep) {
+      Object.assign(camera, home, { isDeep });
+      depth.attr("aria-pressed", isDeep);
+      zoom.transform(svg, d3.zoomIdentity);
+    },
+    bringIntoView() {
+      const { clientWidth, clientHeight } = element("map");
+      const [x, y] = focus() ?? [0, 0];
+      if (x < 0 || x > clientWidth || y < 0 || y > clientHeight)
+        zoom.translateTo(svg, ...camera.zoom.invert([x, y]));
+    },
+  };
   const zoom = /** @type {d3.ZoomBehavior<SVGSVGElement, unknown>} */ (d3.zoom())
     .scaleExtent([0.5, 200])
     .clickDistance(4)
     .filter(() => {
       const { type, ctrlKey, touches, button } = d3.event;
-      // The wheel scrolls the page until the map has been clicked.
+      // The wheel scrolls the page until the map has been clicked, and one finger always does.
       if (type === "wheel") return ctrlKey || document.activeElement === svg.node();
-      return !button && (!camera.isDeep || type === "dblclick" || touches?.length > 1);
+      if (touches) return touches.length > 1;
+      return !button && (!camera.isDeep || type === "dblclick");
     })
     .on("zoom", () => {
       camera.zoom = d3.event.transform;
       redraw();
     });
+
+  /** Zooming in also brings the selected word to the middle. @param {number} factor */
+  const zoomBy = (factor) => {
+    const point = focus();
+    if (point && factor > 1) zoom.translateTo(svg, ...camera.zoom.invert([point[0], point[1]]));
+    zoom.scaleBy(svg, factor);
+  };
   /** @param {number} dx @param {number} dy */
   const turn = (dx, dy) => {
     camera.yaw += dx / 150;
@@ -101,39 +134,43 @@ function startCamera(svg, places, redraw) {
   /** @type {Record<string, number>} */
   const factors = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
   let pointer = [0, 0];
+  let travelled = 0;
+
   svg
     .call(zoom)
+    .style("touch-action", "pan-y")
     .on("pointerdown pointermove", () => {
       const { type, buttons, isPrimary, clientX, clientY } = d3.event;
-      if (!isPrimary) return;
-      if (type === "pointermove" && buttons && camera.isDeep)
-        turn(clientX - pointer[0], clientY - pointer[1]);
+      if (!isPrimary || !buttons) return;
+      const [dx, dy] =
+        type === "pointerdown" ? [0, 0] : [clientX - pointer[0], clientY - pointer[1]];
       pointer = [clientX, clientY];
+      travelled = type === "pointerdown" ? 0 : travelled + Math.hypot(dx, dy);
+      camera.wasDragged = travelled > 4;
+      if (camera.isDeep && camera.wasDragged) turn(dx, dy);
     })
     .on("keydown", () => {
       const { key, ctrlKey, metaKey, altKey } = d3.event;
       if (ctrlKey || metaKey || altKey || !(key in arrows || key in factors)) return;
       d3.event.preventDefault();
       const [dx, dy] = arrows[key] ?? [0, 0];
-      if (key in factors) zoom.scaleBy(svg, factors[key]);
+      if (key in factors) zoomBy(factors[key]);
       else if (camera.isDeep) turn(-20 * dx, -20 * dy);
       else zoom.translateBy(svg, (40 * dx) / camera.zoom.k, (40 * dy) / camera.zoom.k);
     });
-  const reset = () => {
-    Object.assign(camera, home);
-    zoom.transform(svg, d3.zoomIdentity);
-  };
-  d3.select("#zoom-in").on("click", () => zoom.scaleBy(svg, factors["+"]));
-  d3.select("#zoom-out").on("click", () => zoom.scaleBy(svg, factors["-"]));
-  d3.select("#zoom-reset").on("click", reset);
-  const depth = d3
-    .select("#depth")
-    .property("hidden", data.map.axes < 3)
-    .attr("aria-pressed", camera.isDeep);
-  depth.on("click", () => {
-    camera.isDeep = !camera.isDeep;
-    depth.attr("aria-pressed", camera.isDeep);
-    reset();
+  // Or the browser would scroll the page under two fingers as well.
+  element("map").addEventListener(
+    "touchmove",
+    (event) => event.touches.length > 1 && event.cancelable && event.preventDefault(),
+    { passive: false },
+  );
+
+  d3.select("#zoom-in").on("click", () => zoomBy(factors["+"]));
+  d3.select("#zoom-out").on("click", () => zoomBy(factors["-"]));
+  d3.select("#zoom-reset").on("click", () => camera.reset(camera.isDeep));
+  depth.attr("aria-pressed", camera.isDeep).on("click", () => {
+    onDeep();
+    camera.reset(!camera.isDeep);
   });
-  return { camera, zoom };
+  return camera;
 }

@@ -104,6 +104,7 @@ function startCurves() {
     chart("Accuracy", { accuracy: "training", val_accuracy: "validation" }, ".1%"),
     chart("Analogies", { analogies: "answered correctly" }, ".1%"),
     chart("Word pairs", { pairs: "Spearman correlation" }, ".4f"),
+    chart("Hit rate at 10", { hit_rate: "predict", popularity_hit_rate: "popularity" }, ".1%"),
   ];
   for (const one of charts.filter(({ curves }) => curves.length > 0)) {
     const figure = d3.select("#curves").append("figure");
@@ -139,6 +140,9 @@ function startCurves() {
       : "",
     levels[1]?.value > 0
       ? "No model reaches zero on the training examples, because the same input has several targets; matching their shares exactly gives the least possible loss."
+      : "",
+    series.accuracy
+      ? "The accuracy is the share of examples in which the model's likeliest word is the target. It too is held down wherever one input has several targets."
       : "",
   ].join(" ");
 }

@@ -1,22 +1,25 @@
 // The run's data, and what the other scripts share. Words reach the page only as text nodes.
-/* exported data, mapped, floats, element, quoted, commas, events */
+/* exported data, mapped, bytesOf, floats, element, quoted, shortened, wordOf, setting, commas, events */
 "use strict";
 
 /**
- * A word is its position in `words`. The first `counts.length` are on the map.
+ * A word is a position: in `words` for the network, and in `search.words` for all else. The two
+ * lists start alike, with the `counts.length` words on the map and then their neighbours.
  * @typedef {object} Data
  * @property {string} version
  * @property {string} corpus
  * @property {Record<string, any>} run What run.json says.
- * @property {{title: string, task: string}} type What the model type says of itself.
+ * @property {{title: string, task: string, output: string}} type What the model type says of itself.
  * @property {string} engine
  * @property {Record<string, string>} settings As JSON text, by dotted key.
  * @property {[name: string, type: string, shape: string][]} layers
  * @property {{epochs: number[], series: Record<string, (number | null)[]>}} history
  * @property {{name: string, value: number}[]} references Levels to compare the loss with.
  * @property {number} dimensions
- * @property {string} vectors Packed floats, a row for each word on the map.
- * @property {{axes: number, explained: number[], epochs: number[], frames: string[]}} map
+ * @property {{words: string[], isExact: boolean, vectors: string}} search Packed floats if exact, and
+ *   else bytes, for as many of the words as fit.
+ * @property {{places: string, numbers: number[], order: number[]} | null} islands Of a large map.
+ * @property {{axes: number, explained: number[], mean: string, components: string, epochs: number[], frames: string[]}} map
  * @property {Neighbour[][]} neighbours Out of the whole vocabulary.
  * @property {Network} network
  * @property {number[]} counts
@@ -30,15 +33,24 @@
  * @property {number} height Of the input table.
  * @property {number} width
  * @property {[row: number, word: number, values: number[]][]} table The rows that are shown.
+ * @property {Stage[]} stages
  * @property {Pass[]} passes
+ *
+ * @typedef {object} Stage See models::Stage.
+ * @property {"rows" | "product" | "bias" | "sum" | "activation" | "one_hots" | "layer"} kind
+ * @property {string} layer
+ * @property {string} type
+ * @property {number} input
+ * @property {number} width
+ * @property {boolean} isSequence
  *
  * @typedef {object} Pass See models::Pass.
  * @property {number[]} inputs The first few of `inputCount`.
  * @property {number} inputCount
- * @property {[row: number, factor: number][]} rows
- * @property {number[]} hidden The first few of `units`.
- * @property {number} units
- * @property {[word: number, model: number, corpus: number | null, isNoise: number][]} outcomes
+ * @property {[row: number, factor: number][]} rows The first few of `rowCount`.
+ * @property {number} rowCount
+ * @property {number[][]} values The first few of each stage.
+ * @property {[word: number, model: number, corpus: number | null, isNoise: number, terms: number[], weights: number[]][]} outcomes
  * @property {number} examples
  * @property {boolean} isSample
  *
@@ -64,9 +76,25 @@ function element(id) {
 }
 
 /** @param {string} base64 */
-function floats(base64) {
+function bytesOf(base64) {
   const text = atob(base64);
-  return new Float32Array(new Uint8Array(text.length).map((_, i) => text.charCodeAt(i)).buffer);
+  return new Int8Array(text.length).map((_, i) => text.charCodeAt(i));
+}
+
+/** @param {string} base64 */
+function floats(base64) {
+  return new Float32Array(bytesOf(base64).buffer);
+}
+
+/** @param {number} word One that is searched, or listed as a neighbour. */
+function wordOf(word) {
+  return data.search.words[word] ?? data.words[word];
+}
+
+/** @param {string} text */
+function shortened(text) {
+  const characters = [...text];
+  return characters.length > 40 ? `${characters.slice(0, 39).join("")}…` : text;
 }
 
 /**
@@ -75,4 +103,10 @@ function floats(base64) {
  */
 function quoted(text) {
   return `“\u2068${text}\u2069”`;
+}
+
+/** A setting without JSON's quotes. @param {string} key */
+function setting(key) {
+  const text = data.settings[key] ?? "";
+  return /^"[^\\]+"$/.test(text) ? text.slice(1, -1) : text.replaceAll('","', '", "');
 }

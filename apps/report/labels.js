@@ -13,7 +13,8 @@ function labelPlacer(size) {
     document.createElement("canvas").getContext("2d")
   );
   ruler.font = `bold ${size}px ${getComputedStyle(document.body).fontFamily}`;
-  const widths = mapped.map((word) => ruler.measureText(data.words[word]).width);
+  /** @type {number[]} */
+  const widths = [];
   const sides = [
     [1, 0],
     [-1, 0],
@@ -49,6 +50,7 @@ function labelPlacer(size) {
 
     /** @param {number} word @param {number[]} gaps @param {number} sideCount @param {number} margin */
     const place = (word, gaps, sideCount, margin) => {
+      widths[word] ??= ruler.measureText(shortened(wordOf(word))).width;
       for (const gap of gaps) {
         for (const [dx, dy] of sides.slice(0, sideCount)) {
           const reach = dx && dy ? gap * 0.7 : gap;

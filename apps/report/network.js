@@ -2,54 +2,13 @@
 /* exported startNetwork */
 "use strict";
 
-/** @type {Record<Network["objective"], {title: string, note: string, columns: string[]}>} */
-const outputTexts = {
-  softmax: {
-    title: "3. Softmax",
-    note: "The probability of each word as the target, beside how often it really is.",
-    columns: ["model", "corpus"],
-  },
-  negative_sampling: {
-    title: "3. Real or noise?",
-    note: "How sure the model is that a word is a real target: for the most telling real ones, and for some noise.",
-    columns: ["P(real)", "corpus"],
-  },
-  hierarchical_softmax: {
-    title: "3. Hierarchical softmax",
-    note: "The probability of the most frequent targets, beside how often they really are the target.",
-    columns: ["model", "corpus"],
-  },
-  other: {
-    title: "3. Output",
-    note: "What the model gives, beside the target.",
-    columns: ["model", "target"],
-  },
-};
-
-/** Blue for a positive value and orange for a negative one. @param {number} share From -1 to 1. */
-function tint(share) {
-  const percent = Math.round(Math.min(Math.abs(share), 1) * 38);
-  return `color-mix(in srgb, var(${share < 0 ? "--corpus" : "--model"}) ${percent}%, transparent)`;
-}
-
-/** Empties a table and gives it a head. @param {string} id @param {string[]} titles */
-function freshTable(id, titles) {
-  const table = d3.select(id).html("");
-  const head = table
-    .append("thead")
-    .append("tr")
-    .selectAll("th")
-    .data(titles)
-    .join("th")
-    .text(String);
-  return { table, head, body: table.append("tbody") };
-}
-
 /** @param {Pass} pass */
 function drawLookup(pass) {
   const { table: known, height, width } = data.network;
   const factors = new Map(pass.rows);
-  const isWhole = known.length === height && height <= 64;
+  // Where the other inputs have tables of their own, a 0 beside their words would mislead.
+  const isOwn = data.network.stages.filter(({ kind }) => kind === "rows").length > 1;
+  const isWhole = known.length === height && height <= 64 && !isOwn;
   const shown = known.filter(([row]) => isWhole || factors.has(row));
   const largest = d3.max(shown, ([, , values]) => d3.max(values, Math.abs)) || 1;
   const { table, head, body } = freshTable("#lookup", ["", "input", "weights"]);
@@ -57,10 +16,11 @@ function drawLookup(pass) {
   table.classed("wide", columns > 3);
   head.attr("colspan", (_, i) => (i === 2 ? columns : null)).style("text-align", "center");
 
+  const hasGaps = pass.rowCount <= 3;
   let next = 0;
   /** The rows up to this one that are left out. @param {number} row */
   const skipTo = (row) => {
-    if (row > next && pass.inputCount === pass.inputs.length) {
+    if (row > next && hasGaps) {
       const gap = body.append("tr").attr("class", "gap");
       gap.append("th").text(`${commas(row - next)} more`);
       gap.append("td").attr("class", "hot").text("0");
@@ -82,73 +42,21 @@ function drawLookup(pass) {
       .join("td")
       .attr("class", "value")
       .style("background", (value) => tint(value / largest))
-      .text((value) => value.toFixed(2));
+      .text(twoPlaces);
   }
   if (shown.length > 0) skipTo(height);
-  const { blocks } = data.network;
   element("lookup-note").textContent = [
-    `The table has ${blocks > 1 ? `${blocks} rows for each word, one for each input` : "a row for each word"}.`,
-    columns < width
-      ? `These are the first of its ${commas(width)} columns.`
-      : "A 0 wipes its row out.",
+    "A word goes in as a one-hot: a 1 at its own place, and 0 at all others.",
+    oneHotNote(),
+    "Multiplied by the table, that picks out rows, since a 0 wipes its row out.",
+    isOwn ? "This is the first word's table. The other tables work alike." : "",
+    columns < width ? `These are the first of its ${commas(width)} columns.` : "",
+    isWhole || hasGaps ? "" : `Of its ${commas(height)} rows, only picked ones are shown.`,
+    pass.rows.length < pass.rowCount ? `${pass.rowCount - pass.rows.length} more are picked.` : "",
   ].join(" ");
 }
 
-/** @param {Pass} pass */
-function drawHidden({ hidden, units }) {
-  const largest = d3.max(hidden, Math.abs) || 1;
-  d3.select("#hidden")
-    .classed("few", units <= 3)
-    .selectAll("li")
-    .data(hidden)
-    .join("li")
-    .style("background", (value) => tint(value / largest))
-    .text((value) => value.toFixed(2));
-  const isPlain =
-    data.network.objective !== "other" &&
-    data.settings["model.activation"] === '"linear"' &&
-    data.settings["model.bias"] !== '"none"';
-  element("hidden-note").textContent =
-    hidden.length < units
-      ? `The first ${hidden.length} of ${commas(units)}.`
-      : isPlain
-        ? "What was picked, plus a bias."
-        : "";
-}
-
-/** @param {Pass} pass */
-function drawOutcomes({ outcomes }) {
-  const { objective } = data.network;
-  const { head, body } = freshTable("#outcomes", ["", ...outputTexts[objective].columns]);
-  head.attr("class", (_, i) => ["", "model", "corpus"][i]);
-  const largest = [1, 2].map((k) => d3.max(outcomes, (outcome) => Math.abs(outcome[k] ?? 0)) || 1);
-  // Only with negative sampling do the two columns measure different things.
-  const full =
-    objective === "negative_sampling" ? [1, largest[1]] : largest.map(() => Math.max(...largest));
-  const formats = full.map((most) =>
-    d3.format(objective === "other" ? ".4f" : most < 0.1 ? ".2%" : ".1%"),
-  );
-  for (const [word, model, corpus, isNoise] of outcomes) {
-    const line = body.append("tr").datum(Math.abs(model) / full[0]);
-    line
-      .append("th")
-      .attr("class", "word")
-      .text(data.words[word] ?? "output");
-    [model, corpus].forEach((value, k) => {
-      line
-        .append("td")
-        .attr("class", ["model", "corpus"][k])
-        .classed("nothing", !value)
-        .attr("title", value ?? "")
-        .style("--share", Math.abs(value ?? 0) / full[k])
-        .text(
-          k && isNoise ? "noise" : value === null ? "" : value === 0 && k ? "0" : formats[k](value),
-        );
-    });
-  }
-}
-
-/** Joins the lit rows to the hidden values, and those to the outputs, more strongly the likelier. */
+/** Joins the lit rows to the first step, and the last to the outputs, more strongly the likelier. */
 function drawWires() {
   const origin = element("diagram").getBoundingClientRect();
   /** @param {string} selector */
@@ -162,16 +70,15 @@ function drawWires() {
         strength: Number(d3.select(node).datum()),
       };
     });
-  const hidden = ports("#hidden li");
+  const [first, last] = ["first", "last"].map((end) => ports(`#stages li:${end}-child div`));
   const wires = [
-    ...d3.cross(ports("#lookup .lit"), hidden, (from, to) => ({ from, to, strength: 1 })),
-    ...d3.cross(hidden, ports("#outcomes tbody tr"), (from, to) => ({
+    ...d3.cross(ports("#lookup .lit"), first, (from, to) => ({ from, to, strength: 1 })),
+    ...d3.cross(last, ports("#outcomes tbody tr"), (from, to) => ({
       from,
       to,
       strength: to.strength,
     })),
   ];
-  const weight = Math.min(1, 2.5 / hidden.length);
   d3.select("#wires")
     .selectAll("path")
     .data(wires)
@@ -179,34 +86,38 @@ function drawWires() {
     .attr("d", ({ from, to }) =>
       d3.linkHorizontal()({ source: [from.right + 2, from.y], target: [to.left - 2, to.y] }),
     )
-    .attr("stroke-width", ({ strength }) => 1 + 2 * strength * weight)
-    .attr("stroke-opacity", ({ strength }) => 0.1 + 0.65 * strength * weight);
+    .attr("stroke-width", ({ strength }) => 1 + 2 * strength)
+    .attr("stroke-opacity", ({ strength }) => 0.1 + 0.65 * strength);
 }
 
 /** @param {number} word */
 function showPass(word) {
   const { passes, objective } = data.network;
   const pass = passes[word];
+  const name = quoted(shortened(wordOf(word)));
   element("pick").value = String(word);
-  element("diagram").hidden = pass.inputCount === 0;
-  if (pass.inputCount === 0) {
-    element("pass-note").textContent =
-      `No training example was found that starts with ${quoted(data.words[word])}.`;
+  element("diagram").hidden = !pass?.inputCount;
+  if (!pass?.inputCount) {
+    element("pass-note").textContent = pass
+      ? `No training example was found that has ${name} as its input.`
+      : `This page follows only the words on the map, and ${name} is not one of them.`;
     return;
   }
-  const input = quoted(
-    pass.inputs.map((one) => data.words[one]).join(" ") +
-      (pass.inputs.length < pass.inputCount ? " …" : ""),
-  );
-  const examples = `${commas(pass.examples)} training example${pass.examples === 1 ? "" : "s"}`;
-  element("pass-note").textContent = [
-    `The trained network is given ${input}${pass.inputCount > 1 ? ", an input from the corpus that has this word" : ""}.`,
+  const words = pass.inputs.map((one) => shortened(data.words[one]));
+  const input =
     objective === "other"
-      ? ""
-      : `The corpus column counts the targets of ${pass.isSample ? "a sample of" : "the"} ${examples} with that input.`,
+      ? words.map(quoted).join(" and ")
+      : quoted(words.join(" ") + (words.length < pass.inputCount ? " …" : ""));
+  const corpusNote =
+    pass.examples === 1
+      ? "The corpus column marks the word that really is its target."
+      : `The corpus column says how often each word really is the target, in ${pass.isSample ? "a sample of" : "the"} ${commas(pass.examples)} training examples with that input.`;
+  element("pass-note").textContent = [
+    `The trained network is given ${input}${pass.inputCount > 1 ? `, an example from the corpus that has ${name}` : ""}.`,
+    objective === "other" ? "" : corpusNote,
   ].join(" ");
   drawLookup(pass);
-  drawHidden(pass);
+  drawStages(pass);
   drawOutcomes(pass);
   drawWires();
 }
@@ -217,6 +128,8 @@ function startNetwork() {
     .data(data.layers)
     .join("li")
     .text(([name, type, shape]) => `${name}: ${type} ${shape}`);
+  element("network-note").textContent =
+    `${data.type.task} A target is the right answer of a training example.`;
   element("pass").hidden = data.network.passes.length === 0;
   if (element("pass").hidden) return;
   element("output-title").textContent = outputTexts[data.network.objective].title;
@@ -228,7 +141,7 @@ function startNetwork() {
     .data([...mapped].sort((a, b) => compare(data.words[a], data.words[b])))
     .join("option")
     .attr("value", String)
-    .text((word) => data.words[word]);
+    .text((word) => shortened(data.words[word]));
   events.on("pick.network", showPass);
   new ResizeObserver(drawWires).observe(element("diagram"));
 }

@@ -1,12 +1,6 @@
 // The heading and the facts of the run; and the start of everything else.
 "use strict";
 
-/** A setting without JSON's quotes. @param {string} key */
-function setting(key) {
-  const text = data.settings[key] ?? "";
-  return /^"[^\\]+"$/.test(text) ? text.slice(1, -1) : text.replaceAll('","', '", "');
-}
-
 function showHeading() {
   const output = setting("model.output").replace("_", " ");
   const model = data.type.title + (output && ` with ${output}`);
@@ -17,7 +11,7 @@ function showHeading() {
     .selectAll("div")
     .data([
       ["token", data.run.tokens],
-      ["word", data.run.vocabulary_size],
+      [setting("corpus.tokenizer") === "items" ? "item" : "word", data.run.vocabulary_size],
       ["dimension", data.dimensions],
       ["parameter", data.run.parameters],
       ["epoch", data.history.epochs.at(-1)],
@@ -96,5 +90,6 @@ startCurves();
 events.call(
   "pick",
   undefined,
-  mapped.find((word) => data.words[word] === "king") ?? Math.floor(mapped.length / 25),
+  mapped.find((word) => wordOf(word) === "king") ?? Math.floor(mapped.length / 25),
 );
+showFamousSum();

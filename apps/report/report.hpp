@@ -15,12 +15,17 @@ class Report {
   /// The levels to compare the loss with.
   std::vector<Reference> loss_references() const;
 
+  /// The page's map, as embeddings.svg.
+  std::string map_svg() const;
+
   /// People share the page, so it names no folder.
   void write(const nn::ByteSink& sink) const;
 
  private:
   models::Training& training_;
-  std::vector<nn::Index> words_;
+  std::vector<nn::Index> words_;  // The corpus's ids of those on the map.
+  models::WordVectors mapped_;
+  std::optional<models::Islands> islands_;
   models::Survey survey_;
 };
 

@@ -17,13 +17,8 @@ std::string loss_picture(const models::Training& training, const Report& report)
 }  // namespace
 
 void add_pictures(models::Training& training, models::OutputFolder& folder) {
-  const models::WordVectors vectors = training.word_vectors();
-  const models::Vocabulary& vocabulary = vectors.vocabulary();
-  folder.add("embeddings.svg")
-      .write(
-          embeddings_svg(vectors, models::frequent_words(vocabulary, 100),
-                         vocabulary.size() > 100 ? "The 100 most frequent words" : "Word vectors"));
   const Report report(training);
+  folder.add("embeddings.svg").write(report.map_svg());
   folder.add("loss.svg").write(loss_picture(training, report));
   nn::OutputFile& page = folder.add("report.html");
   report.write([&](std::string_view bytes) { page.write(bytes); });

@@ -1,123 +1,139 @@
 // Asking about a word or a sum of words, and listing the nearest.
-/* exported startSearch */
+/* exported startSearch, showFamousSum */
 "use strict";
 
-/**
- * Reads "king - man + woman". As in `vectors similar`, a whole word wins over a sum.
- * @param {string} query
- * @returns {Answer["terms"] | string} The terms, or the first word that is not on the map.
- */
-function parseQuery(query) {
-  /** @param {string} text */
-  const find = (text) => {
-    const typed = text.trim().normalize();
-    const spellings = [typed, typed.toLowerCase().replaceAll("’", "'").replace(/\s+/g, "_")];
-    return spellings
-      .map((spelling) => data.words.indexOf(spelling))
-      .find((word) => word >= 0 && word < mapped.length);
-  };
-  /** @param {string} text @param {number} sign @param {RegExp[]} splitters @returns {Answer["terms"] | string} */
-  const parse = (text, sign, [splitter, ...finer]) => {
-    const word = find(text);
-    if (word !== undefined) return [{ word, sign }];
-    if (!splitter) return text.trim();
-    const terms = [];
-    const parts = text.split(splitter);
-    for (let i = 0; i < parts.length; i += 2) {
-      if (!parts[i].trim()) continue;
-      const found = parse(parts[i], i === 0 ? sign : parts[i - 1] === "+" ? 1 : -1, finer);
-      if (typeof found === "string") return found;
-      terms.push(...found);
-    }
-    return terms.length > 0 ? terms : text.trim();
-  };
-  return parse(query, 1, [/(?:^|\s)([+−-])/, /([+−-])/]);
+/** @typedef {{label: string, similarity?: number, choose: () => void}} Choice */
+
+/** @param {Answer | null} answer @param {string} note @param {Choice[]} choices */
+function showAnswer(answer, note, choices = [], command = "") {
+  const hadFocus = element("neighbours").contains(document.activeElement);
+  element("answer-note").textContent = note;
+  element("answer-command").textContent = command;
+  element("answer-command").hidden = !command;
+  const buttons = d3
+    .select("#neighbours")
+    .html("")
+    .selectAll("li")
+    .data(choices)
+    .join("li")
+    .append("button")
+    .style("--share", ({ similarity }) => `${Math.max(similarity ?? 0, 0) * 100}%`)
+    .on("click", ({ choose }) => choose());
+  buttons
+    .append("span")
+    .attr("class", "word")
+    .text(({ label }) => label);
+  buttons.append("span").text(({ similarity }) => similarity?.toFixed(3) ?? "");
+  if (hadFocus) buttons.node()?.focus();
+  events.call("answer", undefined, answer);
 }
 
-/**
- * The words on the map that are nearest to a sum of unit vectors, without the sum's own.
- * @param {Answer["terms"]} terms
- * @returns {Neighbour[]}
- */
-function nearestToSum(terms) {
-  const values = floats(data.vectors);
-  /** @param {number[]} vector */
-  const unit = (vector) => {
-    const length = Math.hypot(...vector) || 1;
-    return vector.map((value) => value / length);
-  };
-  const rows = mapped.map((word) =>
-    unit([...values.subarray(word * data.dimensions, (word + 1) * data.dimensions)]),
+/** The query as it was understood. @param {{text: string, sign: number}[]} terms */
+function spelledOut(terms) {
+  return terms.map(({ text, sign }, i) => (sign < 0 ? "- " : i > 0 ? "+ " : "") + text).join(" ");
+}
+
+/** What answers a query in the run's folder. @param {string} query */
+function commandFor(query) {
+  return `vectors similar . ${query.startsWith("-") ? "-- " : ""}'${query.replaceAll("'", "'\\''")}'`;
+}
+
+/** @param {Answer["terms"]} terms */
+function answerTerms(terms) {
+  const query = spelledOut(terms.map(({ word, sign }) => ({ text: wordOf(word), sign })));
+  const missing = terms.find(({ word }) => word >= heldCount);
+  if (missing) {
+    const note = `The model knows ${quoted(shortened(wordOf(missing.word)))}, but this page had no room for its vector. In the run's folder, ask:`;
+    return showAnswer(null, note, [], commandFor(query));
+  }
+  const listed =
+    terms.length === 1 && terms[0].sign > 0 ? data.neighbours[terms[0].word] : undefined;
+  const neighbours = listed ?? nearestTo(terms);
+  const among =
+    listed || heldCount >= data.run.vocabulary_size
+      ? ""
+      : `, among the ${commas(heldCount)} words that this page holds`;
+  const choices = neighbours.map(([word, similarity]) => ({
+    label: wordOf(word),
+    similarity,
+    choose: () => events.call("pick", undefined, word),
+  }));
+  showAnswer({ terms, neighbours }, `Nearest to ${quoted(query)}, by cosine${among}:`, choices);
+}
+
+/** @param {{text: string, sign: number}[]} terms @param {{text: string, sign: number}} unknown */
+function answerUnknown(terms, unknown) {
+  const choices = nearestSpellings(unknown.text).map((word) => ({
+    label: wordOf(word),
+    choose: () => {
+      const mended = terms.map((term) =>
+        term === unknown ? { ...term, text: wordOf(word) } : term,
+      );
+      element("query").value = spelledOut(mended);
+      answerQuery();
+    },
+  }));
+  const name = quoted(shortened(unknown.text));
+  const unnamed = data.run.vocabulary_size - data.search.words.length;
+  const canBuild = data.run.ngrams > 0;
+  const note = [
+    unnamed > 0
+      ? `${name} is unknown to the model, unless it is among the ${commas(unnamed)} rare words that this page does not name.`
+      : `The model does not know ${name}: the corpus had it too seldom, or not at all.`,
+    canBuild ? "It can build a vector from the word's n-grams." : "",
+    unnamed > 0 || canBuild ? "The command asks the model itself, in the run's folder." : "",
+    choices.length > 0 ? "Did you mean one of these?" : "",
+  ];
+  showAnswer(
+    null,
+    note.join(" "),
+    choices,
+    unnamed > 0 || canBuild ? commandFor(spelledOut(terms)) : "",
   );
-  const sum = unit(rows[0].map((_, k) => d3.sum(terms, ({ word, sign }) => sign * rows[word][k])));
-  return mapped
-    .filter((word) => terms.every((term) => term.word !== word))
-    .map(
-      (word) => /** @type {Neighbour} */ ([word, d3.sum(sum, (value, k) => value * rows[word][k])]),
-    )
-    .sort((a, b) => b[1] - a[1])
-    .slice(0, 10);
+}
+
+function answerQuery() {
+  const { value } = element("query");
+  if (!value.trim())
+    return showAnswer(null, "Click a word on the map, or type one, to see its nearest words.");
+  const typed = parseQuery(value);
+  const unknown = typed.find(({ text }) => findWord(text) === undefined);
+  if (unknown) return answerUnknown(typed, unknown);
+  const terms = typed.map(({ text, sign }) => ({ word: findWord(text) ?? 0, sign }));
+  if (terms.length === 1 && terms[0].sign > 0) events.call("pick", undefined, terms[0].word);
+  else answerTerms(terms);
+}
+
+const famous = ["king", "man", "woman"];
+
+/** A small map opens with the famous sum, if it comes out. */
+function showFamousSum() {
+  const terms = famous.map((text, i) => ({
+    word: findWord(text) ?? heldCount,
+    sign: i === 1 ? -1 : 1,
+  }));
+  if (data.islands || terms.some(({ word }) => word >= heldCount)) return;
+  if (nearestTo(terms)[0]?.[0] !== (findWord("queen") ?? -1)) return;
+  element("query").value = element("query").placeholder;
+  answerQuery();
 }
 
 function startSearch() {
   const query = element("query");
-  const example = ["king", "man", "woman"].every((word) => typeof parseQuery(word) !== "string")
-    ? "king - man + woman"
-    : mapped
-        .slice(0, 3)
-        .map((word, i) => ["", " - ", " + "][i] + data.words[word])
-        .join("");
-  query.placeholder = example;
-  d3.select("#words")
-    .selectAll("option")
-    .data(mapped)
-    .join("option")
-    .attr("value", (word) => data.words[word]);
-
-  /** @param {Answer | null} answer @param {string} note */
-  const show = (answer, note) => {
-    const hadFocus = element("neighbours").contains(document.activeElement);
-    element("answer-note").textContent = note;
-    const buttons = d3
-      .select("#neighbours")
-      .html("")
-      .selectAll("li")
-      .data(answer?.neighbours ?? [])
-      .join("li")
-      .append("button")
-      .property("disabled", ([word]) => word >= mapped.length)
-      .attr("title", ([word]) => (word >= mapped.length ? "Too rare for the map" : null))
-      .style("--share", ([, similarity]) => `${Math.max(similarity, 0) * 100}%`)
-      .on("click", ([word]) => events.call("pick", undefined, word));
-    buttons
-      .append("span")
-      .attr("class", "word")
-      .text(([word]) => data.words[word]);
-    buttons.append("span").text(([, similarity]) => similarity.toFixed(3));
-    if (hadFocus) buttons.filter(":enabled").node()?.focus();
-    events.call("answer", undefined, answer);
-  };
-  const ask = () => {
-    if (!query.value.trim())
-      return show(null, "Click a word on the map, or type one, to see its nearest words.");
-    const terms = parseQuery(query.value);
-    if (typeof terms === "string") return show(null, `${quoted(terms)} is not on the map.`);
-    if (terms.length === 1 && terms[0].sign > 0)
-      return events.call("pick", undefined, terms[0].word);
-    const among = mapped.length < data.run.vocabulary_size ? ", among the words on the map" : "";
-    show({ terms, neighbours: nearestToSum(terms) }, `Nearest to the sum, by cosine${among}:`);
-  };
+  const example = famous.every((text) => findWord(text) !== undefined)
+    ? famous
+    : mapped.slice(0, 3).map(wordOf);
+  query.placeholder = spelledOut(example.map((text, i) => ({ text, sign: i === 1 ? -1 : 1 })));
+  d3.select("#words").selectAll("option").data(mapped).join("option").attr("value", wordOf);
 
   events.on("pick.search", (/** @type {number} */ word) => {
-    query.value = data.words[word];
-    show(
-      { terms: [{ word, sign: 1 }], neighbours: data.neighbours[word] },
-      `Nearest to ${quoted(data.words[word])} after training, by cosine:`,
-    );
+    query.value = wordOf(word);
+    answerTerms([{ word, sign: 1 }]);
   });
-  element("search").addEventListener("submit", (event) => {
-    event.preventDefault();
-    ask();
+  // A notebook's sandbox forbids submitting a form. Enter clicks the button too.
+  d3.select("#search button").on("click", () => {
+    d3.event.preventDefault();
+    answerQuery();
   });
-  query.addEventListener("input", () => query.value || ask());
+  query.addEventListener("input", () => query.value || answerQuery());
 }

@@ -28,6 +28,9 @@ int run_with_arguments(int argc, const char* const* argv,
   app.add_option("--set", arguments.settings, "Changes settings, such as model.window=3")
       ->type_name("KEY=VALUE");
   app.add_flag("--explain", arguments.explain, "Walks through the run with its own numbers");
+  app.add_option("--example", arguments.example,
+                 "The same for this example, such as king or \"king -> queen\"")
+      ->type_name("WORDS");
   app.add_flag("--resume", arguments.resume, "Continues from the checkpoint in the output folder");
   app.add_flag("--overwrite", arguments.overwrite,
                "Replaces an earlier result, which is otherwise kept");
@@ -43,6 +46,7 @@ int run_with_arguments(int argc, const char* const* argv,
       if (setting.find('=') == std::string::npos)
         throw UsageError("--set needs KEY=VALUE, not " + setting);
     }
+    arguments.explain = arguments.explain || !arguments.example.empty();
     body(arguments);
   });
 }

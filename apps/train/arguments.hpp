@@ -8,6 +8,7 @@ namespace cli {
 
 struct TrainArguments : models::RunRequest {
   bool explain = false;
+  std::string example;
   bool quiet = false;
   bool schema = false;
 };

@@ -60,7 +60,7 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster) {
               ? fmt::format("Resuming at {:.0f}%.\n", 100 * training.share_done())
               : "There is no checkpoint, so the run starts from the beginning.\n");
   }
-  if (arguments.explain) print(explain_start(training));
+  if (arguments.explain) print(explain_start(training, arguments.example));
 
   const bool finished = run.train([&] {
     bar.training(training);
@@ -72,7 +72,7 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster) {
                     100 * training.share_done(), run.checkpoint_path().string());
   }
   const auto published = run.publish([&](models::OutputFolder& folder) {
-    if (arguments.explain) print(explain_end(training));
+    if (arguments.explain) print(explain_end(training, arguments.example));
     print(describe_result(training));
     add_pictures(training, folder);
   });

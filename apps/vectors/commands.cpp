@@ -178,11 +178,19 @@ int vectors_main(int argc, const char* const* argv) {
                       "Write only the words of this file, one on each line, in its order");
 
   add("plot", commands::plot, "Draw words as a labelled SVG picture",
-      {"out/books --out words.svg", "out/books king paris red --neighbours 8 --out three.svg"});
+      {"out/books --layout tsne --out words.svg",
+       "out/books king paris red --neighbours 8 --out three.svg"});
   add_words("The words to draw; without them, the most frequent");
   command->add_option("-o,--out", options.out, "The picture")->required();
   add_overwrite();
-  add_limit("How many of the most frequent words; 100 by default", most_plotted_words);
+  add_limit("How many of the most frequent words; 100 by default, and 2000 for tsne",
+            most_mapped_words);
+  command
+      ->add_option("--layout", options.layout,
+                   "pca keeps sums and long distances; tsne keeps neighbours, and is the default "
+                   "above 150 words")
+      ->check(CLI::IsMember({"pca", "tsne"}));
+  add_count("--seed", options.seed, "For tsne", 0);
   add_count("--neighbours", options.neighbours, "Add this many neighbours of each word", 0);
 
   add("align", commands::align,

@@ -26,6 +26,7 @@ struct VectorsOptions {
   std::string format;
   std::optional<nn::Index> limit;
   nn::Index neighbours = 0;
+  std::string layout;
   std::string target;
   std::string dictionary;
   std::vector<std::string> columns;
@@ -61,6 +62,8 @@ void tokenize(const VectorsOptions& options);
 // In reports.cpp.
 void info(const VectorsOptions& options);
 void convert(const VectorsOptions& options);
+
+// In plot.cpp.
 void plot(const VectorsOptions& options);
 
 // In evaluation.cpp.

@@ -11,6 +11,8 @@ namespace {
 constexpr Index outcomes_shown = 8;
 constexpr Index small_vocabulary = 32;  // All its words are shown.
 
+constexpr Index few_weights = 3;
+
 // The `count` ids that `score` puts highest, in that order.
 template <class Score>
 std::vector<Id> best(std::vector<Id> ids, Index count, const Score& score) {
@@ -23,7 +25,8 @@ std::vector<Id> best(std::vector<Id> ids, Index count, const Score& score) {
 class Passer {
  public:
   Passer(const Study& study, Objective objective, const Cases& cases)
-      : model_(study.model),
+      : study_(study),
+        model_(study.model),
         words_(study.task.words()),
         objective_(objective),
         cases_(cases),
@@ -35,6 +38,8 @@ class Passer {
         table_step_ = i;
     }
   }
+
+  std::vector<Stage> stages;
 
   nn::Tensor table() const { return table_.weight.value(); }
 
@@ -55,9 +60,8 @@ class Passer {
       const Index width = values[step].value().size() / std::ssize(cases);
       return values[step].value().values().subspan(i * width, width);
     };
-    const std::size_t output = values.size() - 1;
-    const std::size_t hidden = objective_ == Objective::other ? table_step_.value_or(output)
-                                                              : model_.steps().back().inputs[0];
+    const std::vector<Trace::Step> steps = describe_steps(study_, values);
+    const std::vector<nn::Tensor> staged = find_stages(steps);
     for (Index i = 0; i < std::ssize(cases); ++i) {
       Pass& pass = passes.emplace_back();
       pass.inputs = WordExamples(cases[i].example, objective_, words_).input_words(0);
@@ -65,14 +69,73 @@ class Passer {
         pass.rows = picked_rows(values[model_.steps()[*table_step_].inputs[0]].value(), i,
                                 std::ssize(cases));
       }
-      pass.hidden.assign(part(hidden, i).begin(), part(hidden, i).end());
+      for (std::size_t s = 0; s < stages.size(); ++s)
+        pass.values.push_back(first_values(staged[s], stages[s], cases[i], i, std::ssize(cases)));
       pass.examples = std::ssize(cases[i].targets);
       pass.is_sample = !cases_.saw_all || pass.examples < cases[i].seen;
-      pass.outcomes = outcomes(cases[i], pass.hidden, part(output, i));
+      pass.outcomes =
+          outcomes(cases[i], part(model_.steps().back().inputs[0], i), part(values.size() - 1, i));
+      if (objective_ == Objective::softmax && steps.back().kernel)
+        add_logits(steps.back(), i, pass.outcomes);
     }
   }
 
  private:
+  // Sets `stages`, and returns the values of each.
+  std::vector<nn::Tensor> find_stages(const std::vector<Trace::Step>& steps) {
+    using enum Stage::Kind;
+    stages.clear();
+    std::vector<nn::Tensor> values;
+    for (std::size_t at = 0; at + (objective_ == Objective::other ? 0 : 1) < steps.size(); ++at) {
+      const Trace::Step& step = steps[at];
+      if (step.type == "Input") continue;
+      const std::size_t source = model_.steps()[at].inputs[0];
+      const auto add = [&](Stage::Kind kind, const nn::Tensor& value, const std::string& type) {
+        stages.push_back({kind, step.name, type,
+                          source < model_.inputs().size() ? static_cast<Index>(source) : -1,
+                          value.rank() > 1 || kind == bias ? value.columns() : 1,
+                          value.rank() > 2});
+        values.push_back(value);
+      };
+      if (!step.kernel) {
+        add(step.value.entries() ? one_hots : layer, step.value, step.type);
+        continue;
+      }
+      add(step.input.entries() ? rows : product,
+          step.bias ? (nn::Variable(step.sum) - step.bias).value() : step.sum, step.type);
+      if (step.bias) add(bias, step.bias, step.type);
+      if (step.bias) add(sum, step.sum, step.type);
+      if (step.activation != "linear") add(activation, step.value, step.activation);
+    }
+    return values;
+  }
+
+  std::vector<float> first_values(const nn::Tensor& all, const Stage& stage, const Case& one,
+                                  Index example, Index of) const {
+    if (stage.kind == Stage::Kind::one_hots) return {};
+    const Index size = all.size() / of;
+    Index first = stage.kind == Stage::Kind::bias ? 0 : (example + 1) * size - stage.width;
+    // Padding may follow the last word.
+    const std::vector<Id> ids = hot_ids(one.example.inputs[0], words_);
+    if (stage.is_sequence && std::ssize(ids) * stage.width == size)
+      first -=
+          stage.width * (std::find_if(ids.rbegin(), ids.rend() - 1, [](Id id) { return id >= 0; }) -
+                         ids.rbegin());
+    const auto values = all.values().subspan(first, std::min(stage.width, surveyed_values));
+    return {values.begin(), values.end()};
+  }
+
+  static void add_logits(const Trace::Step& output, Index example,
+                         std::vector<Pass::Outcome>& outcomes) {
+    for (Pass::Outcome& one : outcomes) {
+      const float bias = output.bias ? output.bias.values()[one.word % output.bias.size()] : 0;
+      one.terms = {output.sum.row(example)[one.word] - bias};
+      if (output.bias) one.terms.push_back(bias);
+      for (Index row = 0; output.kernel.rows() <= few_weights && row < output.kernel.rows(); ++row)
+        one.weights.push_back(output.kernel.row(row)[one.word]);
+    }
+  }
+
   std::vector<Pass::Row> picked_rows(const nn::Tensor& input, Index example, Index of) const {
     const nn::Entries* entries = input.entries();
     if (!entries || input.columns() != table().rows()) return {};
@@ -130,7 +193,7 @@ class Passer {
     return result;
   }
 
-  // A loss is minus the logarithm of the probability that all answers are right.
+  // A word's probability is that of answering all its questions rightly.
   std::vector<Pass::Outcome> sampled_outcomes(std::vector<Id> ids, std::span<const float> hidden) {
     auto& layer = dynamic_cast<nn::SampledLayer&>(*model_.steps().back().symbol->layer);
     const std::size_t real = ids.size();
@@ -144,15 +207,27 @@ class Passer {
       }
       questions = {nn::ids(ids, {-1, 1}), nn::Tensor::full({std::ssize(ids), 1}, 1)};
     }
-    const nn::Variable losses = nn::questions_loss(nn::Tensor({1, std::ssize(hidden)}, hidden),
-                                                   layer.weights()[0].variable, questions);
+    const nn::Tensor table = layer.weights()[0].variable.value();
     std::vector<Pass::Outcome> result;
-    result.reserve(ids.size());
-    for (std::size_t i = 0; i < ids.size(); ++i)
-      result.push_back({ids[i], std::exp(-losses.value().values()[i]), shares_[ids[i]], i >= real});
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      Pass::Outcome& one =
+          result.emplace_back(Pass::Outcome{ids[i], 1, shares_[ids[i]], i >= real});
+      const auto at = static_cast<Index>(i);
+      for (Index turn = questions.rows.columns(); turn-- > 0;) {
+        if (questions.rows.row(at)[turn] < 0) continue;
+        const auto row = table.row(static_cast<Index>(questions.rows.row(at)[turn]));
+        const float score = std::inner_product(row.begin(), row.end(), hidden.begin(), 0.0F);
+        const float probability = 1 / (1 + std::exp(-questions.answers.row(at)[turn] * score));
+        one.model *= probability;
+        one.terms.push_back(objective_ == Objective::negative_sampling ? score : probability);
+        if (objective_ == Objective::negative_sampling && std::ssize(row) <= few_weights)
+          one.weights.assign(row.begin(), row.end());
+      }
+    }
     return result;
   }
 
+  const Study& study_;
   const nn::Model& model_;
   Index words_;
   Objective objective_;
@@ -185,6 +260,7 @@ Survey::Survey(const Study& study, std::span<const Index> words) {
     passer.add(left.first(count), of_case);
     left = left.subspan(count);
   }
+  stages = passer.stages;
   for (const Index word : words)
     passes.push_back(cases.of_word[word] < 0 ? Pass{} : of_case[cases.of_word[word]]);
 }

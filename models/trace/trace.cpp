@@ -75,6 +75,13 @@ nn::Batch Study::first_examples(Index count) const {
   return {nn::Tensor::zeros({0})};
 }
 
+std::vector<Trace::Step> describe_steps(const Study& study, const nn::Variables& values) {
+  std::vector<Trace::Step> steps;
+  for (const auto& step : study.model.steps())
+    steps.push_back(describe(step, values, steps.size(), study.network));
+  return steps;
+}
+
 Trace::Trace(const Study& study, const nn::Batch& example)
     : objective(objective_of(study, example)) {
   const nn::Model& model = study.model;
@@ -83,10 +90,8 @@ Trace::Trace(const Study& study, const nn::Batch& example)
   const nn::Variable total = model.loss(example, {values.back()});
   loss = total.value().item();
   const bool takes_words = !WordExamples(example, objective, study.task.words()).inputs.empty();
-  for (const auto& step : model.steps()) {
-    steps.push_back(describe(step, values, steps.size(), study.network));
-    steps.back().has_word_columns = takes_words && steps.back().value.entries();
-  }
+  steps = describe_steps(study, values);
+  for (Step& step : steps) step.has_word_columns = takes_words && step.value.entries();
   const nn::Model::Step& last = model.steps().back();
   hidden = values[last.inputs.at(0)].value();
 

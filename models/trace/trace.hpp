@@ -69,6 +69,10 @@ struct Trace {
   std::vector<Weight> weights;  ///< The trainable ones.
 };
 
+/// The values of a model's steps, as `nn::Model::trace` gave them, with the inner ones of each
+/// Dense.
+std::vector<Trace::Step> describe_steps(const Study& study, const nn::Variables& values);
+
 /// Where one step of plain gradient descent on a traced example would lead.
 struct Descent {
   /// Takes the step with an optimizer of its own, and puts the model's weights back.

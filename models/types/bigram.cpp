@@ -50,14 +50,14 @@ nn::Tensors prompt(std::span<const Id> words, const nn::Shape& input) {
   return {nn::one_hot({words.end()[-2]}, input[1]), nn::one_hot({words.back()}, input[1])};
 }
 
-const bool registered = register_model_type(
-    "bigram",
-    {.settings = settings,
-     .network = network,
-     .examples = examples,
-     .title = "Bigram",
-     .task = "The bigram model takes two words in a row as its input, and predicts a word.",
-     .prompt = prompt});
+const bool registered =
+    register_model_type("bigram", {.settings = settings,
+                                   .network = network,
+                                   .examples = examples,
+                                   .title = "Bigram",
+                                   .task = "The bigram model takes two words in a row as its "
+                                           "input, and has one word as the target to predict.",
+                                   .prompt = prompt});
 
 }  // namespace
 }  // namespace models::bigram

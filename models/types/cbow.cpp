@@ -64,7 +64,8 @@ const bool registered = register_model_type(
      .network = network,
      .examples = examples,
      .title = "CBOW",
-     .task = "CBOW takes the whole context as its input, and the centre as the target to predict.",
+     .task = "CBOW guesses the word in a gap: its input is the average of the words around the "
+             "gap, and the missing word is the target to predict.",
      .prompt = prompt,
      .predicts_next = false},
     FusedRecipe{.averages_context = true, .learning_rate = 0.05, .row_length = 18});

@@ -41,7 +41,11 @@ Network network(const Task& task) {
                "That is the weight times the squared difference. A rarer pair has a lower weight."},
       .input_table = table(word_row),
       .output_table = table(context_row),
-      .other_tables = {table(word_bias), table(context_bias)}};
+      .other_tables = {table(word_bias), table(context_bias)},
+      .output_note =
+          "The output is the dot product of the two rows, plus the two words' biases. Its target "
+          "is the logarithm of how often the pair was counted, so a count of 1 gives 0, and a "
+          "smaller one less."};
 }
 
 // Each pair once, with the lower id first. Words at a distance d count as 1 / d.

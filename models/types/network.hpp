@@ -72,7 +72,9 @@ struct Network {
   nn::Symbol hidden{};                ///< The values from which the output is predicted.
 
   bool ignores_order = false;  ///< Of the words of one example's input.
-  std::string caveat{};        ///< Something that the run should say before it starts.
+  std::string
+      output_note{};  ///< For the report: what the output and the target are, if they are no word.
+  std::string caveat{};  ///< Something that the run should say before it starts.
 
   /// The table that this weight is, or null.
   const Table* table_of(const nn::Variable& weight) const;

@@ -41,18 +41,18 @@ nn::Tensors prompt(std::span<const Id> words, const nn::Shape& input) {
   return nn::one_hot({words.begin(), words.end()}, input[1]);
 }
 
-const bool registered = register_model_type(
-    "skip_gram",
-    {.settings = settings,
-     .network = network,
-     .examples = examples,
-     .title = "Skip-gram",
-     .task = "Skip-gram pairs the centre with each word of its context: the centre is the input, "
-             "and the other word the target to predict.",
-     .example_name = "pairs",
-     .prompt = prompt,
-     .predicts_next = false},
-    FusedRecipe{.averages_context = false});
+const bool registered =
+    register_model_type("skip_gram",
+                        {.settings = settings,
+                         .network = network,
+                         .examples = examples,
+                         .title = "Skip-gram",
+                         .task = "Skip-gram guesses a word's neighbours: the word is the input, "
+                                 "and each word near it is a target to predict.",
+                         .example_name = "pairs",
+                         .prompt = prompt,
+                         .predicts_next = false},
+                        FusedRecipe{.averages_context = false});
 
 }  // namespace
 }  // namespace models::skip_gram

@@ -106,6 +106,20 @@ void adam(const kernels::AdamStep& step, Index count, const float* gradient, flo
   }
 }
 
+std::array<float, 3> repulsion(float x, float y, const float* xs, const float* ys, Index count) {
+  constexpr float far_away = 1e9F;
+  Vector sums[3] = {splat(0), splat(0), splat(0)};
+  for (Index i = 0; i < count; i += lanes) {
+    const Vector dx = hn::Sub(splat(x), load(xs + i, count - i, far_away));
+    const Vector dy = hn::Sub(splat(y), load(ys + i, count - i, y));
+    const Vector closeness = hn::Div(splat(1), hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, splat(1))));
+    sums[0] = hn::MulAdd(dx, hn::Mul(closeness, closeness), sums[0]);
+    sums[1] = hn::MulAdd(dy, hn::Mul(closeness, closeness), sums[1]);
+    sums[2] = hn::Add(closeness, sums[2]);
+  }
+  return {lane_sum(sums[0]), lane_sum(sums[1]), lane_sum(sums[2])};
+}
+
 }  // namespace nn::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -118,6 +132,12 @@ HWY_EXPORT(sigmoid);
 HWY_EXPORT(argmax);
 HWY_EXPORT(add_rows);
 HWY_EXPORT(adam);
+HWY_EXPORT(repulsion);
+
+std::array<float, 3> kernels::repulsion(float x, float y, const float* xs, const float* ys,
+                                        Index count) {
+  return HWY_DYNAMIC_DISPATCH(repulsion)(x, y, xs, ys, count);
+}
 
 void kernels::softmax_sums(const float* x, Index rows, Index width, float* largest, float* sums) {
   HWY_DYNAMIC_DISPATCH(softmax_sums)(x, rows, width, largest, sums);

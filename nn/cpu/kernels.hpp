@@ -2,6 +2,8 @@
 // one thread, on the widest vector instructions that the processor has.
 #pragma once
 
+#include <array>
+
 #include "nn/base/index.hpp"
 
 namespace nn::kernels {
@@ -25,6 +27,11 @@ void argmax(const float* x, Index rows, Index width, Id* out);
 
 /// The sum of `rows` rows of `width` values, which start `step` apart.
 void add_rows(const float* x, Index rows, Index step, Index width, float* out);
+
+/// For the point (x, y) and `count` others, each at the offset (dx, dy) from which it has the
+/// closeness c = 1 / (1 + dx² + dy²): the sums of dx · c², of dy · c² and of c. That is t-SNE's
+/// repulsion.
+std::array<float, 3> repulsion(float x, float y, const float* xs, const float* ys, Index count);
 
 struct AdamStep {
   float rate;  ///< With both bias corrections.

@@ -130,6 +130,21 @@ TEST_CASE("a model type of one's own trains from a config") {
   CHECK(run_json(scratch)["final_loss"] < std::log(words) / 2);
 }
 
+TEST_CASE("the second lesson's answers pass, and each rung wins a game that the last lost") {
+  const std::string output = run({}, "lesson_answers");
+  CHECK_THAT(output, contains("nearest to queen"));
+  const auto score = [&](const std::string& rung, const std::string& game) {
+    return std::stoi(output.substr(output.find(game, output.find(". " + rung)) + game.size()));
+  };
+  for (const auto& [lower, higher, game] :
+       {std::array<std::string, 3>{"last_word", "average", "anywhere"},
+        {"average", "recurrent", "later"},
+        {"recurrent", "attention", "lookup"}}) {
+    CHECK(score(lower, game) < 70);
+    CHECK(score(higher, game) > 90);
+  }
+}
+
 TEST_CASE("the code in docs/layers.md is taken from the examples") {
   std::string sources;
   for (const auto& file :

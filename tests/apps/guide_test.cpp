@@ -67,7 +67,52 @@ TEST_CASE("the guide's commands print what it quotes") {
   CHECK(quoted > 10);
 }
 
-TEST_CASE("the README's commands run") { CHECK_FALSE(follow("README.md").empty()); }
+TEST_CASE("the commands of the README and of the page on items run") {
+  for (const char* page : {"README.md", "docs/items.md"}) CHECK_FALSE(follow(page).empty());
+}
+
+TEST_CASE("every analogy of the lesson's last corpus comes out for at least 18 of 20 seeds") {
+  // The bits of a person's number are the three traits, and the answer differs from c as b does
+  // from a.
+  const std::vector<std::string> people{"man", "woman", "king",   "queen",
+                                        "boy", "girl",  "prince", "princess"};
+  std::string questions;
+  for (int a = 0; a < 8; ++a) {
+    for (int b = 0; b < 8; ++b) {
+      for (int c = 0; c < 8; ++c) {
+        if (a != b && a != c && ((a ^ b) & (a ^ c)) == 0)
+          questions +=
+              people[a] + " " + people[b] + " " + people[c] + " " + people[a ^ b ^ c] + "\n";
+      }
+    }
+  }
+  const testing::Scratch folder;
+  folder.write("questions", questions);
+  const auto outcome = folder.run("for seed in $(seq 20); do train --out o --overwrite --config " +
+                                  testing::source_file("configs/analogy.json").string() +
+                                  " --set training.seed=$seed evaluation.analogies=questions; done "
+                                  "| grep -c 'analogies 1.0000'");
+  CHECK(std::stoi(outcome.out) >= 18);
+}
+
+TEST_CASE("--example follows the example that the reader names") {
+  const testing::Scratch folder;
+  const auto explain = [&](const std::string& config, const std::string& example) {
+    return folder.run("train --set training.epochs=2 --config " +
+                      testing::source_file("configs/" + config + ".json").string() +
+                      " --example '" + example + "'");
+  };
+  CHECK_THAT(explain("royal_family", "Queen -> realm").err, contains("that input has the targets"));
+  CHECK_THAT(
+      explain("royal_family", "Queen -> rule").out,
+      contains(R"(We follow "queen" -> "rule")") && contains(R"(Here is "queen" -> "rule" again)"));
+  CHECK_THAT(explain("royal_cbow", "strong").out,
+             contains(R"(We follow "strong man" -> "prince")"));
+  CHECK_THAT(explain("royal_glove", "queen -> rule").out,
+             contains(R"(We follow "queen rule")") || contains(R"(We follow "rule queen")"));
+  CHECK_THAT(explain("royal_family", "quen").err, contains("queen"));
+  CHECK_THAT(explain("royal_family", "the").err, contains("stop word"));
+}
 
 TEST_CASE("the commands for a real corpus run too", "[data]") {
   const auto data =

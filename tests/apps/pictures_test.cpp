@@ -5,6 +5,7 @@
 
 #include "apps/common/terminal.hpp"
 #include "apps/pictures/labels.hpp"
+#include "nn/cpu/parallel.hpp"
 #include "tests/models/vectors/sample.hpp"
 #include "tests/support/catch.hpp"
 
@@ -66,11 +67,48 @@ TEST_CASE("a picture shows every word, at any number of dimensions") {
   const int dimensions = GENERATE(1, 2, 3, 50);
   const int words = GENERATE(1, 2, 200);
   const auto svg = picture(testing::random_vectors(words, dimensions));
-  CHECK(occurrences(svg, "<circle") == std::min(words, 150));
-  CHECK(occurrences(svg, "class=\"label\"") == std::min(words, 150));
+  CHECK(occurrences(svg, "<circle") == words);
+  CHECK(occurrences(svg, words > 150 ? "</title></circle>" : "class=\"label\"") == words);
   CHECK(occurrences(svg, "% of the variance") == (dimensions > 2 ? 2 : 0));
   CHECK(is_all_numbers(svg));
   CHECK(is_all_numbers(embeddings_svg(testing::random_vectors(1, dimensions), {}, "")));
+}
+
+TEST_CASE("the island map keeps neighbours together, and tells groups apart") {
+  // Twenty groups of 25 words, in more directions than two principal components can show.
+  nn::Random random(1);
+  std::vector<std::string> words;
+  std::vector<float> values;
+  for (int word = 0; word < 500; ++word) {
+    words.push_back(std::to_string(word));
+    for (int d = 0; d < 30; ++d) values.push_back((d == word % 20 ? 8.0F : 0) + random.normal());
+  }
+  const auto vectors = models::WordVectors::owning(models::Vocabulary(words), values, 30);
+  const models::Islands map = lay_out_islands(vectors, 1);
+  int strays = 0;
+  for (int word = 0; word < 500; ++word) {
+    const auto distance = [&](int other) {
+      return other == word ? INFINITY
+                           : std::hypot(map.places[2 * word] - map.places[2 * other],
+                                        map.places[2 * word + 1] - map.places[2 * other + 1]);
+    };
+    int nearest = 0;
+    for (int other = 1; other < 500; ++other)
+      nearest = distance(other) < distance(nearest) ? other : nearest;
+    const auto first_of_island =
+        std::ranges::find(map.islands, map.islands[word]) - map.islands.begin();
+    strays += nearest % 20 != word % 20 || first_of_island % 20 != word % 20 ? 1 : 0;
+  }
+  CHECK(strays < 10);
+  CHECK(std::ranges::max(map.islands) < 50);
+  const nn::Threads one(1);
+  CHECK(lay_out_islands(vectors, 1).places == map.places);
+  CHECK(is_all_numbers(islands_svg(vectors, map, "")));
+  for (const int size : {1, 2, 200}) {
+    const auto alike =
+        models::WordVectors::owning(models::Vocabulary(words), std::vector<float>(size, 1), 1);
+    CHECK(is_all_numbers(islands_svg(alike, lay_out_islands(alike, 1), "")));
+  }
 }
 
 TEST_CASE("words and titles stay text") {

@@ -5,7 +5,7 @@ target_link_libraries(browser_predict PRIVATE wordloom::nn)
 
 add_test(NAME browser
   COMMAND sh -c [[command -v node && command -v chromium && test -d node_modules/playwright-core || exit 77
-                  exec node tests/browser/report_test.js]]
+                  node tests/browser/report_test.js && node tests/browser/handling_test.js]]
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(browser PROPERTIES
   SKIP_RETURN_CODE 77

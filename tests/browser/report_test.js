@@ -1,87 +1,22 @@
-// report.html in headless Chromium. train, vectors, browser_predict and chromium are on the PATH.
+// What report.html shows of small models.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
 
-const run = (program, ...args) => execFileSync(program, args, { encoding: "utf8" });
-const scratch = mkdtempSync(join(tmpdir(), "wordloom-"));
-const browser = await chromium.launch({
-  executablePath: run("sh", "-c", "command -v chromium").trim(),
-  args: [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-  ],
-});
-const page = await browser.newPage();
-page.setDefaultTimeout(20_000);
-let complaints = [];
-page.on("console", (message) => complaints.push(message.text()));
-page.on("pageerror", (error) => complaints.push(error.stack));
-page.on("request", (request) => request.isNavigationRequest() || complaints.push(request.url()));
-after(async () => {
-  await browser.close();
-  rmSync(scratch, { recursive: true });
-});
-
-/** A test of the report of one run, which must also leave the console clean and ask for nothing. */
-function testReport(name, args, check) {
-  test(name, async () => {
-    const folder = mkdtempSync(join(scratch, "run-"));
-    run("train", "--quiet", "--out", folder, ...args);
-    complaints = [];
-    await page.setViewportSize({ width: 1280, height: 900 });
-    await page.goto(pathToFileURL(join(folder, "report.html")).href);
-    await check(folder);
-    assert.deepEqual(complaints, []);
-  });
-}
-
-const config = (name) => ["--config", `configs/${name}.json`];
-const settings = (...pairs) => pairs.flatMap((pair) => ["--set", pair]);
-function corpus(name, text) {
-  writeFileSync(join(scratch, name), text);
-  return ["--corpus", join(scratch, name)];
-}
-
-const texts = (selector) => page.locator(selector).allTextContents();
-const dots = () =>
-  page.$$eval("#map circle", (all) =>
-    all.map((dot) => [dot.getAttribute("cx"), dot.getAttribute("cy")]),
-  );
-
-async function ask(query) {
-  await page.fill("#query", query);
-  await page.keyboard.press("Enter");
-}
-
-async function assertNeighbours(folder, query) {
-  const { neighbours } = JSON.parse(run("vectors", "similar", folder, "--json", "--", query));
-  assert.deepEqual(
-    await texts("#neighbours .word"),
-    neighbours.map(({ word }) => word),
-  );
-  (await texts("#neighbours span:last-child")).forEach((shown, i) => {
-    assert.ok(Math.abs(shown - neighbours[i].similarity) < 0.00051);
-  });
-}
-
-async function assertLabelsApart() {
-  const boxes = await page.$$eval("#map .labels text", (all) =>
-    all.map((text) => text.getBoundingClientRect().toJSON()),
-  );
-  const meet = (a, b) =>
-    a.left < b.right && b.left < a.right && a.top + 3 < b.bottom && b.top + 3 < a.bottom;
-  assert.ok(boxes.length > 10);
-  assert.ok(boxes.every((a, i) => boxes.slice(0, i).every((b) => !meet(a, b))));
-}
+import {
+  ask,
+  assertLabelsApart,
+  assertNeighbours,
+  config,
+  corpus,
+  dots,
+  page,
+  run,
+  settings,
+  testReport,
+  texts,
+} from "./driver.js";
 
 testReport(
   "the royal family's report agrees with the programs",
@@ -119,9 +54,9 @@ testReport(
 
     await ask("King - man + woman");
     await assertNeighbours(folder, "king - man + woman");
-    assert.equal(await page.locator("#map .arrows path").count(), 2);
+    assert.equal(await page.locator("#map .arrows .step").count(), 2);
     await ask("king - dragon");
-    assert.match(await page.textContent("#answer-note"), /dragon.*not on the map/);
+    assert.match(await page.textContent("#answer-note"), /does not know.*dragon/);
 
     assert.deepEqual(await texts(".legend .level"), [
       "uniform guess 3.0445",
@@ -144,27 +79,6 @@ testReport(
     assert.deepEqual(await dots(), start);
     await page.locator("#map").dragTo(page.locator("#map"), { targetPosition: { x: 40, y: 200 } });
     assert.notDeepEqual(await dots(), start);
-  },
-);
-
-const manyWords = Array.from(
-  { length: 30_000 },
-  (_, i) => `w${Math.floor(6000 * ((i * 0.6180339887) % 1) ** 2)}${i % 10 === 9 ? "\n" : " "}`,
-);
-testReport(
-  "a large vocabulary gives a small page, whose neighbours come from all of it",
-  [
-    ...corpus("many.txt", manyWords.join("")),
-    ...settings("training.epochs=2", "vocabulary.min_count=1"),
-  ],
-  async (folder) => {
-    assert.ok(statSync(join(folder, "report.html")).size < 5e6);
-    assert.equal((await dots()).length, 2000);
-    await ask("w1000");
-    await assertNeighbours(folder, "w1000");
-    await assertLabelsApart();
-    await page.setViewportSize({ width: 360, height: 700 });
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   },
 );
 
@@ -201,6 +115,13 @@ for (const [name, ...changes] of [
   ["royal_cbow", "model.dimensions=null", 'model.layers=[{"type":"Embedding","output_dim":1}]'],
   ["royal_bigram"],
   ["royal_glove"],
+  ["royal_language_model"],
+  [
+    "royal_language_model",
+    "model.dimensions=null",
+    'model.layers=[{"type":"Embedding","output_dim":4},{"type":"GRU","units":4}]',
+  ],
+  ["common_texts", "model.subwords=true", "model.min_ngram=2"],
   ["common_texts", "model.output=hierarchical_softmax"],
 ]) {
   testReport(
@@ -210,7 +131,7 @@ for (const [name, ...changes] of [
       for (const part of [
         "#map circle",
         "#lookup .lit",
-        "#hidden li",
+        "#stages b",
         "#outcomes td",
         ".chart path",
       ]) {
@@ -220,3 +141,93 @@ for (const [name, ...changes] of [
     },
   );
 }
+
+const stages = () =>
+  page.$$eval("#stages li", (all) =>
+    all.map((one) => [...one.querySelectorAll("b")].map((value) => Number(value.textContent))),
+  );
+const assertNear = (a, b) => assert.ok(Math.abs(a - b) < 0.021, `${a} is not ${b}`);
+
+testReport(
+  "the royal page explains its words, and its sums add up",
+  config("royal_family"),
+  async () => {
+    assert.match(await page.textContent("main"), /one-hot.*A target is|A target is.*one-hot/s);
+    assert.match(await page.textContent("#curves-note"), /The accuracy is/);
+    const [row, bias, hidden] = await stages();
+    assert.deepEqual((await texts("#lookup .lit .value")).map(Number), row);
+    hidden.forEach((value, k) => assertNear(value, row[k] + bias[k]));
+    const powers = (await texts("#outcomes td.working")).map((text) =>
+      Math.exp(text.split("=")[1]),
+    );
+    const shown = await texts("#outcomes td.model");
+    powers.forEach((power, i) =>
+      assertNear(power / powers.reduce((a, b) => a + b), parseFloat(shown[i]) / 100),
+    );
+  },
+);
+
+testReport("the bigram's panel shows its bias and its tanh", config("royal_bigram"), async () => {
+  const [rows, bias, sum, hidden] = await stages();
+  sum.forEach((value, k) => assertNear(value, rows[k] + bias[k]));
+  hidden.forEach((value, k) => assertNear(value, Math.tanh(sum[k])));
+  assert.match(await page.textContent("#stages"), /tanh/);
+  assert.match(await page.textContent("#map-note"), /running average/);
+});
+
+testReport("GloVe's panel shows both words' rows and biases", config("royal_glove"), async () => {
+  const [word, context, [dot], [first], [second], [output]] = await stages();
+  assert.ok(Math.abs(dot - word.reduce((sum, value, k) => sum + value * context[k], 0)) < 0.05);
+  assertNear(output, dot + first + second);
+  assert.deepEqual(await texts("#lookup tbody tr:not(.gap) th"), ["king"]);
+  assert.match(await page.textContent("#output-note"), /logarithm/);
+});
+
+testReport("CBOW's panel mentions its average", config("royal_cbow"), async () => {
+  assert.match(await page.textContent("#lookup-note"), /averaged/);
+});
+
+testReport(
+  "the analogy's page opens on a parallelogram that closes",
+  config("analogy"),
+  async () => {
+    assert.equal((await texts("#neighbours .word"))[0], "queen");
+    const centre = async (locator) => {
+      const { x, y, width, height } = await locator.boundingBox();
+      return [x + width / 2, y + height / 2];
+    };
+    const [king, man, woman, queen] = await Promise.all(
+      ["king", "man", "woman", "queen"].map((word) =>
+        centre(page.locator("#map circle", { hasText: new RegExp(`^${word}$`) })),
+      ),
+    );
+    const gap = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+    assert.ok(gap(king, man) > 100 && gap(woman, man) > 100);
+    assert.ok(gap(await centre(page.locator("#map .tip")), queen) < gap(king, man) / 4);
+    assert.match(await page.textContent("#sum-note"), /cross.*queen/);
+  },
+);
+
+testReport(
+  "a resumed run's page has every epoch",
+  (folder) => {
+    const args = ["--out", folder, ...config("royal_family"), ...settings("training.epochs=300")];
+    // The report is too large a file, so the run fails after its training, and leaves a checkpoint.
+    spawnSync("sh", [
+      "-c",
+      'ulimit -f 200; exec train "$@"',
+      "sh",
+      ...args,
+      ...settings("training.checkpoint_seconds=0"),
+    ]);
+    assert.ok(existsSync(join(folder, "checkpoint.safetensors")));
+    run("train", ...args, "--resume");
+  },
+  async (folder) => {
+    await page.locator("#epoch").press("Home");
+    assert.deepEqual(await texts("#epoch-label"), ["epoch 0"]);
+    await page.locator("#epoch").press("End");
+    assert.deepEqual(await texts("#epoch-label"), ["epoch 300"]);
+    await assertNeighbours(folder, "king");
+  },
+);

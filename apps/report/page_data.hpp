@@ -1,0 +1,50 @@
+// The larger parts of the page's data, as JSON. `Data` in data.js describes them.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <unordered_map>
+
+#include "models/trace/survey.hpp"
+#include "models/training.hpp"
+
+namespace cli {
+
+constexpr nn::Index map_axes = 3;
+
+/// The page's own numbering of the corpus's words and n-grams, in the order in which they are met.
+class Names {
+ public:
+  explicit Names(const models::Corpus& corpus) : corpus_(corpus) {}
+  nn::Index operator()(nn::Index id);
+
+  /// That of a word.
+  nn::Index of(std::string_view word) { return (*this)(corpus_.vocabulary().find(word).value()); }
+
+  std::vector<std::string> list;
+
+ private:
+  const models::Corpus& corpus_;
+  std::unordered_map<nn::Index, nn::Index> places_;
+};
+
+/// Numbers as their bytes, in base64.
+std::string packed(std::string_view bytes);
+
+inline double rounded(double value, double steps) { return std::round(value * steps) / steps; }
+
+/// Where the words are at each epoch. Beyond three dimensions, every epoch is seen along the last
+/// one's principal components.
+nn::Json map_data(const models::Training& training, std::span<const nn::Index> words);
+
+/// The nearest to each word on the map, out of all of `vectors`.
+nn::Json neighbours_data(const models::WordVectors& vectors, const models::WordVectors& mapped,
+                         Names& name);
+
+nn::Json network_data(const models::Survey& survey, nn::Index block_rows, Names& name);
+
+/// The vectors that the page searches, in about this many bytes; and the names of the other words.
+/// `wanted` come first, and then the most frequent.
+nn::Json search_data(const models::WordVectors& vectors, const std::vector<std::string>& wanted,
+                     nn::Index bytes);
+
+}  // namespace cli

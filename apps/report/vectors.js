@@ -1,0 +1,40 @@
+// The vectors that the page holds, and the search among them.
+/* exported heldCount, heldRow, unit, nearestTo */
+"use strict";
+
+const heldValues = (data.search.isExact ? floats : bytesOf)(data.search.vectors);
+const heldCount = heldValues.length / data.dimensions;
+
+/** Unless the vectors are exact, only its direction is. @param {number} word */
+function heldRow(word) {
+  return [...heldValues.subarray(word * data.dimensions, (word + 1) * data.dimensions)];
+}
+
+/** @param {number[]} vector */
+function unit(vector) {
+  const length = Math.sqrt(d3.sum(vector, (value) => value * value)) || 1;
+  return vector.map((value) => value / length);
+}
+
+/**
+ * Of the first `among` words, the ten nearest to a sum of unit vectors, without the sum's own.
+ * @param {Answer["terms"]} terms
+ * @returns {Neighbour[]}
+ */
+function nearestTo(terms, among = heldCount) {
+  const rows = terms.map(({ word, sign }) => unit(heldRow(word)).map((value) => sign * value));
+  const sum = unit(rows[0].map((_, k) => d3.sum(rows, (row) => row[k])));
+  /** @type {Neighbour[]} */
+  const all = [];
+  for (let word = 0; word < among; ++word) {
+    let [product, square] = [0, 0];
+    for (let k = 0; k < sum.length; ++k) {
+      const value = heldValues[word * sum.length + k];
+      product += value * sum[k];
+      square += value * value;
+    }
+    if (terms.every((term) => term.word !== word))
+      all.push([word, product / (Math.sqrt(square) || 1)]);
+  }
+  return all.sort((a, b) => b[1] - a[1]).slice(0, 10);
+}
