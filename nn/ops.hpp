@@ -60,8 +60,8 @@ Variable max(const Variable& x, int axis, bool keep_axis = false);
 Variable reshape(const Variable& x, Shape shape);
 Variable expand_dims(const Variable& x, int axis);
 Variable transpose(const Variable& x);  ///< Reverses the axes.
-Variable transpose(const Variable& x,
-                   const std::vector<int>& axes);  ///< Axis i comes from axes[i].
+/// Axis i comes from axes[i].
+Variable transpose(const Variable& x, const std::vector<int>& axes);
 Variable concatenate(const Variables& parts, int axis = -1);
 Variable slice(const Variable& x, int axis, Index first, Index count);
 

@@ -32,8 +32,8 @@ nn::Variable huber(const nn::Variable& target, const nn::Variable& prediction) {
 struct RMSprop : nn::Optimizer {
   explicit RMSprop(nn::Schedule rate) : Optimizer(std::move(rate), /*state=*/{0}) {}
 
-  void update(const Stretch& stretch) const override {
-    const auto [weight, gradient, state, rate] = stretch;
+  void update(const Stretch& chunk) const override {
+    const auto [weight, gradient, state, rate] = chunk;
     for (std::size_t i = 0; i < weight.size(); ++i) {
       state[0][i] = 0.9F * state[0][i] + 0.1F * gradient[i] * gradient[i];
       weight[i] -= rate * gradient[i] / std::sqrt(state[0][i] + 1e-7F);

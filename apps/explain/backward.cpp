@@ -52,11 +52,11 @@ void explain_backward(Page& page, const Trace& trace, Id target) {
     page.table(table);
   } else if (trace.objective != Objective::other) {
     page.say(fmt::format("{} For a score it is just the prediction minus the target:", meaning));
-    Table table{{"question", "prediction", "target", "error"}};
-    for (const auto& question : trace.questions) {
-      table.push_back({question_name(page, trace, question.row), number(question.probability),
-                       question.answer ? "1" : "0",
-                       number(question.probability - (question.answer ? 1.0 : 0))});
+    Table table{{"sample", "prediction", "target", "error"}};
+    for (const auto& sample : trace.samples) {
+      table.push_back({sample_name(page, trace, sample.row), number(sample.probability),
+                       sample.label ? "1" : "0",
+                       number(sample.probability - (sample.label ? 1.0 : 0))});
     }
     page.table(table);
   }

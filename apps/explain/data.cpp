@@ -50,8 +50,8 @@ void subwords(Page& page, const models::Corpus& corpus) {
     word = size(id) > size(word) ? id : word;
   page.say(
       fmt::format("With subwords, a word is a bag of rows: its own, and one for each run of {} to "
-                  "{} characters that another "
-                  "word has too, where < and > mark its ends. There are {} such n-grams. The "
+                  "{} characters that another word has too, where < and > mark its ends. There are "
+                  "{} such n-grams. The "
                   "vector of \"{}\" is the sum of these rows, each times its weight:",
                   corpus.subwords()->lengths.shortest, corpus.subwords()->lengths.longest,
                   with_commas(corpus.subwords()->ngrams.size()), page.word(word)));
@@ -131,11 +131,11 @@ void one_hots(Page& page, const models::WordExamples& words) {
   page.heading("4. One-hot rows");
   if (words.inputs.empty()) return page.say("This model's inputs are not one-hot rows.");
   const Index size = page.vocabulary_size();
-  page.say(fmt::format(
-      "A network needs numbers, so each word becomes a row of {} of them: all zeros, "
-      "but for a 1 at its id. No two "
-      "of these rows are more alike than any other two. For the example that we will follow:",
-      with_commas(size)));
+  page.say(
+      fmt::format("A network needs numbers, so each word becomes a row of {} of them: all zeros, "
+                  "but for a 1 at its id. No two of these rows are more alike than any other two. "
+                  "For the example that we will follow:",
+                  with_commas(size)));
   Table table;
   const auto add = [&](const char* role, Id id) {
     std::string row;

@@ -116,7 +116,7 @@ void softmax(Page& page, const Trace& trace, Id target) {
   page.table({{fmt::format("loss = -ln({:.4g}) = {}", probabilities[target], number(trace.loss))}});
 }
 
-void questions(Page& page, const Trace& trace, Id target) {
+void samples(Page& page, const Trace& trace, Id target) {
   page.say(fmt::format(
       "{} A score is the dot product of the hidden values and a row of the output table. "
       "P(yes) = 1 / (1 + exp(-score)), and the loss is -ln of the right answer's probability.",
@@ -126,12 +126,11 @@ void questions(Page& page, const Trace& trace, Id target) {
           : fmt::format("Hierarchical softmax hangs the words on a binary tree, and finds \"{}\" "
                         "by one yes or no at each node on the way down.",
                         page.word(target))));
-  Table table{{"question", "answer"}};
+  Table table{{"sample", "answer"}};
   add_title(table[0], "row", trace.hidden.size(), few_columns);
   table[0].insert(table[0].end(), {"score", "P(yes)", "loss"});
-  for (const auto& [row, answer, vector, score, probability, loss] : trace.questions) {
-    Cells& cells =
-        table.emplace_back(Cells{question_name(page, trace, row), answer ? "yes" : "no"});
+  for (const auto& [row, answer, vector, score, probability, loss] : trace.samples) {
+    Cells& cells = table.emplace_back(Cells{sample_name(page, trace, row), answer ? "yes" : "no"});
     add_numbers(cells, vector.values(), few_columns);
     cells.insert(cells.end(), {number(score), number(probability), number(loss)});
   }
@@ -146,7 +145,7 @@ void explain_forward(Page& page, const Trace& trace, const nn::Batch& example, I
   for (const auto& step : std::span(trace.steps).first(trace.steps.size() - (is_known ? 1 : 0)))
     any_step(page, step);
   if (trace.objective == Objective::softmax) return softmax(page, trace, target);
-  if (is_known) return questions(page, trace, target);
+  if (is_known) return samples(page, trace, target);
   page.say("The model's loss function compares that with the target:");
   Table table;
   if (!example.targets.empty()) add_rows(table, "target", example.targets[0]);

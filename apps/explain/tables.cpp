@@ -43,7 +43,7 @@ bool picks_rows(const Trace::Step& step) {
   return step.kernel && step.input.entries() && step.input.rows() == 1;
 }
 
-std::string question_name(const Page& page, const Trace& trace, Index row) {
+std::string sample_name(const Page& page, const Trace& trace, Index row) {
   return trace.objective == Objective::hierarchical_softmax ? fmt::format("node {}", row)
                                                             : page.word(row);
 }

@@ -22,6 +22,6 @@ std::vector<nn::Id> shown_words(const models::Trace& trace, nn::Id target);
 /// Whether a step is a table whose rows its input picks and adds.
 bool picks_rows(const models::Trace::Step& step);
 
-std::string question_name(const Page& page, const models::Trace& trace, nn::Index row);
+std::string sample_name(const Page& page, const models::Trace& trace, nn::Index row);
 
 }  // namespace cli

@@ -27,8 +27,8 @@ std::vector<Index> words_that_fit(models::Training& training) {
   Index bytes = 0;
   for (const Index id : snapshots.words) {
     if (!result.find(vocabulary.word(id))) continue;
-    bytes += bytes_each + 12 * std::max<Index>(std::ssize(vocabulary.word(id)) - 20,
-                                               0);  // With its neighbours' names.
+    // A long word suggests long neighbours, whose names are kept too.
+    bytes += bytes_each + 12 * std::max<Index>(std::ssize(vocabulary.word(id)) - 20, 0);
     if (words.empty() || bytes < 3'400'000) words.push_back(id);
   }
   return words;

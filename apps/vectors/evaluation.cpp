@@ -71,9 +71,9 @@ Answer evaluate_sessions(const models::VectorFile& model, const std::string& nam
   Json json{{"file", name}, {"ordered", sessions.is_ordered()}};
   json.update(score.to_json());
   return {aligned(table) +
-              fmt::format("{} questions for {}. Coverage: the model knows both items in {}; the "
+              fmt::format("{} queries for {}. Coverage: the model knows both items in {}; the "
                           "rest are misses\n",
-                          with_commas(score.questions),
+                          with_commas(score.queries),
                           sessions.is_ordered() ? "the next item" : "another item of a basket",
                           percent(score.coverage)),
           json};

@@ -126,9 +126,8 @@ void TrainingConfig::fields(nn::Fields& fields) {
   fields("deterministic", deterministic,
          {"Give the same bytes at any number of threads. mpirun turns it on."});
   fields("lanes", lanes,
-         {"How many chunks each process of a deterministic run trains side by side, and so how "
-          "many threads it "
-          "can use. Under mpirun, the default is its threads.",
+         {"The workers in each process of a deterministic run, and so the most threads that it can "
+          "use. Under mpirun, the default is its threads.",
           1, most_threads});
   fields("checkpoint_seconds", checkpoint_seconds,
          {fmt::format("The time between checkpoints. Unset: {}, or more if saving is slow.",

@@ -8,7 +8,7 @@
 namespace models {
 namespace {
 
-// Each process gets a lane for each thread that the smallest machine has.
+// Each process gets a worker for each thread that the smallest machine has.
 void fit_to_cluster(Config& config, const Cluster& cluster) {
   const Config resolved = resolve(config, {});
   if (cluster.size == 1) return;

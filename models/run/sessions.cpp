@@ -44,7 +44,7 @@ RowLists by_cosine(const WordVectors& vectors, std::span<const Index> rows) {
 }  // namespace
 
 nn::Json SessionScore::to_json() const {
-  nn::Json json{{"questions", questions}, {"coverage", coverage}};
+  nn::Json json{{"queries", queries}, {"coverage", coverage}};
   for (const auto& [name, hit_rate, mrr, catalogue] : rankings)
     json[name] = {{"hit_rate", hit_rate}, {"mrr", mrr}, {"catalogue_coverage", catalogue}};
   return json;
@@ -68,13 +68,13 @@ Sessions::Sessions(const CorpusOptions& source, std::vector<Phrases> phrases, co
       if (!is_ordered_) std::ranges::sort(session);
       session.erase(std::ranges::unique(session).begin(), session.end());
       if (session.size() > 1) {
-        questions_ += is_ordered_ ? std::ssize(session) - 1 : 1;
+        queries_ += is_ordered_ ? std::ssize(session) - 1 : 1;
         sessions_.push_back(session);
       }
       session.clear();
     }
   });
-  if (questions_ == 0)
+  if (queries_ == 0)
     throw nn::Error(
         "no session has two different items{}{:.300}; is it in the form of the model's corpus?",
         source.paths().empty() ? "" : " in ", nn::join(source.paths()));
@@ -95,13 +95,13 @@ CorpusOptions Sessions::source_like(const VectorFile& model) {
   return source;
 }
 
-// A basket is one question, shared among all its pairs, so that no random choice is needed.
+// A basket is one query, shared among all its pairs, so that no random choice is needed.
 SessionScore::Ranking Sessions::judge(const Lists& lists) const {
   SessionScore::Ranking ranking;
   for (const std::vector<Id>& session : sessions_) {
     const auto size = static_cast<double>(session.size());
     const double weight =
-        (is_ordered_ ? 1 : 1 / (size * (size - 1))) / static_cast<double>(questions_);
+        (is_ordered_ ? 1 : 1 / (size * (size - 1))) / static_cast<double>(queries_);
     for (std::size_t i = 0; i < session.size() - (is_ordered_ ? 1 : 0); ++i) {
       for (int rank = 1; const Id item : lists[session[i]]) {
         if (is_ordered_ ? item == session[i + 1] : std::ranges::binary_search(session, item)) {
@@ -126,7 +126,7 @@ double Sessions::coverage(const std::vector<bool>& is_known) const {
         static_cast<double>(std::ranges::count_if(session, [&](Id id) { return is_known[id]; }));
     covered += known * (known - 1) / (size * (size - 1));
   }
-  return covered / static_cast<double>(questions_);
+  return covered / static_cast<double>(queries_);
 }
 
 SessionScore Sessions::score(const VectorFile& model) const {
@@ -143,7 +143,7 @@ SessionScore Sessions::score(const VectorFile& model) const {
     is_known.push_back(is_own);
   }
 
-  SessionScore result{.questions = questions_, .coverage = coverage(is_known)};
+  SessionScore result{.queries = queries_, .coverage = coverage(is_known)};
   const auto add = [&](const char* name, const RowLists& found,
                        const std::vector<Index>& for_unknown) {
     Lists lists(items_.size());
@@ -163,7 +163,7 @@ SessionScore Sessions::score(const VectorFile& model) const {
   };
   if (Predictor::can_use(model)) add("predict", by_prediction(model, rows), {});
   add("similar", by_cosine(vectors, rows), {});
-  // Best sellers need no question, so they also answer an unknown one.
+  // Best sellers need no query, so they also answer an unknown one.
   const std::vector<Index> popular = frequent_words(vectors.vocabulary(), recommendation_size + 1);
   add("popularity", RowLists(rows.size(), popular), popular);
   return result;

@@ -1,6 +1,6 @@
 // Whether a model recommends well, on sessions or baskets that it has not seen.
 //
-// The question is one item. The right answer is the next item of a session, or another item of a
+// The query is one item. The right answer is the next item of a session, or another item of a
 // basket, and an unknown item in either place is a miss.
 #pragma once
 
@@ -19,14 +19,14 @@ struct SessionScore {
   /// Of one way to rank the items.
   struct Ranking {
     std::string name;
-    double hit_rate = 0;  ///< The share of questions whose answer is in the list.
+    double hit_rate = 0;  ///< The share of queries whose answer is in the list.
     double mean_reciprocal_rank = 0;
     double catalogue_coverage = 0;  ///< The share of the model's items that are in some list.
   };
 
   std::vector<Ranking> rankings{};  ///< "predict" if the model can, "similar" and "popularity".
-  Index questions = 0;
-  double coverage = 0;  ///< The share of questions in which the model knows both items.
+  Index queries = 0;
+  double coverage = 0;  ///< The share of queries in which the model knows both items.
 
   nn::Json to_json() const;
 };
@@ -54,7 +54,7 @@ class Sessions {
   bool is_ordered_;
   std::vector<std::string> items_;
   Lists sessions_;  // A basket is sorted. No item follows itself.
-  Index questions_ = 0;
+  Index queries_ = 0;
 };
 
 }  // namespace models

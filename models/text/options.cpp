@@ -63,8 +63,7 @@ void CorpusOptions::fields(nn::Fields& fields) {
           .choices = {"text", "csv", "tsv", "jsonl"}});
   fields("column", column,
          {.help = "The column or JSON field with the text or the item. A number counts columns "
-                  "from 1, in a "
-                  "table without a header.",
+                  "from 1, in a table without a header.",
           .takes_number = true});
   fields("group_by", group_by,
          {.help = "In a table with a row for each event: the column, or the columns, that tell the "

@@ -193,19 +193,19 @@ class Passer {
     return result;
   }
 
-  // A word's probability is that of answering all its questions rightly.
+  // A word's probability is the product of those of its samples' labels.
   std::vector<Pass::Outcome> sampled_outcomes(std::vector<Id> ids, std::span<const float> hidden) {
     auto& layer = dynamic_cast<nn::SampledLayer&>(*model_.steps().back().symbol->layer);
     const std::size_t real = ids.size();
-    nn::Questions questions = layer.ask(ids, nn::Random(random_.bits()));
+    nn::Samples samples = layer.samples_for(ids, nn::Random(random_.bits()));
     if (objective_ == Objective::negative_sampling) {
-      for (const float row : questions.rows.values()) {
+      for (const float row : samples.rows.values()) {
         const auto id = static_cast<Id>(row);
         if (id >= 0 && ids.size() < real + 3 && shares_[id] == 0 &&
             std::ranges::count(ids, id) == 0)
           ids.push_back(id);
       }
-      questions = {nn::ids(ids, {-1, 1}), nn::Tensor::full({std::ssize(ids), 1}, 1)};
+      samples = {nn::ids(ids, {-1, 1}), nn::Tensor::full({std::ssize(ids), 1}, 1)};
     }
     const nn::Tensor table = layer.weights()[0].variable.value();
     std::vector<Pass::Outcome> result;
@@ -213,11 +213,11 @@ class Passer {
       Pass::Outcome& one =
           result.emplace_back(Pass::Outcome{ids[i], 1, shares_[ids[i]], i >= real});
       const auto at = static_cast<Index>(i);
-      for (Index turn = questions.rows.columns(); turn-- > 0;) {
-        if (questions.rows.row(at)[turn] < 0) continue;
-        const auto row = table.row(static_cast<Index>(questions.rows.row(at)[turn]));
+      for (Index turn = samples.rows.columns(); turn-- > 0;) {
+        if (samples.rows.row(at)[turn] < 0) continue;
+        const auto row = table.row(static_cast<Index>(samples.rows.row(at)[turn]));
         const float score = std::inner_product(row.begin(), row.end(), hidden.begin(), 0.0F);
-        const float probability = 1 / (1 + std::exp(-questions.answers.row(at)[turn] * score));
+        const float probability = 1 / (1 + std::exp(-samples.labels.row(at)[turn] * score));
         one.model *= probability;
         one.terms.push_back(objective_ == Objective::negative_sampling ? score : probability);
         if (objective_ == Objective::negative_sampling && std::ssize(row) <= few_weights)

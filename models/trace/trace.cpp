@@ -28,22 +28,22 @@ Trace::Step describe(const nn::Model::Step& step, const nn::Variables& values, s
   return result;
 }
 
-// The layer gives only the total, so each question is put to it alone.
-std::vector<Trace::Question> split_questions(const nn::Questions& asked, const nn::Tensor& hidden,
-                                             const nn::Tensor& table) {
-  std::vector<Trace::Question> questions;
-  for (Index i = 0; i < asked.rows.size(); ++i) {
-    const auto row = static_cast<Id>(asked.rows.values()[i]);
+// The layer gives only the total, so each sample is scored alone.
+std::vector<Trace::Sample> split_samples(const nn::Samples& given, const nn::Tensor& hidden,
+                                         const nn::Tensor& table) {
+  std::vector<Trace::Sample> samples;
+  for (Index i = 0; i < given.rows.size(); ++i) {
+    const auto row = static_cast<Id>(given.rows.values()[i]);
     if (row < 0) continue;
-    const float answer = asked.answers.values()[i];
+    const float label = given.labels.values()[i];
     const nn::Tensor vector({1, table.columns()}, table.row(row));
     const nn::Variable score = nn::sum(hidden * nn::Variable(vector));
     const nn::Variable loss =
-        nn::questions_loss(hidden, table, {nn::ids({row}, {1, 1}), {{1, 1}, {answer}}});
-    questions.push_back({row, answer > 0, vector, score.value().item(),
-                         nn::sigmoid(score).value().item(), loss.value().item()});
+        nn::samples_loss(hidden, table, {nn::ids({row}, {1, 1}), {{1, 1}, {label}}});
+    samples.push_back({row, label > 0, vector, score.value().item(),
+                       nn::sigmoid(score).value().item(), loss.value().item()});
   }
-  return questions;
+  return samples;
 }
 
 Trace::Weight describe(const std::string& name, const nn::Variable& weight,
@@ -101,9 +101,9 @@ Trace::Trace(const Study& study, const nn::Batch& example)
     logit_gradient = nn::gradients(total, {scores})[0];
   } else if (objective != Objective::other) {
     auto& layer = dynamic_cast<nn::SampledLayer&>(*last.symbol->layer);
-    questions = split_questions(
-        layer.ask(nn::argmax(example.inputs.back()), options.random->fork(values.size() - 1)),
-        hidden, study.network.output_table.weight.value());
+    samples = split_samples(layer.samples_for(nn::argmax(example.inputs.back()),
+                                              options.random->fork(values.size() - 1)),
+                            hidden, study.network.output_table.weight.value());
   }
 
   nn::Variables sources;

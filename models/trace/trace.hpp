@@ -39,10 +39,11 @@ struct Trace {
     bool has_word_columns = false;  ///< The value is made of one-hots of words.
   };
 
-  /// One yes-or-no question of a sampled objective.
-  struct Question {
+  /// One binary decision of a sampled objective: a word that is real or noise, or a turn in the
+  /// tree.
+  struct Sample {
     Id row;
-    bool answer;
+    bool label;
     nn::Tensor vector;
     float score;
     float probability;  ///< Of yes.
@@ -64,7 +65,7 @@ struct Trace {
   nn::Tensor hidden;        ///< What the last layer is given first.
   nn::Tensor logits;
   nn::Tensor logit_gradient;
-  std::vector<Question> questions;
+  std::vector<Sample> samples;
   float loss = 0;
   std::vector<Weight> weights;  ///< The trainable ones.
 };

@@ -40,8 +40,8 @@ struct ModelType {
 struct FusedRecipe {
   bool averages_context = false;  ///< Else each word of the context predicts by itself.
   double learning_rate = 0.04;    ///< Its default.
-  double row_length =
-      3;  ///< Of a trained input row. Others' vectors are trained as if scaled to it.
+  /// Of a trained input row. Others' vectors are trained as if scaled to it.
+  double row_length = 3;
 };
 
 /// One line in the type's own file: `const bool registered = register_model_type("mine", {...});`

@@ -48,8 +48,8 @@ std::vector<Index> find_islands(const NeighbourLists& links) {
   constexpr double resolution = 2.5;  // A higher one gives smaller islands.
   std::vector<Index> islands(links.size());
   std::iota(islands.begin(), islands.end(), 0);
-  const double chance =
-      resolution / static_cast<double>(2 * links.size());  // Each word adds two shares of 1.
+  // Each word adds two shares of 1.
+  const double chance = resolution / static_cast<double>(2 * links.size());
   for (int level = 0; level < 3; ++level) {
     std::map<Index, std::vector<Index>> groups;
     std::vector<double> weights(links.size());  // Of each island's links.
@@ -136,6 +136,27 @@ class Descent {
     for (Index i = 0; i < 2 * size_; ++i) places_[i % 2][i / 2] += speeds_[i / 2][i % 2];
   }
 
+  // The tightest groups, such as the months, shrink to a point. This gives each dot its own room.
+  void part_dots() {
+    const auto [lowest, highest] = std::ranges::minmax(places_[0]);
+    const float gap = (highest - lowest) / 160;
+    for (int pass = 0; pass < 30; ++pass) {
+      for (Index word = 0; word < size_; ++word) {
+        for (const auto [other, share] : links_[word]) {
+          const Point away{places_[0][word] - places_[0][other],
+                           places_[1][word] - places_[1][other]};
+          const float square = away[0] * away[0] + away[1] * away[1];
+          if (square >= gap * gap || square == 0) continue;
+          const float push = (gap / std::sqrt(square) - 1) / 8;
+          for (int axis = 0; axis < 2; ++axis) {
+            places_[axis][word] += push * away[axis];
+            places_[axis][other] -= push * away[axis];
+          }
+        }
+      }
+    }
+  }
+
   std::vector<float> places() const {
     std::vector<float> both(2 * size_);
     for (Index i = 0; i < 2 * size_; ++i) both[i] = places_[i % 2][i / 2];
@@ -188,12 +209,12 @@ Islands lay_out_islands(const WordVectors& vectors, Index seed) {
   nn::Random random(seed);
   for (float& value : start) value = 0.1F * value + 0.001F * random.normal();
   Descent descent(links, start);
-  // A strong pull first lets the groups form and pass each other; a little of it keeps them apart.
+  // A strong pull first lets the groups form and pass each other. A weaker one then sorts the words
+  // inside them.
   for (int step = 0; step < 50; ++step) descent.step(8, 0.5F);
-  for (int step = 0; step < 190; ++step) descent.step(1.7F, 0.85F);
-  // A weak one at the end opens up the tightest, such as the months, whose dots would hide each
-  // other.
-  for (int step = 0; step < 12; ++step) descent.step(0.9F, 0.5F);
+  for (int step = 0; step < 170; ++step) descent.step(1.25F, 0.85F);
+  for (int step = 0; step < 30; ++step) descent.step(1, 0.5F);
+  descent.part_dots();
   const std::vector<Index> islands = find_islands(links);
   return {descent.places(), islands, label_order(links, islands)};
 }

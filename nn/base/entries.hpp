@@ -18,6 +18,11 @@ struct Entries {
     columns.push_back(column);
     weights.push_back(weight);
   }
+  /// Adds a row of another matrix to the present one, `shift` columns further on.
+  void add_row(const Entries& other, Index row, Index shift = 0) {
+    for (Index i = other.starts[row]; i < other.starts[row + 1]; ++i)
+      add(static_cast<Id>(other.columns[i] + shift), other.weights[i]);
+  }
   void end_row() { starts.push_back(std::ssize(columns)); }
 };
 

@@ -75,9 +75,7 @@ Tensor take(const Tensor& tensor, std::span<const Index> positions) {
     Entries taken;
     for (const Index position : positions) {
       for (Index r = position * rows; r < (position + 1) * rows; ++r) {
-        for (Index i = all->starts[r]; i < all->starts[r + 1]; ++i) {
-          taken.add(all->columns[i], all->weights[i]);
-        }
+        taken.add_row(*all, r);
         taken.end_row();
       }
     }

@@ -1,4 +1,4 @@
-// Two ways to turn "which of all these classes?" into a few yes-or-no questions.
+// Two ways to turn "which of all these classes?" into a few binary decisions.
 #pragma once
 
 #include <span>

@@ -49,6 +49,11 @@ std::string to_string(const Shape& shape) {
   return fmt::format("({})", join(extents));
 }
 
+bool starts_with(const Shape& shape, const Shape& leading) {
+  return leading.size() <= shape.size() &&
+         std::equal(leading.begin(), leading.end(), shape.begin());
+}
+
 Tensor::Tensor(Shape shape) : shape_(std::move(shape)), storage_(std::make_shared<Storage>()) {
   double size = 1;
   for (const Index extent : shape_) {

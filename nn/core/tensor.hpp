@@ -24,6 +24,9 @@ constexpr Index any_length = -1;
 /// does `any_length`.
 std::string to_string(const Shape& shape);
 
+/// Whether the first axes of `shape` are `leading`, as a sequence's are those of its mask.
+bool starts_with(const Shape& shape, const Shape& leading);
+
 struct SparseRows;
 struct Slab;
 

@@ -56,8 +56,7 @@ void Variable::tie_to(const Variable& other) const {
 }
 
 Variable Variable::with_mask(Tensor mask) const {
-  if (mask && (mask.rank() > value().rank() ||
-               !std::equal(mask.shape().begin(), mask.shape().end(), shape().begin())))
+  if (mask && !starts_with(shape(), mask.shape()))
     throw Error("a mask of shape {} does not fit the shape {}", to_string(mask.shape()),
                 to_string(shape()));
   Variable masked = *this;

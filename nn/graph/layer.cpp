@@ -44,8 +44,7 @@ void Layer::set_weight(const std::string& weight, Tensor value) {
 Tensor Layer::compute_mask(const Variables& inputs, const Variable& output) const {
   for (const Variable& input : inputs) {
     const Tensor mask = input.mask();
-    if (mask && output.value().rank() > mask.rank() &&
-        std::equal(mask.shape().begin(), mask.shape().end(), output.shape().begin()))
+    if (mask && output.value().rank() > mask.rank() && starts_with(output.shape(), mask.shape()))
       return mask;
   }
   return output.mask();

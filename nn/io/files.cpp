@@ -55,8 +55,8 @@ bool transfer(const auto& call, int descriptor, Index offset, std::span<Byte> by
 OutputFile::OutputFile(Path path) : path_(std::move(path)) {
   std::error_code ignored;
   if (const int open = descriptor_of(path_); open >= 0) {
-    file_ =
-        fdopen(dup(open), "wb");  // Opening it anew would empty a file that is being appended to.
+    // Opening it anew would empty a file that is being appended to.
+    file_ = fdopen(dup(open), "wb");
   } else if (fs::exists(path_, ignored) && !fs::is_regular_file(path_, ignored)) {
     file_ = std::fopen(path_.c_str(), "wb");
   } else {

@@ -19,24 +19,24 @@ class NegativeSamplingLayer : public SampledLayer {
       throw Error("NegativeSampling needs at least 1 negative, not {}", options.negatives);
   }
 
-  Questions ask(const std::vector<Id>& targets, Random random) override {
+  Samples samples_for(const std::vector<Id>& targets, Random random) override {
     if (const Tensor counts = changed_counts())
       noise_.emplace(counts.values(), options_.noise_exponent);
     std::vector<Id> rows;
-    std::vector<float> answers;
+    std::vector<float> labels;
     const auto drawn = noise_->draw(std::ssize(targets) * options_.negatives, random);
     auto next = drawn.begin();
     for (const Id target : targets) {
       rows.push_back(target);
-      answers.push_back(1);
+      labels.push_back(1);
       for (int i = 0; i < options_.negatives; ++i) {
         const Id noise = *next++;
         rows.push_back(noise == target ? -1 : noise);  // Passed over, as in word2vec.
-        answers.push_back(noise == target ? 0 : -1);
+        labels.push_back(noise == target ? 0 : -1);
       }
     }
     const Shape shape{std::ssize(targets), 1 + options_.negatives};
-    return {ids(rows, shape), {shape, answers}};
+    return {ids(rows, shape), {shape, labels}};
   }
 
   // A score learns the logarithm of a class's odds, divided by how often it is drawn as noise.
@@ -60,21 +60,21 @@ class HierarchicalSoftmaxLayer : public SampledLayer {
  public:
   explicit HierarchicalSoftmaxLayer(std::span<const Index> counts = {}) : SampledLayer(counts) {}
 
-  Questions ask(const std::vector<Id>& targets, Random /*random*/) override {
+  Samples samples_for(const std::vector<Id>& targets, Random /*random*/) override {
     if (const Tensor counts = changed_counts()) tree_.emplace(counts.values());
     Index depth = 1;
     for (const Id target : targets) depth = std::max(depth, std::ssize(tree_->path(target)));
     std::vector<Id> rows(targets.size() * depth, -1);
-    std::vector<float> answers(rows.size());
+    std::vector<float> labels(rows.size());
     for (Index i = 0; i < std::ssize(targets); ++i) {
       Index at = i * depth;
       for (const auto& [node, sign] : tree_->path(targets[i])) {
         rows[at] = node;
-        answers[at++] = sign;
+        labels[at++] = sign;
       }
     }
     const Shape shape{std::ssize(targets), depth};
-    return {ids(rows, shape), {shape, answers}};
+    return {ids(rows, shape), {shape, labels}};
   }
 
   // A class's probability is that of taking every turn on its path.
@@ -105,9 +105,9 @@ const bool sampled_registered =
 
 }  // namespace
 
-Variable questions_loss(const Variable& hidden, const Variable& table, const Questions& questions) {
-  const Variable scores = sum(gather(table, questions.rows) * expand_dims(hidden, 1), -1);
-  return sum(softplus(-questions.answers * scores) * abs(questions.answers), -1);
+Variable samples_loss(const Variable& hidden, const Variable& table, const Samples& samples) {
+  const Variable scores = sum(gather(table, samples.rows) * expand_dims(hidden, 1), -1);
+  return sum(softplus(-samples.labels * scores) * abs(samples.labels), -1);
 }
 
 SampledLayer::SampledLayer(std::span<const Index> counts) {
@@ -131,7 +131,8 @@ Variable SampledLayer::call(const Variables& inputs, Context& context) {
   if (fitting != table_.shape())
     throw Error("its table has the shape {}", to_string(table_.shape()));
   if (inputs[0].shape()[0] == 0) return Tensor::zeros({0});
-  const Variable losses = questions_loss(inputs[0], table_, ask(argmax(inputs[1]), context.random));
+  const Variable losses =
+      samples_loss(inputs[0], table_, samples_for(argmax(inputs[1]), context.random));
   return without_padding(losses, inputs[1]);
 }
 

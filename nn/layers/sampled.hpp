@@ -17,15 +17,15 @@ Handle<> NegativeSampling(std::span<const Index> counts, NegativeSamplingOptions
 /// Finds the target by a turn at each node of a Huffman tree of the counts.
 Handle<> HierarchicalSoftmax(std::span<const Index> counts);
 
-/// Yes-or-no questions for each example, as (batch, questions): the row of the table that asks,
-/// and the right answer, +1 or -1. A row of -1 with the answer 0 is no question.
-struct Questions {
+/// The rows of the table that each example is scored against, as (batch, samples), each with its
+/// label: +1 if it should score high, and -1 if low. A row of -1 with the label 0 is padding.
+struct Samples {
   Tensor rows;
-  Tensor answers;
+  Tensor labels;
 };
 
-/// For each example, the sum over its questions of -log sigmoid(answer · hidden · table[row]).
-Variable questions_loss(const Variable& hidden, const Variable& table, const Questions& questions);
+/// For each example, the sum over its samples of -log sigmoid(label · hidden · table[row]).
+Variable samples_loss(const Variable& hidden, const Variable& table, const Samples& samples);
 
 /// What the two layers share. Their weights are "embeddings" and the fixed "counts".
 class SampledLayer : public Layer {
@@ -34,8 +34,8 @@ class SampledLayer : public Layer {
   void build(const Shapes& inputs) override;
   Variable call(const Variables& inputs, Context& context) override;
 
-  /// The questions that `call` asks about these targets, given the same random stream.
-  virtual Questions ask(const std::vector<Id>& targets, Random random) = 0;
+  /// The samples that `call` scores for these targets, given the same random stream.
+  virtual Samples samples_for(const std::vector<Id>& targets, Random random) = 0;
 
   /// What the layer has learned, as a softmax would give it: for each row of hidden values, the
   /// logarithm of each class's probability.

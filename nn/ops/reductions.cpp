@@ -103,7 +103,7 @@ Variable max(const Variable& x, int axis, bool keep_axis) {
 
 Tensor aligned_with(const Tensor& leading, const Variable& x) {
   Shape shape = leading.shape();
-  if (shape.size() > x.shape().size() || !std::equal(shape.begin(), shape.end(), x.shape().begin()))
+  if (!starts_with(x.shape(), shape))
     throw Error("the shape {} is not the start of the shape {}", to_string(shape),
                 to_string(x.shape()));
   shape.resize(x.shape().size(), 1);

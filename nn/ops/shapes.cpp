@@ -8,12 +8,6 @@
 namespace nn {
 namespace {
 
-void append_rows(Entries& to, const Entries& from, Index row, Index shift) {
-  for (Index i = from.starts[row]; i < from.starts[row + 1]; ++i) {
-    to.add(static_cast<Id>(from.columns[i] + shift), from.weights[i]);
-  }
-}
-
 Tensor join_sparse(const Variables& parts, const Shape& shape, const Axis& axis) {
   const bool side_by_side = axis.index + 1 == std::ssize(shape);
   Entries joined;
@@ -22,7 +16,7 @@ Tensor join_sparse(const Variables& parts, const Shape& shape, const Axis& axis)
     for (const Variable& part : parts) {
       const Index rows = part.value().rows() / axis.outer;
       for (Index r = item * rows; r < (item + 1) * rows; ++r) {
-        append_rows(joined, *part.value().entries(), r, shift);
+        joined.add_row(*part.value().entries(), r, shift);
         if (!side_by_side) joined.end_row();
       }
       if (side_by_side) shift += part.value().columns();

@@ -52,8 +52,8 @@ struct EarlyStoppingOptions {
   std::string monitor = "val_loss";
   double min_delta = 0;
   Index patience = 0;
-  std::string mode =
-      "auto";  ///< "min" or "max". Only a loss and an accuracy tell it by their names.
+  /// "min" or "max". Only a loss and an accuracy tell it by their names.
+  std::string mode = "auto";
   bool restore_best_weights = false;
 };
 

@@ -21,8 +21,8 @@ struct Batch {
 };
 
 /// Examples in parts, of which only one is in memory at a time. Batches run on across parts
-/// whose sequences have the same length;
-/// shuffling changes the order of the parts, and of the examples inside each.
+/// whose sequences have the same length. Shuffling changes the order of the parts, and of the
+/// examples inside each.
 struct Dataset {
   using Load = std::function<Batch(Index part, Index epoch)>;
 

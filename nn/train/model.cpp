@@ -38,11 +38,6 @@ double scaled_count(const Tensor& flags, Index total) {
          static_cast<double>(flags.size());
 }
 
-bool starts_like(const Tensor& leading, const Variable& x) {
-  return leading.rank() <= x.value().rank() &&
-         std::equal(leading.shape().begin(), leading.shape().end(), x.shape().begin());
-}
-
 void print_epoch(const Progress& progress, Index epochs) {
   std::string line = fmt::format("Epoch {}/{}", progress.epoch, epochs);
   for (const auto& [name, values] : progress.history.series)
@@ -105,14 +100,14 @@ Variable Model::losses(const Batch& batch, const Variables& outputs, std::size_t
   const Variable& prediction = outputs[output];
   Variable each = losses_.at(output)(
       batch.targets.empty() ? Variable() : aligned(batch.targets[output], prediction), prediction);
-  if (const Tensor steps = prediction.mask(); steps && starts_like(steps, each)) {
+  if (const Tensor steps = prediction.mask(); steps && starts_with(each.shape(), steps.shape())) {
     const Tensor own = each.mask();
     each = each.with_mask(own.shape() == steps.shape() ? (own * steps).value() : own ? own : steps);
   }
   if (!batch.weights) return each;
   const Tensor weights =
       batch.weights.size() == batch.size() ? batch.weights.reshaped({batch.size()}) : batch.weights;
-  if (!starts_like(weights, each)) {
+  if (!starts_with(each.shape(), weights.shape())) {
     throw Error("sample weights of shape {} do not fit losses of shape {}",
                 to_string(weights.shape()), to_string(each.shape()));
   }

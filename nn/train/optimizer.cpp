@@ -82,15 +82,14 @@ void Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float 
                        std::vector<std::span<float>>& views) {
     for (std::size_t i = 0; i < states.size(); ++i)
       views[i] = states[i].subspan(start, part.size());
-    const auto stretch = values.subspan(start, part.size());
-    const std::vector<float> before(stretch.begin(),
-                                    known.paces.empty() ? stretch.begin() : stretch.end());
-    if (decay != 0) std::ranges::for_each(stretch, [=](float& value) { value -= value * decay; });
-    update({stretch, part, views, rate});
+    const auto chunk = values.subspan(start, part.size());
+    const std::vector<float> before(chunk.begin(),
+                                    known.paces.empty() ? chunk.begin() : chunk.end());
+    if (decay != 0) std::ranges::for_each(chunk, [=](float& value) { value -= value * decay; });
+    update({chunk, part, views, rate});
     for (Index i = 0; i < std::ssize(before); ++i) {
       const float pace = known.paces[known.by_column ? (start + i) % width : (start + i) / width];
-      if (pace < 1)
-        stretch[i] = pace == 0 ? before[i] : before[i] + pace * (stretch[i] - before[i]);
+      if (pace < 1) chunk[i] = pace == 0 ? before[i] : before[i] + pace * (chunk[i] - before[i]);
     }
   };
 
@@ -112,7 +111,7 @@ void Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float 
       }
     });
   } else {
-    // Every row moves, but the table-sized gradient is only ever made a stretch at a time.
+    // Every row moves, but the table-sized gradient is only ever made a chunk at a time.
     parallel_ranges(gradient.rows(), width, [&](Index first, Index last) {
       auto views = states;
       std::vector<float> part((last - first) * width);

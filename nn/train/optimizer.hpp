@@ -31,7 +31,7 @@ struct Clipping {
 
 class Optimizer {
  public:
-  /// A run of one weight's values, with the same run of its gradient and of its state.
+  /// A contiguous chunk of one weight's values, with the same chunk of its gradient and its state.
   struct Stretch {
     std::span<float> weight;
     std::span<const float> gradient;
@@ -60,12 +60,12 @@ class Optimizer {
 
   Schedule learning_rate;
   Clipping clipping;
-  double weight_decay;   ///< Each step first takes rate · weight_decay of all that it moves.
+  double weight_decay;   ///< As in AdamW: before a step, weight -= rate · weight_decay · weight.
   Index iterations = 0;  ///< The steps taken before this one.
 
  protected:
-  /// Changes a stretch, element by element. It is called from several threads at once.
-  virtual void update(const Stretch& stretch) const = 0;
+  /// Updates a chunk, element by element. It is called from several threads at once.
+  virtual void update(const Stretch& chunk) const = 0;
 
   /// Whether rows of a table that have no gradient may be left alone.
   virtual bool skips_idle_rows() const { return false; }

@@ -19,8 +19,8 @@ class SGDOptimizer : public Optimizer {
         nesterov_(options.nesterov) {}
 
  private:
-  void update(const Stretch& stretch) const override {
-    const auto [w, g, state, rate] = stretch;
+  void update(const Stretch& chunk) const override {
+    const auto [w, g, state, rate] = chunk;
     if (momentum_ == 0) {
       for (std::size_t i = 0; i < w.size(); ++i) w[i] -= rate * g[i];
       return;
@@ -45,15 +45,15 @@ class AdamOptimizer : public Optimizer {
         options_(options) {}
 
  private:
-  void update(const Stretch& stretch) const override {
+  void update(const Stretch& chunk) const override {
     const auto t = static_cast<double>(iterations + 1);
     const double correction =
         std::sqrt(1 - std::pow(options_.beta_2, t)) / (1 - std::pow(options_.beta_1, t));
     const kernels::AdamStep step{
-        static_cast<float>(stretch.rate * correction), static_cast<float>(1 - options_.beta_1),
+        static_cast<float>(chunk.rate * correction), static_cast<float>(1 - options_.beta_1),
         static_cast<float>(1 - options_.beta_2), static_cast<float>(options_.epsilon)};
-    kernels::adam(step, std::ssize(stretch.weight), stretch.gradient.data(),
-                  stretch.state[0].data(), stretch.state[1].data(), stretch.weight.data());
+    kernels::adam(step, std::ssize(chunk.weight), chunk.gradient.data(), chunk.state[0].data(),
+                  chunk.state[1].data(), chunk.weight.data());
   }
 
   bool skips_idle_rows() const override { return options_.lazy; }
@@ -69,8 +69,8 @@ class AdagradOptimizer : public Optimizer {
         epsilon_(options.epsilon) {}
 
  private:
-  void update(const Stretch& stretch) const override {
-    const auto [w, g, state, rate] = stretch;
+  void update(const Stretch& chunk) const override {
+    const auto [w, g, state, rate] = chunk;
     const auto squares = state[0];
     const float epsilon = epsilon_;
     for (std::size_t i = 0; i < w.size(); ++i) {

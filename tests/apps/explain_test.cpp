@@ -190,22 +190,22 @@ TEST_CASE("a calculator confirms every number of a sampled model") {
   // After training, because the output table starts as zeros.
   const std::string section = "10. The same";
   const Numbers hidden = check_hidden(text, section, "1 x row");
-  const Rows questions = table(text, section, "question ");
-  const auto asked = models::Trace(training.study(), training.study().first_examples(1)).questions;
-  REQUIRE(questions.size() == asked.size());
-  REQUIRE(questions.size() > 1);
+  const Rows samples = table(text, section, "sample ");
+  const auto asked = models::Trace(training.study(), training.study().first_examples(1)).samples;
+  REQUIRE(samples.size() == asked.size());
+  REQUIRE(samples.size() > 1);
   std::map<std::string, Numbers> rows;
   Numbers back;
   double loss = 0;
   for (std::size_t i = 0; i < asked.size(); ++i) {
-    const Numbers& numbers = questions[i].numbers;  // A row of three, score, P(yes), loss.
+    const Numbers& numbers = samples[i].numbers;  // A row of three, score, P(yes), loss.
     const double yes = 1 / (1 + std::exp(-numbers[3]));
     check_near(numbers[3], dot(hidden, numbers), 3);
     check_near(numbers[4], yes);
-    check_near(numbers[5], -std::log(asked[i].answer ? yes : 1 - yes));
+    check_near(numbers[5], -std::log(asked[i].label ? yes : 1 - yes));
     loss += numbers[5];
-    const double error = yes - (asked[i].answer ? 1 : 0);
-    add_scaled(rows[questions[i].label], error, hidden, 3);
+    const double error = yes - (asked[i].label ? 1 : 0);
+    add_scaled(rows[samples[i].label], error, hidden, 3);
     add_scaled(back, error, numbers, 3);
   }
   check_near(number_after(text, section, "their sum = "), loss);

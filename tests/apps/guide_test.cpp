@@ -67,8 +67,9 @@ TEST_CASE("the guide's commands print what it quotes") {
   CHECK(quoted > 10);
 }
 
-TEST_CASE("the commands of the README and of the page on items run") {
-  for (const char* page : {"README.md", "docs/items.md"}) CHECK_FALSE(follow(page).empty());
+TEST_CASE("the commands of the README and of other pages run") {
+  for (const char* page : {"README.md", "docs/items.md", "docs/report.md"})
+    CHECK_FALSE(follow(page).empty());
 }
 
 TEST_CASE("every analogy of the lesson's last corpus comes out for at least 18 of 20 seeds") {
@@ -117,5 +118,5 @@ TEST_CASE("--example follows the example that the reader names") {
 TEST_CASE("the commands for a real corpus run too", "[data]") {
   const auto data =
       testing::data_file("data/tutorials/shakespeare.txt").parent_path().parent_path();
-  for (const char* page : {"docs/guide.md", "README.md"}) follow(page, data);
+  for (const char* page : {"docs/guide.md", "docs/train.md", "README.md"}) follow(page, data);
 }

@@ -165,7 +165,7 @@ TEST_CASE_METHOD(Shop, "session scores are those counted by hand") {
   write("vectors", "3 2\na 1 0\nb 1 0.1\nc 0 1\n");
   write("ordered", "a b b c\nc x\n");
   const Json next = json("vectors evaluate vectors --sessions ordered")["sessions"][0];
-  CHECK(next["questions"] == 3);
+  CHECK(next["queries"] == 3);
   CHECK(next["coverage"] == Approx(2.0 / 3));
   CHECK(next["similar"]["hit_rate"] == Approx(2.0 / 3));
   CHECK(next["similar"]["mrr"] == Approx((1 + 0.5) / 3));

@@ -181,13 +181,27 @@ class Bench:
         theirs = self.gensim("--alpha", 0.025)
         self.over_seeds("skip-gram", theirs, *EQUAL)
         self.over_seeds("deterministic", theirs, *EQUAL, "training.deterministic=true")
-        ours = self.word2vec()
-        report("defaults", ours, theirs, f"; {self.measures(self.out / 'vectors.bin')}")
         print(f"gensim's: {self.measures(self.scratch / 'gensim.bin')}", flush=True)
 
     def cbow(self) -> None:
         theirs = self.gensim("--model", "cbow", "--alpha", 0.05)
         self.over_seeds("CBOW", theirs, *EQUAL, "model.type=cbow", "training.learning_rate=0.05")
+        print(f"gensim's: {self.measures(self.scratch / 'gensim.bin')}", flush=True)
+
+    def defaults(self) -> None:
+        """Against gensim at its best: given the settings that ours chose."""
+        ours = self.word2vec()
+        config = self.summary()["config"]
+        model, training = config["model"], config["training"]
+        theirs = self.gensim(
+            *("--model", "cbow", "--sum", "--window", model["window"]),
+            *("--negative", model["negatives"], "--ns-exponent", model["noise_exponent"]),
+            *("--sample", training["subsample"], "--epochs", training["epochs"]),
+            *("--alpha", training["learning_rate"]),
+            *("--min-count", config["vocabulary"]["min_count"]),
+        )
+        report("defaults", ours, theirs, f"; {self.measures(self.out / 'vectors.bin')}")
+        print(f"gensim's: {self.measures(self.scratch / 'gensim.bin')}", flush=True)
 
     def variants(self) -> None:
         """One epoch each, because gensim takes so long."""
@@ -309,7 +323,8 @@ def main() -> None:
         part.__name__: part
         for part in (
             *(Bench.micro, Bench.toys, Bench.sherlock, Bench.sequences),
-            *(Bench.skip_gram, Bench.cbow, Bench.variants, Bench.cluster, Bench.sweep),
+            *(Bench.skip_gram, Bench.cbow, Bench.defaults, Bench.variants, Bench.cluster),
+            Bench.sweep,
             *(Bench.subwords, Bench.bulk, Bench.files, Bench.items, Bench.python, Bench.scaling),
         )
     }

@@ -88,10 +88,10 @@ TEST_CASE("every op's gradient agrees with finite differences") {
       {"softmax_cross_entropy",
        {{2, 5}, {2, 5}},
        [](auto& x) { return softmax_cross_entropy(x[0], x[1]); }},
-      {"questions_loss",
+      {"samples_loss",
        {{2, 3}, {4, 3}},
        [](auto& x) {
-         return questions_loss(x[0], x[1], {ids({0, 3, 3, -1}, {2, 2}), {{2, 2}, {1, -1, 1, 0}}});
+         return samples_loss(x[0], x[1], {ids({0, 3, 3, -1}, {2, 2}), {{2, 2}, {1, -1, 1, 0}}});
        }},
   };
   for (const auto& [name, shapes, function] : table) {

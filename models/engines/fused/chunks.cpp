@@ -8,20 +8,20 @@
 namespace models {
 
 // A chunk is at most some milliseconds of work, and an epoch has a hundred rounds or more, so that
-// the rate falls smoothly and lanes never stray far from each other.
+// the rate falls smoothly and workers never stray far from each other.
 Chunks::Chunks(const Task& task, Range training)
     : config_(task.config.training), training_(training) {
-  const Index lanes = config_.lanes.value_or(1);
+  const Index workers = config_.lanes.value_or(1);
   const Index samples = 1 + task.config.model.negatives.value_or(5);
   const WindowGenerator generator(task.corpus, task.config);
   const Index work = generator.radius() * samples * padded(*task.config.model.dimensions);
-  Index longest = config_.lanes ? 120'000 / std::max<Index>(lanes, 8) : 10'000;
+  Index longest = config_.lanes ? 120'000 / std::max<Index>(workers, 8) : 10'000;
   // A long line is spread over the epoch, or the model would fit each line in turn and forget the
   // last.
   if (generator.samples_lines()) longest = 64;
   length_ = std::max<Index>(
-      std::min({training.size() / (100 * lanes), longest, 500'000'000 / work, 200'000 / samples}),
-      lanes > 8 ? 64 : 8);
+      std::min({training.size() / (100 * workers), longest, 500'000'000 / work, 200'000 / samples}),
+      workers > 8 ? 64 : 8);
   count_ = std::max<Index>(nn::divide_up(training.size(), length_), 1);
 }
 

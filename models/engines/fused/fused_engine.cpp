@@ -12,7 +12,7 @@
 namespace models {
 namespace {
 
-// An untrained model scores ln 2 on each question.
+// An untrained model scores ln 2 on each sample.
 constexpr double hopeless_loss = 4;
 
 // Below this, a second thread saves a fraction of a second and costs reproducibility.
@@ -295,18 +295,19 @@ MemoryNeed memory(const Task& task, const Network& /*network*/) {
   // Padded rows are converted one table at a time; computed vectors are a third table.
   const bool third_table =
       padded(width) != width || task.config.model.vectors != VectorSource::input;
-  const auto lanes = task.config.training.lanes;
-  // Lanes hold changes back. A cluster does too, and also has the agreed values and its messages.
-  const int tables = (third_table ? 3 : 2) + (lanes > 1 ? 2 : 0) + (task.processes > 1 ? 5 : 0);
+  const auto workers = task.config.training.lanes;
+  // Workers hold changes back. A cluster does too, and also has the agreed values and its messages.
+  const int tables = (third_table ? 3 : 2) + (workers > 1 ? 2 : 0) + (task.processes > 1 ? 5 : 0);
   MemoryNeed need{.tables = row_bytes * static_cast<double>(task.corpus.input_rows()) * tables};
-  if (lanes > 1) {
-    // Each lane copies the rows that its chunk uses: its words, and their samples or paths.
+  if (workers > 1) {
+    // Each worker copies the rows that its chunk uses: its words, and their samples or paths.
     const Index tokens = Chunks(task, {0, task.corpus.size()}).length();
     const Index samples = tokens * (1 + task.config.model.negatives.value_or(24));
-    need.other = 1.1 * row_bytes *
-                 static_cast<double>(*lanes * (std::min(tokens * (task.corpus.subwords() ? 20 : 1),
-                                                        task.corpus.input_rows()) +
-                                               std::min(samples, task.words())));
+    need.other =
+        1.1 * row_bytes *
+        static_cast<double>(*workers * (std::min(tokens * (task.corpus.subwords() ? 20 : 1),
+                                                 task.corpus.input_rows()) +
+                                        std::min(samples, task.words())));
   }
   return need;
 }

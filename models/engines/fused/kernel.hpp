@@ -22,11 +22,11 @@ constexpr int spare_labels = 8;
 ///
 /// Step i takes the next `windows_per_step` windows, and scores their contexts against the output
 /// rows from `rows[starts[i]]` up to `rows[starts[i + 1]]`. For the step's window w, the label
-/// `labels[w][j]` is +1 if row j should score high, -1 if low, and 0 if it is not asked about.
+/// `labels[w][j]` is +1 if row j should score high, -1 if low, and 0 if it plays no part.
 struct Plan {
   Windows windows;
-  bool averages =
-      false;  ///< CBOW: a context is one example, its mean. Else each of its words is one.
+  /// CBOW: a context is one example, its mean. Else each of its words is one.
+  bool averages = false;
   int windows_per_step = 1;
   std::vector<Index> starts{0};
   std::vector<Id> rows{};

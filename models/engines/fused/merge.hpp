@@ -1,4 +1,4 @@
-// The rule by which changes that were made apart become one. Lanes and processes both use it.
+// The rule by which changes that were made apart become one. Workers and processes both use it.
 //
 // If k copies of a row each changed a little, one thread would have made the sum of the changes. If
 // each was trained a lot, all made the same correction, and the sum overshoots k times. A row is

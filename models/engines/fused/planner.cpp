@@ -52,7 +52,7 @@ Planner::Planner(const Task& task, FusedRecipe recipe)
       negatives_(task.config.model.negatives.value_or(0)),
       averages_(recipe.averages_context),
       longest_step_(longest_step(task.config.training)),
-      // A lane copies each row that it uses, so it makes the most of its negative samples.
+      // A worker copies each row that it uses, so it makes the most of its negative samples.
       steps_a_draw_(task.config.training.lanes > 1 ? 3 : 1),
       random_(nn::Random(task.config.training.seed).fork(nn::checksum("noise"))) {
   // As floats, which is how the layers hold them, so that both engines build the same tables.

@@ -22,7 +22,7 @@ Rounds::Rounds(const Task& task, const Planner& planner, const Chunks& chunks, C
       chunks_(chunks),
       cluster_(std::move(cluster)),
       schedule_(task, chunks, cluster_.size),
-      lanes_(schedule_.lanes),
+      workers_(schedule_.workers),
       held_(nothing_held(task.corpus.input_rows(), task.words(),
                          padded(*task.config.model.dimensions))) {}
 
@@ -45,16 +45,16 @@ void Rounds::share(const Network& network, const Paces& paces) {
 std::optional<Advance> Rounds::train(const Tables& tables, const std::vector<Range>& order,
                                      Index epoch, Index first,
                                      const std::function<bool()>& keep_going) {
-  // What one process's lanes hold back is dropped, since it cannot be in everyone's checkpoint.
-  if (cluster_.size > 1 && schedule_.lanes > 1)
-    held_in_lanes_ = nothing_held(held_[0].rows(), held_[1].rows(), held_[0].columns());
+  // What one process's workers hold back is dropped, since it cannot be in everyone's checkpoint.
+  if (cluster_.size > 1 && schedule_.workers > 1)
+    held_in_workers_ = nothing_held(held_[0].rows(), held_[1].rows(), held_[0].columns());
   Losses losses;
   Index next = first;
   for (Index round = 1;; ++round) {
     const float rate = chunks_.rate(epoch, next);
     losses += train_round(tables, order, epoch, next, (round - 1) % schedule_.rounds);
     if (round % schedule_.rounds == 0)
-      next = std::min(next + Index{schedule_.lanes} * cluster_.size, chunks_.count());
+      next = std::min(next + Index{schedule_.workers} * cluster_.size, chunks_.count());
     const bool is_last = next == chunks_.count() || round == schedule_.longest_period;
     if (cluster_.size > 1 && (is_last || round % schedule_.shortest_period == 0)) {
       const nn::Stopwatch exchanging;
@@ -67,18 +67,18 @@ std::optional<Advance> Rounds::train(const Tables& tables, const std::vector<Ran
   }
 }
 
-// Each lane trains one piece of its chunk. The step's chunks start at `first`.
+// Each worker trains one piece of its chunk. The step's chunks start at `first`.
 Losses Rounds::train_round(const Tables& tables, const std::vector<Range>& order, Index epoch,
                            Index first, Index piece) {
   const nn::Stopwatch training;
   const Index length = nn::divide_up(chunks_.length(), schedule_.rounds);
-  const auto make_plan = [&](Index lane) {
-    const Index chunk = first + lane * cluster_.size + cluster_.rank;
+  const auto make_plan = [&](Index worker) {
+    const Index chunk = first + worker * cluster_.size + cluster_.rank;
     return chunk < chunks_.count() ? planner_.plan(order[chunk].piece(piece, length), epoch)
                                    : Plan{};
   };
-  const Losses losses = lanes_.round(tables, cluster_.size > 1 ? held_in_lanes_ : held_, make_plan,
-                                     chunks_.rate(epoch, first));
+  const Losses losses = workers_.round(tables, cluster_.size > 1 ? held_in_workers_ : held_,
+                                       make_plan, chunks_.rate(epoch, first));
   round_seconds_ += training.seconds();
   return losses;
 }
@@ -105,8 +105,8 @@ void Rounds::load(const nn::Safetensors& checkpoint) {
 std::map<std::string, double> Rounds::statistics() const {
   double bytes = 0;
   for (const Replica& replica : replicas_) bytes += replica.bytes_sent();
-  return {{"lane_seconds", round_seconds_ - lanes_.merge_seconds()},
-          {"merge_seconds", lanes_.merge_seconds() + exchange_seconds_},
+  return {{"lane_seconds", round_seconds_ - workers_.merge_seconds()},
+          {"merge_seconds", workers_.merge_seconds() + exchange_seconds_},
           {"bytes_sent", bytes}};
 }
 

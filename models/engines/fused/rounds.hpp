@@ -1,13 +1,13 @@
-// Training that gives the same bytes every time: in lanes, and over the processes of a cluster.
+// Training that gives the same bytes every time: in workers, and over the processes of a cluster.
 #pragma once
 
 #include <map>
 
 #include "models/engines/engine.hpp"
-#include "models/engines/fused/lanes.hpp"
 #include "models/engines/fused/planner.hpp"
 #include "models/engines/fused/replica.hpp"
 #include "models/engines/fused/schedule.hpp"
+#include "models/engines/fused/workers.hpp"
 #include "nn/io/safetensors.hpp"
 
 namespace models {
@@ -46,9 +46,9 @@ class Rounds {
   const Chunks& chunks_;
   Cluster cluster_;
   Schedule schedule_;
-  Lanes lanes_;
-  HeldChanges held_;  // Between processes; or, in one process, between its lanes.
-  HeldChanges held_in_lanes_;
+  Workers workers_;
+  HeldChanges held_;  // Between processes; or, in one process, between its workers.
+  HeldChanges held_in_workers_;
   std::vector<Replica> replicas_;  // Of the input table and the output table.
   double round_seconds_ = 0;
   double exchange_seconds_ = 0;

@@ -30,17 +30,17 @@ Schedule::Schedule(const Task& task, const Chunks& chunks, int processes) {
   const auto length = static_cast<double>(chunks.length());
   const double chunks_each = static_cast<double>(chunks.count()) / processes;
   const double run_each = chunks_each * length * static_cast<double>(*task.config.training.epochs);
-  // On a few words, further lanes would only repeat the same corrections.
+  // On a few words, further workers would only repeat the same corrections.
   const double for_words = std::max(static_cast<double>(task.words()) / 32, 8.0);
   const double room =
       std::min({std::sqrt(run_each / (merges_a_copy * shortest_piece)), chunks_each, for_words});
-  lanes = static_cast<int>(std::clamp<double>(room, 1, *task.config.training.lanes));
+  workers = static_cast<int>(std::clamp<double>(room, 1, *task.config.training.lanes));
 
-  const double steps = run_each / (length * lanes);
+  const double steps = run_each / (length * workers);
   // On a small vocabulary every row is busy, and merging them all costs little.
   const double longest_piece = std::max(8 * static_cast<double>(task.words()), 4 * shortest_piece);
-  const double wanted = std::max(merges_a_copy * std::max(lanes, processes) / steps,
-                                 lanes > 1 ? length / longest_piece : 1);
+  const double wanted = std::max(merges_a_copy * std::max(workers, processes) / steps,
+                                 workers > 1 ? length / longest_piece : 1);
   rounds = power_of_two_below(2 * wanted, 1, chunks.length());
   longest_period = rounds;
   if (processes == 1) return;
@@ -48,12 +48,12 @@ Schedule::Schedule(const Task& task, const Chunks& chunks, int processes) {
   // The processes also agree at each merge on whether to stop, so none is far from the next.
   const double all_rounds = steps * static_cast<double>(rounds);
   shortest_period = power_of_two_below(all_rounds / (2 * merges_a_copy * processes), 1, 8 * rounds);
-  const double tokens_a_round = length * lanes * processes / static_cast<double>(rounds);
+  const double tokens_a_round = length * workers * processes / static_cast<double>(rounds);
   const double longest =
       std::min(all_rounds / (full_merges_a_process * processes),
                tokens_a_word * static_cast<double>(task.words()) / tokens_a_round);
   longest_period = power_of_two_below(
-      longest, std::max({rounds, shortest_period, Index{4} * lanes}), Index{1} << 40);
+      longest, std::max({rounds, shortest_period, Index{4} * workers}), Index{1} << 40);
 
   // A row's held changes should arrive within some 64 uses of it.
   const double uses_a_merge = std::max(64.0 / processes, 4.0);

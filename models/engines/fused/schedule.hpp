@@ -1,11 +1,11 @@
-// How often lanes and processes merge their changes.
+// How often workers and processes merge their changes.
 #pragma once
 
 #include "models/engines/fused/chunks.hpp"
 
 namespace models {
 
-/// In a step, each lane of each process takes one chunk. It trains one piece of it in each round.
+/// In a step, each worker of each process takes one chunk. It trains one piece of it in each round.
 class Schedule {
  public:
   Schedule(const Task& task, const Chunks& chunks, int processes);
@@ -14,8 +14,8 @@ class Schedule {
   /// next.
   Index period(double uses) const;
 
-  int lanes =
-      1;  ///< In each process. A short run or a small vocabulary leaves room for only a few.
+  /// In each process. A short run or a small vocabulary leaves room for only a few.
+  int workers = 1;
   Index rounds = 1;  ///< In a step. This and all periods are powers of two.
   Index shortest_period = 1;
   Index longest_period = 1;

@@ -48,9 +48,9 @@ void check_step(Index width, const std::vector<Id>& tokens, const std::vector<in
     const Variable gathered = gather(input, ids(context));
     const Variable hidden = averages ? mean(gathered, 0, true) : gathered;
     const Shape shape{hidden.shape()[0], std::ssize(rows)};
-    const Questions questions{broadcast_to(ids(rows), shape).value(),
-                              broadcast_to(Tensor({shape[1]}, labels[w]), shape).value()};
-    const Variable loss = sum(questions_loss(hidden, output, questions));
+    const Samples samples{broadcast_to(ids(rows), shape).value(),
+                          broadcast_to(Tensor({shape[1]}, labels[w]), shape).value()};
+    const Variable loss = sum(samples_loss(hidden, output, samples));
     const auto slopes = gradients(loss, {input, output});
     const float repeats = averages ? static_cast<float>(context.size()) : 1;
     expected_input = expected_input - rate * repeats * slopes[0];
@@ -76,7 +76,7 @@ std::vector<Id> distinct(Index count, int seed) {
 
 }  // namespace
 
-TEST_CASE("a fused step equals autodiff's at any width, context and number of questions") {
+TEST_CASE("a fused step equals autodiff's at any width, context and number of samples") {
   testing::on_every_simd_target([] {
     Random random(1);
     for (int trial = 0; trial < 40; ++trial) {
@@ -127,7 +127,8 @@ TEST_CASE("hierarchical softmax asks the fused step what it asks the layer") {
   for (Index i = 0; i < words; ++i) counts[i] = 100'000 / (1 + i * i * i);
   const auto layer = HierarchicalSoftmax(counts);
   layer({Input(8), Input(words)});
-  const auto [rows, answers] = dynamic_cast<SampledLayer&>(*layer).ask({words - 1}, Random());
+  const auto [rows, answers] =
+      dynamic_cast<SampledLayer&>(*layer).samples_for({words - 1}, Random());
   REQUIRE(rows.size() > 8);
   testing::on_every_simd_target([&] {
     for (const bool average : {false, true}) {

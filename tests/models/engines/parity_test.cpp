@@ -55,10 +55,10 @@ class Replay {
 
  private:
   // 4. The examples of one step share their negative samples.
-  nn::Questions samples(const std::vector<Id>& targets, Index draw, nn::Random noise) {
-    const nn::Questions drawn = layer_.ask(std::vector(draw + 1, targets[0]), noise);
+  nn::Samples samples(const std::vector<Id>& targets, Index draw, nn::Random noise) {
+    const nn::Samples drawn = layer_.samples_for(std::vector(draw + 1, targets[0]), noise);
     const std::vector shared(targets.size(), draw);
-    return {nn::take(drawn.rows, shared), nn::take(drawn.answers, shared)};
+    return {nn::take(drawn.rows, shared), nn::take(drawn.labels, shared)};
   }
 
   // The input side's changes wait in `changes_`, by word.
@@ -74,7 +74,7 @@ class Replay {
       const nn::Variable hidden =
           model.trace(inputs)[model.steps().back().inputs[0]] + nn::matmul(words, changes_);
       const nn::Variable loss =
-          sum(nn::questions_loss(hidden, tables[1], samples(nn::argmax(inputs[1]), step, noise)));
+          sum(nn::samples_loss(hidden, tables[1], samples(nn::argmax(inputs[1]), step, noise)));
       const auto slopes = nn::gradients(loss, tables);
       total = {(total[0] + slopes[0] * repeats).value(), (total[1] + slopes[1]).value()};
       loss_sum += loss.value().item();

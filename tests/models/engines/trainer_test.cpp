@@ -246,7 +246,7 @@ TEST_CASE(
 }
 
 TEST_CASE(
-    "any number of lanes gives one thread's geometry, on a small vocabulary and a skewed one") {
+    "any number of workers gives one thread's geometry, on a small vocabulary and a skewed one") {
   const Scratch scratch;
   const std::string text =
       GENERATE(topic_text(8000, 2), topic_text(8000, 30, 8, 8), topic_text(8000, 200, 8, 8));

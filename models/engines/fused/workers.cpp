@@ -1,4 +1,4 @@
-#include "models/engines/fused/lanes.hpp"
+#include "models/engines/fused/workers.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -11,8 +11,8 @@
 
 namespace models {
 
-PacedTable Lanes::Copies::borrow(std::vector<Id>& uses, PacedTable table, Index height,
-                                 Index stride) {
+PacedTable Workers::Copies::borrow(std::vector<Id>& uses, PacedTable table, Index height,
+                                   Index stride) {
   // One bit for each row gives the ids in order, with no sorting.
   std::vector<std::uint64_t> used(nn::divide_up(height, 64));
   for (const Id id : uses) used[id / 64] |= std::uint64_t{1} << id % 64;
@@ -43,18 +43,18 @@ PacedTable Lanes::Copies::borrow(std::vector<Id>& uses, PacedTable table, Index 
   return {values.get(), paces.data()};
 }
 
-Index Lanes::Copies::place_of(Index id) const {
+Index Workers::Copies::place_of(Index id) const {
   return std::ranges::lower_bound(ids, id) - ids.begin();
 }
 
-Losses Lanes::round(const Tables& tables, HeldChanges& held,
-                    const std::function<Plan(Index)>& make_plan, float rate) {
-  if (lanes_.size() == 1) return run_plan(make_plan(0), tables, rate);
+Losses Workers::round(const Tables& tables, HeldChanges& held,
+                      const std::function<Plan(Index)>& make_plan, float rate) {
+  if (workers_.size() == 1) return run_plan(make_plan(0), tables, rate);
   const Index stride = padded(tables.width);
   const Range inputs{0, held[0].rows()};
   const Range outputs{0, held[1].rows()};
-  nn::parallel_for(std::ssize(lanes_), [&](Index i) {
-    auto& [input, output, losses] = lanes_[i];
+  nn::parallel_for(std::ssize(workers_), [&](Index i) {
+    auto& [input, output, losses] = workers_[i];
     Plan plan = make_plan(i);
     const Tables copies{input.borrow(plan.input_rows(), tables.input, inputs.size(), stride),
                         output.borrow(plan.rows, tables.output, outputs.size(), stride),
@@ -68,24 +68,25 @@ Losses Lanes::round(const Tables& tables, HeldChanges& held,
   float* const held_output = held[1].edit().data();
   for (auto& holds : holds_) holds.resize(inputs.size(), 1);
   nn::parallel_for(nn::divide_up(inputs.size(), stripe), [&](Index i) {
-    merge(&Lane::input, tables.input, held_input, holds_[0], inputs.piece(i, stripe), stride, rate);
-    merge(&Lane::output, tables.output, held_output, holds_[1], outputs.piece(i, stripe), stride,
+    merge(&Worker::input, tables.input, held_input, holds_[0], inputs.piece(i, stripe), stride,
+          rate);
+    merge(&Worker::output, tables.output, held_output, holds_[1], outputs.piece(i, stripe), stride,
           rate);
   });
   merge_seconds_ += merging.seconds();
 
   Losses total;
-  for (const Lane& lane : lanes_) total += lane.losses;
+  for (const Worker& worker : workers_) total += worker.losses;
   return total;
 }
 
-void Lanes::merge(Copies Lane::* copies, PacedTable table, float* held, std::vector<char>& holds,
-                  Range rows, Index stride, float rate) const {
-  const Index room = std::ssize(lanes_);
+void Workers::merge(Copies Worker::* copies, PacedTable table, float* held,
+                    std::vector<char>& holds, Range rows, Index stride, float rate) const {
+  const Index room = std::ssize(workers_);
   std::vector<const float*> found(rows.size() * room);
   std::vector<std::size_t> counts(rows.size());
-  for (const Lane& lane : lanes_) {
-    const Copies& own = lane.*copies;
+  for (const Worker& worker : workers_) {
+    const Copies& own = worker.*copies;
     for (Index i = own.place_of(rows.first), end = own.place_of(rows.last); i < end; ++i) {
       const Index row = own.ids[i] - rows.first;
       found[row * room + counts[row]++] = &own.values[i * stride];

@@ -1,8 +1,8 @@
 // Training that gives the same bytes at any number of threads.
 //
-// In a round, each of a fixed number of lanes trains on its own piece of the corpus, on private
-// copies of the rows that it uses. Then the copies are merged, in the order of the lanes. Threads
-// only decide who runs which lane and who merges which row.
+// In a round, each of a fixed number of workers trains on its own piece of the corpus, on private
+// copies of the rows that it uses. Then the copies are merged, in the order of the workers. Threads
+// only decide who runs which worker and who merges which row.
 #pragma once
 
 #include <functional>
@@ -16,18 +16,18 @@ namespace models {
 /// The changes that are held back from the input table and from the output table; see merge.hpp.
 using HeldChanges = std::array<nn::Tensor, 2>;
 
-class Lanes {
+class Workers {
  public:
-  explicit Lanes(int count) : lanes_(count) {}
+  explicit Workers(int count) : workers_(count) {}
 
   /// Runs one round and updates the tables.
   Losses round(const Tables& tables, HeldChanges& held,
-               const std::function<Plan(Index lane)>& make_plan, float rate);
+               const std::function<Plan(Index worker)>& make_plan, float rate);
 
   double merge_seconds() const { return merge_seconds_; }
 
  private:
-  /// A lane's copies of the rows of one table.
+  /// A worker's copies of the rows of one table.
   struct Copies {
     std::vector<Id> ids;  ///< Ascending.
     nn::Buffer values;
@@ -39,16 +39,16 @@ class Lanes {
     Index place_of(Index id) const;
   };
 
-  struct Lane {
+  struct Worker {
     Copies input;
     Copies output;
     Losses losses;
   };
 
-  void merge(Copies Lane::* copies, PacedTable table, float* held, std::vector<char>& holds,
+  void merge(Copies Worker::* copies, PacedTable table, float* held, std::vector<char>& holds,
              Range rows, Index stride, float rate) const;
 
-  std::vector<Lane> lanes_;
+  std::vector<Worker> workers_;
   std::array<std::vector<char>, 2> holds_;  // Whether anything may be held back from a row.
   double merge_seconds_ = 0;
 };
