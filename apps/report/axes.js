@@ -61,6 +61,13 @@ function drawAxes(grid, { width, height, project }, hasGrid) {
     }
   });
   drawLines(grid, lines);
+  // A cosine is an angle at the origin.
+  grid
+    .selectAll("path")
+    .data(hasGrid && data.map.explained.length === 0 ? [origin] : [])
+    .join("path")
+    .attr("class", "origin")
+    .attr("d", `M0,${origin[1]}H${width}M${origin[0]},0V${height}`);
   grid
     .selectAll("text")
     .data(ticks)

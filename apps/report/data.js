@@ -24,6 +24,7 @@
  * @property {Network} network
  * @property {number[]} counts
  * @property {string[]} words
+ * @property {string[]} stopWords
  *
  * @typedef {[word: number, similarity: number]} Neighbour
  *
@@ -43,6 +44,7 @@
  * @property {number} input
  * @property {number} width
  * @property {boolean} isSequence
+ * @property {string[]} sources
  *
  * @typedef {object} Pass See models::Pass.
  * @property {number[]} inputs The first few of `inputCount`.

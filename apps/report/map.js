@@ -22,7 +22,7 @@ function mapNote(kind) {
       "The vectors are scaled to length 1, and seen from straight above the plane in which the sum's words lie. Other words may be far above or below it.",
     axes:
       first === undefined
-        ? `The map shows those numbers as they are${data.dimensions === 3 ? ": drag to turn it" : ""}.`
+        ? `The map shows those numbers as they are${data.dimensions === 3 ? ": drag to turn it" : ", and the origin is where the darker lines cross"}.`
         : `The vectors are scaled to length 1 and seen along their principal components (PCA). The first two keep ${d3.format(".0%")(first + second)} of the variance, so dots that look near may not be.`,
   };
   return [
@@ -31,7 +31,12 @@ function mapNote(kind) {
       : "Each dot is a word.",
     `A word's vector is ${numbers}: ${vectorSources[setting("model.vectors")]}${data.run.ngrams ? ", with those of its n-grams" : ""}.`,
     views[kind],
-    data.islands ? "" : "Colour shows where a word ends up. Press Play to watch it get there.",
+    data.islands
+      ? ""
+      : "Words that end up near each other have similar colours. Press Play to watch them get there.",
+    setting("corpus.tokenizer") === "items"
+      ? "The words here are items. Near ones could replace each other; the command “vectors predict” lists those that go together."
+      : "",
   ].join(" ");
 }
 

@@ -121,13 +121,14 @@ Json network_data(const models::Survey& survey, Index block_rows, Names& name) {
   constexpr const char* kinds[] = {"rows",       "product",  "bias", "sum",
                                    "activation", "one_hots", "layer"};
   Json stages = Json::array();
-  for (const auto& [kind, layer, type, input, width, is_sequence] : survey.stages) {
+  for (const auto& [kind, layer, type, input, width, is_sequence, sources] : survey.stages) {
     stages.push_back({{"kind", kinds[static_cast<int>(kind)]},
                       {"layer", printable(layer)},
                       {"type", type},
                       {"input", input},
                       {"width", width},
-                      {"isSequence", is_sequence}});
+                      {"isSequence", is_sequence},
+                      {"sources", sources}});
   }
   constexpr const char* objectives[] = {"softmax", "negative_sampling", "hierarchical_softmax",
                                         "other"};

@@ -34,7 +34,15 @@ function parseQuery(query) {
       else terms[terms.length - 1].text = `${terms[terms.length - 1].text} ${part}`.trim();
     }
   }
-  const filled = terms.filter(({ text }) => text);
+  // Words side by side are added up, unless they are one phrase.
+  const filled = terms
+    .filter(({ text }) => text)
+    .flatMap(({ text, sign }) => {
+      const words = text.split(" ");
+      const isList =
+        findWord(text) === undefined && words.some((word) => findWord(word) !== undefined);
+      return (isList ? words : [text]).map((word) => ({ text: word, sign }));
+    });
   return filled.length > 0 ? filled : [{ text: query.trim(), sign: 1 }];
 }
 

@@ -152,6 +152,11 @@ void Report::write(const nn::ByteSink& sink) const {
   add("network", network_data(survey_, training_.corpus().input_rows(), names));
   for (std::string& name : names.list) name = printable(name);
   add("words", names.list);
+  // A stop list may be huge, and its first words are the likeliest to be searched for.
+  std::vector<std::string> stop_words = training_.corpus().pipeline().stop_words;
+  stop_words.resize(std::min<std::size_t>(stop_words.size(), 2000));
+  for (std::string& word : stop_words) word = shortened(printable(word), 60);
+  add("stopWords", stop_words);
   add("search", search_data(vectors, listed, std::max<Index>(page_bytes - bytes, 100'000)));
   sink("}");
   sink(page_end);

@@ -58,11 +58,18 @@ function answerTerms(terms) {
     similarity,
     choose: () => events.call("pick", undefined, word),
   }));
-  showAnswer({ terms, neighbours }, `Nearest to ${quoted(query)}, by cosine${among}:`, choices);
+  showAnswer(
+    { terms, neighbours },
+    `Nearest to ${quoted(query)} after training, by cosine${among}:`,
+    choices,
+  );
 }
 
 /** @param {{text: string, sign: number}[]} terms @param {{text: string, sign: number}} unknown */
 function answerUnknown(terms, unknown) {
+  const name = quoted(shortened(unknown.text));
+  if (data.stopWords.includes(unknown.text.toLowerCase()))
+    return showAnswer(null, `${name} has no vector, because it was left out as a stop word.`);
   const choices = nearestSpellings(unknown.text).map((word) => ({
     label: wordOf(word),
     choose: () => {
@@ -73,7 +80,6 @@ function answerUnknown(terms, unknown) {
       answerQuery();
     },
   }));
-  const name = quoted(shortened(unknown.text));
   const unnamed = data.run.vocabulary_size - data.search.words.length;
   const canBuild = data.run.ngrams > 0;
   const note = [

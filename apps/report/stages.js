@@ -10,7 +10,6 @@ const layerTexts = {
   Concatenate: "Those values, joined",
   Dropout: "Dropout changes nothing after training",
   Dot: "The dot product of the two",
-  Add: "The sum of its inputs",
   LastStep: "The values of the last word",
   GRU: "The memory of a GRU that reads the words in turn",
   LSTM: "The memory of an LSTM that reads the words in turn",
@@ -51,7 +50,7 @@ function oneHotNote() {
 }
 
 /** @param {Stage} stage @param {Pass} pass */
-function stageText({ kind, layer, type, input, isSequence }, pass) {
+function stageText({ kind, layer, type, input, isSequence, sources }, pass) {
   if (kind === "rows" && input >= 0 && !isSequence && pass.inputCount > 1)
     return `The row of ${quoted(shortened(data.words[pass.inputs[input]]))} in the table ${quoted(layer)}`;
   if (kind === "rows")
@@ -64,6 +63,7 @@ function stageText({ kind, layer, type, input, isSequence }, pass) {
   if (kind === "bias") return "A bias, which is the same for every input";
   if (kind === "sum") return "Their sum";
   if (kind === "activation") return activationTexts[type] ?? `The function ${type}`;
+  if (type === "Add") return `The sum: ${sources.join(" + ")}`;
   return layerTexts[type] ?? `The layer ${quoted(layer)} (${type})`;
 }
 

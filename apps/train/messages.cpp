@@ -166,7 +166,11 @@ std::string describe_result(models::Training& training) {
     for (const auto [row, similarity] : models::nearest(vectors, word, 3))
       line.push_back(fmt::format("{} {:.2f}", shown(row), similarity));
   }
-  return text + "\nNearest words, by cosine:\n" + aligned(table, "l") + "\n";
+  const char* title = training.corpus().pipeline().tokenizer.has_items()
+                          ? "\nThe likeliest substitutes, by cosine; near 0 there is none.\nFor "
+                            "what goes with an item, ask `vectors predict`.\n"
+                          : "\nNearest words, by cosine:\n";
+  return text + title + aligned(table, "l") + "\n";
 }
 
 std::string describe_ending(models::Run& run, const models::Run::Published& published,

@@ -33,8 +33,8 @@ void embed(const VectorsOptions& options) {
   inputs.push_back(options.file);
   const Destination destination(output_path(options.out), options.format, inputs,
                                 options.overwrite);
-  const models::CorpusOptions source =
-      with_settings({.path = options.corpus, .column = options.column}, options.settings, {"unit"});
+  const models::CorpusOptions source = with_settings(
+      {.path = options.corpus, .column = options.column}, options.settings, {"column", "unit"});
   const auto model = open_vectors(options.file);
   const Index width = model.vectors.dimensions();
   ProgressLine progress;

@@ -20,8 +20,8 @@ double LossProbe::loss(const nn::Model& model) const {
   return sample_.size() == 0 ? NAN : model.evaluate(sample_, 16).at("loss");
 }
 
-std::string LossProbe::verdict(const nn::Model& trained, const nn::History& history,
-                               double rate, bool was_trained) const {
+std::string LossProbe::verdict(const nn::Model& trained, const nn::History& history, double rate,
+                               bool was_trained) const {
   const auto rose = [&](double from, double to) {
     return fmt::format(
         "the loss rose from {:.4f} to {:.4f}: lower training.learning_rate, which is {}", from, to,

@@ -13,8 +13,8 @@ class LossProbe {
   LossProbe(const nn::Model& untrained, const nn::Dataset& examples);
 
   /// A sentence if the loss never left its start, or rose; else nothing.
-  std::string verdict(const nn::Model& trained, const nn::History& history,
-                      double rate, bool was_trained) const;
+  std::string verdict(const nn::Model& trained, const nn::History& history, double rate,
+                      bool was_trained) const;
 
  private:
   double loss(const nn::Model& model) const;

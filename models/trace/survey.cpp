@@ -95,6 +95,8 @@ class Passer {
                           source < model_.inputs().size() ? static_cast<Index>(source) : -1,
                           value.rank() > 1 || kind == bias ? value.columns() : 1,
                           value.rank() > 2});
+        for (const std::size_t input : model_.steps()[at].inputs)
+          stages.back().sources.push_back(steps[input].name);
         values.push_back(value);
       };
       if (!step.kernel) {

@@ -17,7 +17,8 @@ struct Stage {
   std::string type;  ///< The layer's; or the name of the activation.
   Index input = -1;  ///< Which of the model's inputs the layer takes directly, if one.
   Index width = 0;
-  bool is_sequence = false;  ///< It has values for each word. Those of the last are kept.
+  bool is_sequence = false;            ///< It has values for each word. Those of the last are kept.
+  std::vector<std::string> sources{};  ///< The layers whose values it takes.
 };
 
 /// The first example that has some word as an input, and what the model makes of it.

@@ -1,5 +1,6 @@
 #include "models/vectors/lexicon.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 #include "models/vectors/caseless.hpp"
@@ -44,6 +45,7 @@ struct Lexicon::Rules {
         analyzer(pipeline.value_or(foreign_pipeline())) {
     if (pipeline) {
       spellers.emplace_back(pipeline->tokenizer);
+      stop_words = pipeline->stop_words;
       return;
     }
     for (const bool lowercase : {false, true})
@@ -55,6 +57,7 @@ struct Lexicon::Rules {
   bool has_items;
   Analyzer analyzer;
   std::vector<Tokenizer> spellers;
+  std::vector<std::string> stop_words;
   std::once_flag folding;  // It takes a while, and most queries never need it.
   std::optional<Caseless> caseless;
   std::optional<TextVectors> texts;
@@ -126,6 +129,8 @@ Index Lexicon::row(std::string_view word) const {
 nn::Error Lexicon::unknown(std::string_view word, std::string_view detail) const {
   const auto known = vectors_.vocabulary().words().first(vectors_.size());
   const auto spellings = rules_->spellers.front().spellings(word);
+  if (!spellings.empty() && std::ranges::count(rules_->stop_words, spellings.back()) > 0)
+    return nn::Error("\"{:.100}\" has no vector, because it was left out as a stop word", word);
   const std::vector<std::string_view> candidates(known.begin(), known.end());
   const auto nearest =
       nn::nearest_spellings(spellings.empty() ? word : spellings.back(), candidates, 5);

@@ -113,6 +113,7 @@ TEST_CASE("--example follows the example that the reader names") {
              contains(R"(We follow "queen rule")") || contains(R"(We follow "rule queen")"));
   CHECK_THAT(explain("royal_family", "quen").err, contains("queen"));
   CHECK_THAT(explain("royal_family", "the").err, contains("stop word"));
+  CHECK_THAT(folder.run("vectors similar out/royal_family The").err, contains("stop word"));
 }
 
 TEST_CASE("the commands for a real corpus run too", "[data]") {

@@ -55,6 +55,10 @@ testReport(
     await ask("King - man + woman");
     await assertNeighbours(folder, "king - man + woman");
     assert.equal(await page.locator("#map .arrows .step").count(), 2);
+    await ask("The");
+    assert.match(await page.textContent("#answer-note"), /stop word/);
+    await ask("king queen");
+    assert.match(await page.textContent("#answer-note"), /king \+ queen/);
     await ask("king - dragon");
     assert.match(await page.textContent("#answer-note"), /does not know.*dragon/);
 

@@ -1,8 +1,10 @@
 // Checks the exercises in order, and stops at the first that is missing or wrong.
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
 
 #include "ladder.hpp"
 
@@ -50,13 +52,22 @@ void check_learn() {
       matmul(matmul(nn::one_hot({1}, 3), first), second), nn::one_hot({2}, 3)));
   const auto slopes = nn::gradients(loss, {first, second});
   Network network{{{1, 0}, {0.5, -1}, {0, 2}}, {{1, -1, 0}, {2, 0, 0.5}}};
-  expect("the loss", Vector{learn(network, 1, 2, 0.5)}, {loss.value().item()});
+  expect(
+      "for the first table 1 0, 0.5 -1, 0 2, the second 1 -1 0, 2 0 0.5, the word 1, the target 2 "
+      "and the rate 0.5, the loss",
+      Vector{learn(network, 1, 2, 0.5)}, {loss.value().item()});
   const auto compare = [](const char* what, const Matrix& given, const nn::Variable& right) {
     for (nn::Index row = 0; row < std::ssize(given); ++row)
       expect(what, given[row], {right.value().row(row).begin(), right.value().row(row).end()});
   };
-  compare("after the step, a row of the second table", network.second, second - 0.5F * slopes[1]);
-  compare("after the step, a row of the first table", network.first, first - 0.5F * slopes[0]);
+  compare(
+      "with the hidden values 0.5 -1, the errors 0.155 0.422 -0.578 and the rate 0.5, a row of the "
+      "second table",
+      network.second, second - 0.5F * slopes[1]);
+  compare(
+      "with the errors 0.155 0.422 -0.578, the second table 1 -1 0, 2 0 0.5 and the rate 0.5, a "
+      "row of the first table",
+      network.first, first - 0.5F * slopes[0]);
 
   // Eight people, whose ids' three bits are their traits, and then the two words for each trait.
   const std::vector<const char*> people{"man", "woman", "king",   "queen",
@@ -115,6 +126,12 @@ Rung without_weights(nn::Variable (*rung)(const nn::Variable&)) {
       [rung](const nn::Variable& x, const nn::Variable&, const nn::Variable&) { return rung(x); };
 }
 
+// yours.cpp is compiled to stop at an index that is out of range.
+void explain_crash(int /*signal*/) {
+  constexpr std::string_view text = "   crashed: is an index past the end of a vector?\n";
+  _exit(write(STDOUT_FILENO, text.data(), text.size()) < 0 ? 2 : 1);
+}
+
 }  // namespace
 }  // namespace lesson
 
@@ -130,8 +147,10 @@ int main() {
       {"average", [] { check_rung(without_weights(average), {0.5, 1}); }},
       {"recurrent", [] { check_rung(recurrent, {0.3653F, -0.0230F}); }},
       {"attention", [] { check_rung(attention, {0.3778F, 1.2443F}); }}};
+  for (const int signal : {SIGABRT, SIGSEGV}) std::signal(signal, explain_crash);
   for (int number = 1; const auto& [name, check] : exercises) {
     fmt::print("{}. {:<10}", number++, name);
+    std::fflush(stdout);
     try {
       check();
       fmt::print("   right\n");

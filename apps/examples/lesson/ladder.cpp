@@ -62,9 +62,10 @@ class RungLayer : public nn::Layer {
 void play_games(const Rung& rung) {
   for (const auto& [game, name] :
        {std::pair{Game::anywhere, "anywhere"}, {Game::later, "later"}, {Game::lookup, "lookup"}}) {
-    auto model = nn::Sequential(nn::Input(length),
-                                {nn::Embedding(word(things, 0), width), nn::PositionEmbedding(),
-                                 nn::make<RungLayer>(rung), nn::Dense(colours, "softmax")});
+    auto model =
+        nn::Sequential(nn::Input(length),
+                       {nn::Embedding(word(things, 0), width), nn::PositionEmbedding(),
+                        nn::make<RungLayer>(rung).named("yours"), nn::Dense(colours, "softmax")});
     model.compile(nn::Adam(0.01), nn::CategoricalCrossEntropy(), {.metrics = {"accuracy"}});
     model.fit(sentences(game, 40'000, nn::Random(1)), {.epochs = 1, .batch_size = 64});
     fmt::print("   {} {:3.0f}%", name,
