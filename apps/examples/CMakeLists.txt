@@ -35,5 +35,5 @@ target_link_libraries(lesson_checks PUBLIC wordloom::nn)
 example(lesson "lesson_checks;wordloom::nn" lesson/yours.cpp)
 example(lesson_answers "lesson_checks;wordloom::nn" lesson/answers.cpp)
 # An exercise that is not written yet uses none of its parameters, and a learner's warning is no error.
-target_compile_options(lesson PRIVATE -Wno-unused-parameter -Wno-sign-compare -D_GLIBCXX_ASSERTIONS)
+target_compile_options(lesson PRIVATE -Wno-unused-parameter -Wno-unused-private-field -Wno-sign-compare -D_GLIBCXX_ASSERTIONS)
 set_target_properties(lesson PROPERTIES COMPILE_WARNING_AS_ERROR OFF)

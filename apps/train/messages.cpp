@@ -166,10 +166,11 @@ std::string describe_result(models::Training& training) {
     for (const auto [row, similarity] : models::nearest(vectors, word, 3))
       line.push_back(fmt::format("{} {:.2f}", shown(row), similarity));
   }
-  const char* title = training.corpus().pipeline().tokenizer.has_items()
-                          ? "\nThe likeliest substitutes, by cosine; near 0 there is none.\nFor "
-                            "what goes with an item, ask `vectors predict`.\n"
-                          : "\nNearest words, by cosine:\n";
+  const char* title =
+      training.corpus().pipeline().tokenizer.has_items()
+          ? "\nThe likeliest substitutes, by cosine; a low one means that there is none.\nFor "
+            "what goes with an item, ask `vectors predict`.\n"
+          : "\nNearest words, by cosine:\n";
   return text + title + aligned(table, "l") + "\n";
 }
 

@@ -1,5 +1,7 @@
 #include "apps/vectors/notices.hpp"
 
+#include <algorithm>
+
 #include <set>
 
 #include "apps/common/program.hpp"

@@ -102,8 +102,7 @@ nn::Tensor Predictor::log_probabilities(std::span<const std::vector<Id>> queries
     means.end_row();
   }
   const nn::Tensor all = nn::concatenate(values, 0).value();
-  const nn::Tensor each =
-      sampled != nullptr ? sampled->log_probabilities(all) : nn::log(all).value();
+  nn::Tensor each = sampled != nullptr ? sampled->log_probabilities(all) : nn::log(all).value();
   if (each.rows() == std::ssize(queries)) return each;
   const nn::Tensor weights({std::ssize(queries), each.rows()}, means);
   return nn::log(nn::matmul(weights, nn::exp(each))).value();

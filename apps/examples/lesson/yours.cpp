@@ -4,6 +4,7 @@
 
 #include "exercises.hpp"
 
+// NOLINTBEGIN(misc-unused-parameters): an exercise uses them only once it is written.
 namespace lesson {
 
 Vector one_hot(int id, int size) {
@@ -47,3 +48,4 @@ nn::Variable attention(const nn::Variable& x, const nn::Variable& a, const nn::V
 }
 
 }  // namespace lesson
+// NOLINTEND(misc-unused-parameters)
