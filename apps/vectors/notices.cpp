@@ -1,7 +1,6 @@
 #include "apps/vectors/notices.hpp"
 
 #include <algorithm>
-
 #include <set>
 
 #include "apps/common/program.hpp"
