@@ -208,7 +208,7 @@ class Bench:
         once = [*EQUAL, "training.epochs=1"]
         ours = self.word2vec(*once, "model.dimensions=300")
         report("300 dimensions", ours, self.gensim("--epochs", 1, "--dim", 300))
-        ours = self.word2vec(*once, "model.output=hierarchical_softmax")
+        ours = self.word2vec(*once, "model.output=hierarchical_softmax", "model.negatives=null")
         report("hierarchical softmax", ours, self.gensim("--epochs", 1, "--hs"))
 
     def subwords(self) -> None:
