@@ -7,6 +7,7 @@
 #include "apps/pictures/labels.hpp"
 #include "apps/pictures/pictures.hpp"
 #include "models/vectors/pca.hpp"
+#include "nn/cpu/kernels.hpp"
 
 namespace cli {
 namespace {
@@ -151,7 +152,7 @@ std::string scatter_svg(const Scatter& scatter, const models::WordVectors& vecto
 std::string embeddings_svg(const models::WordVectors& vectors, std::span<const Index> rows,
                            std::string_view title) {
   std::vector<Index> shown(rows.begin(), rows.end());
-  std::erase_if(shown, [&](Index row) { return !models::all_finite(vectors.row(row)); });
+  std::erase_if(shown, [&](Index row) { return !nn::kernels::all_finite(vectors.row(row)); });
   return scatter_svg(flatten(vectors.gather(shown), vectors.dimensions()), vectors.chosen(shown),
                      title);
 }

@@ -8,6 +8,7 @@
 #include "models/vectors/pipeline_file.hpp"
 #include "models/vectors/scores.hpp"
 #include "models/vectors/writers.hpp"
+#include "nn/cpu/kernels.hpp"
 
 namespace python {
 namespace {
@@ -62,7 +63,7 @@ Model from_bytes(const nb::bytes& bytes) {
 
 nn::Safetensors contents(const Model& model, const std::string& notes) {
   const models::VectorFile& file = model.file;
-  if (!models::all_finite(file.vectors.values()))
+  if (!nn::kernels::all_finite(file.vectors.values()))
     throw nn::Error("the vectors hold a value that is not a finite number");
   nn::Safetensors whole =
       file.metadata.contains("graph") ? *file.model : models::as_model_file(file.vectors, file);

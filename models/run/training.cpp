@@ -12,6 +12,7 @@
 #include "models/types/vector_source.hpp"
 #include "models/vectors/ngram_vectors.hpp"
 #include "models/vectors/scores.hpp"
+#include "nn/cpu/kernels.hpp"
 
 namespace models {
 
@@ -104,7 +105,7 @@ void Training::finish() {
   }
   nn::release_spare_floats();
   final_vectors_ = vectors();
-  if (!all_finite(final_vectors_.values()))
+  if (!nn::kernels::all_finite(final_vectors_.values()))
     throw nn::Diverged("the last step made the vectors overflow");
   const bool was_trained = config().training.start_from && start_is_trained_;
   warning_ = probe_->verdict(model(), history, *config().training.learning_rate, was_trained);

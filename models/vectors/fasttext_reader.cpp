@@ -5,6 +5,7 @@
 
 #include "models/vectors/ngram_vectors.hpp"
 #include "models/vectors/readers.hpp"
+#include "nn/cpu/kernels.hpp"
 #include "nn/cpu/parallel.hpp"
 #include "nn/io/fields.hpp"
 
@@ -125,7 +126,7 @@ VectorFile read_fasttext(std::string_view bytes, const std::shared_ptr<const voi
       for (float& value : row) value /= static_cast<float>(count);
     }
   });
-  if (!all_finite(values))
+  if (!nn::kernels::all_finite(values))
     file.fail("it is a fastText model with values that are not finite numbers");
 
   // What only fastText uses, for `convert` to pass on.

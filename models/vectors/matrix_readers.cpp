@@ -8,6 +8,7 @@
 #include "models/vectors/readers.hpp"
 #include "models/vectors/text_rows.hpp"
 #include "models/vectors/writers.hpp"
+#include "nn/cpu/kernels.hpp"
 
 namespace models {
 namespace {
@@ -38,7 +39,7 @@ VectorFile with_words(std::vector<std::string> words, const nn::Path& list,
   if (std::ssize(words) != rows)
     throw nn::Error("{} has {} rows, but {} has {} words", path.string(), rows, list.string(),
                     words.size());
-  if (!all_finite(values))
+  if (!nn::kernels::all_finite(values))
     throw nn::Error("{} has a value that is not a finite 32-bit number", path.string());
   return collected(std::move(words), std::move(values), dimensions, format);
 }

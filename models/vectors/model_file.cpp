@@ -7,6 +7,7 @@
 #include "models/vectors/load.hpp"
 #include "models/vectors/ngram_vectors.hpp"
 #include "nn/base/error.hpp"
+#include "nn/cpu/kernels.hpp"
 #include "nn/cpu/parallel.hpp"
 #include "nn/eigen.hpp"
 
@@ -17,11 +18,11 @@ using nn::Index;
 void check_finite(const WordVectors& vectors, const std::string& source) {
   std::atomic<bool> finite = true;
   nn::parallel_ranges(std::ssize(vectors.values()), 1, [&](Index first, Index last) {
-    if (!all_finite(vectors.values().subspan(first, last - first))) finite = false;
+    if (!nn::kernels::all_finite(vectors.values().subspan(first, last - first))) finite = false;
   });
   if (finite) return;
   Index row = 0;
-  while (all_finite(vectors.row(row))) ++row;
+  while (nn::kernels::all_finite(vectors.row(row))) ++row;
   throw nn::Error("cannot read {}: row {} (\"{:.100}\") has a value that is not a finite number",
                   source, row + 1, vectors.word(row));
 }

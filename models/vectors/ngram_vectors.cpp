@@ -7,6 +7,7 @@
 #include "models/text/unicode.hpp"
 #include "models/vectors/model_file.hpp"
 #include "nn/base/error.hpp"
+#include "nn/cpu/kernels.hpp"
 #include "nn/io/fields.hpp"
 
 namespace models {
@@ -50,7 +51,8 @@ std::optional<std::vector<float>> NgramVectors::build(std::string_view word) con
   if (word.empty()) return std::nullopt;
   std::vector<float> sum(dimensions);
   const Index count = add_rows(lowercase ? normalize(word, true) : std::string(word), sum);
-  if (std::ranges::count(sum, 0) == dimensions || !all_finite(sum)) return std::nullopt;
+  if (std::ranges::count(sum, 0) == dimensions || !nn::kernels::all_finite(sum))
+    return std::nullopt;
   for (float& value : sum) value /= static_cast<float>(count);
   return sum;
 }

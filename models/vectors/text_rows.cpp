@@ -7,6 +7,7 @@
 
 #include "models/vectors/word_vectors.hpp"
 #include "nn/base/error.hpp"
+#include "nn/cpu/kernels.hpp"
 
 namespace models {
 namespace {
@@ -31,7 +32,8 @@ std::optional<std::string_view> parse_plain_row(std::string_view line, std::span
     if (error != std::errc()) return std::nullopt;
     at = next;
   }
-  if (!std::all_of(at, end, is_ascii_space) || !all_finite(values)) return std::nullopt;
+  if (!std::all_of(at, end, is_ascii_space) || !nn::kernels::all_finite(values))
+    return std::nullopt;
   return word;
 }
 

@@ -5,6 +5,7 @@
 #include "models/text/unicode.hpp"
 #include "models/vectors/readers.hpp"
 #include "models/vectors/text_rows.hpp"
+#include "nn/cpu/kernels.hpp"
 
 namespace models {
 namespace {
@@ -220,7 +221,7 @@ class RowReader {
         }
         const auto values = add_row();
         std::memcpy(values.data(), &row[word_size + 1], row_size);
-        if (!all_finite(values)) {
+        if (!nn::kernels::all_finite(values)) {
           throw nn::Error("\"{:.40}\" has a value that is not a finite number", word);
         }
         add_word(word);

@@ -82,10 +82,4 @@ std::vector<float> WordVectors::gather(std::span<const Index> rows) const {
   return values;
 }
 
-bool all_finite(std::span<const float> values) {
-  int faults = 0;  // A loop without an early exit vectorises.
-  for (const float value : values) faults |= static_cast<int>(!std::isfinite(value));
-  return faults == 0;
-}
-
 }  // namespace models

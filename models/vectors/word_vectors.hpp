@@ -89,7 +89,4 @@ class WordVectors {
   std::shared_ptr<const void> owner_;
 };
 
-/// Whether no value is infinite or NaN.
-bool all_finite(std::span<const float> values);
-
 }  // namespace models

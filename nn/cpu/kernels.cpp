@@ -61,6 +61,16 @@ void sigmoid(const float* x, Index count, float* out) {
   }
 }
 
+// x - x is NaN if x is infinite or NaN, and else has no bit set.
+bool all_finite(const float* x, Index count) {
+  Vector faults = splat(0);
+  for (Index i = 0; i < count; i += lanes) {
+    const Vector value = load(x + i, count - i);
+    faults = hn::Or(faults, hn::Sub(value, value));
+  }
+  return lane_sum(faults) == 0;
+}
+
 void argmax(const float* x, Index rows, Index width, Id* out) {
   for (Index r = 0; r < rows; ++r, x += width) {
     const Vector most = splat(row_largest(x, width));
@@ -129,6 +139,7 @@ namespace nn {
 HWY_EXPORT(softmax_sums);
 HWY_EXPORT(scaled_exp);
 HWY_EXPORT(sigmoid);
+HWY_EXPORT(all_finite);
 HWY_EXPORT(argmax);
 HWY_EXPORT(add_rows);
 HWY_EXPORT(adam);
@@ -150,6 +161,10 @@ void kernels::scaled_exp(const float* x, Index rows, Index width, const float* l
 
 void kernels::sigmoid(const float* x, Index count, float* out) {
   HWY_DYNAMIC_DISPATCH(sigmoid)(x, count, out);
+}
+
+bool kernels::all_finite(std::span<const float> values) {
+  return HWY_DYNAMIC_DISPATCH(all_finite)(values.data(), std::ssize(values));
 }
 
 void kernels::argmax(const float* x, Index rows, Index width, Id* out) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "nn/base/index.hpp"
 
@@ -22,6 +23,9 @@ void scaled_exp(const float* x, Index rows, Index width, const float* largest, c
                 float* out);
 
 void sigmoid(const float* x, Index count, float* out);
+
+/// Whether no value is infinite or NaN.
+bool all_finite(std::span<const float> values);
 
 void argmax(const float* x, Index rows, Index width, Id* out);
 

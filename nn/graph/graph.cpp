@@ -6,6 +6,7 @@
 #include <set>
 
 #include "nn/base/error.hpp"
+#include "nn/cpu/kernels.hpp"
 
 namespace nn {
 namespace {
@@ -158,7 +159,7 @@ Index Graph::count_params() const { return parameters(named_weights()); }
 
 std::optional<std::string> Graph::spoiled_weight() const {
   for (const auto& weight : named_weights()) {
-    if (weight.learned && !std::isfinite(mean(weight.variable.value()).value().item()))
+    if (weight.learned && !kernels::all_finite(weight.variable.value().values()))
       return weight.name;
   }
   return std::nullopt;

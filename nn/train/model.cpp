@@ -172,7 +172,11 @@ void Model::train_epoch(const Dataset& data, const FitOptions& options, Progress
               "the loss became {} in epoch {}: check the data, or lower the learning rate",
               progress.loss_sum, progress.epoch + 1);
         }
-        optimizer().apply(std::move(slopes), weights);
+        if (!optimizer().apply(std::move(slopes), weights)) {
+          throw Diverged(
+              "\"{}\" overflowed in epoch {}: check the data, or lower the learning rate",
+              spoiled_weight().value_or("a weight"), progress.epoch + 1);
+        }
         notify(options, &Callback::on_batch_end, *this, progress);
         return !progress.stop;
       });
@@ -206,11 +210,6 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
     if (options.verbose != 0) print_epoch(progress, options.epochs);
   }
   notify(options, &Callback::on_train_end, *this, progress);
-  // No later loss would show what the last step did.
-  if (const auto name = spoiled_weight())
-    throw Diverged(
-        "the last step left \"{}\" no longer finite: check the data, or lower the learning rate",
-        *name);
   return progress.history;
 }
 

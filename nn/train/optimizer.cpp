@@ -1,6 +1,7 @@
 #include "nn/train/optimizer.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "nn/base/error.hpp"
@@ -54,7 +55,7 @@ Optimizer::Optimizer(Schedule rate, std::vector<float> state, Clipping clip, dou
       weight_decay(decay),
       initial_state_(std::move(state)) {}
 
-void Optimizer::apply(std::vector<Tensor> gradients, const Variables& weights) {
+bool Optimizer::apply(std::vector<Tensor> gradients, const Variables& weights) {
   if (gradients.size() != weights.size()) {
     throw Error("the optimizer got {} gradients for {} weights", gradients.size(), weights.size());
   }
@@ -65,19 +66,22 @@ void Optimizer::apply(std::vector<Tensor> gradients, const Variables& weights) {
   }
   clip(gradients, clipping);
   const auto rate = static_cast<float>(learning_rate.at(iterations));
+  bool is_finite = true;
   for (std::size_t i = 0; i < weights.size(); ++i) {
-    if (weights[i].is_tracked()) apply_one(gradients[i], weights[i], rate);
+    if (weights[i].is_tracked() && !apply_one(gradients[i], weights[i], rate)) is_finite = false;
   }
   ++iterations;
+  return is_finite;
 }
 
-void Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float rate) {
+bool Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float rate) {
   const auto values = weight.edit();
   std::vector<std::span<float>> states;
   for (Tensor& tensor : state(weight)) states.push_back(tensor.edit());
   const Record& known = record(weight);
   const Index width = gradient.columns();
   const auto decay = static_cast<float>(rate * weight_decay);
+  std::atomic<bool> is_finite = true;
   const auto run = [&](Index start, std::span<const float> part,
                        std::vector<std::span<float>>& views) {
     for (std::size_t i = 0; i < states.size(); ++i)
@@ -91,6 +95,8 @@ void Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float 
       const float pace = known.paces[known.by_column ? (start + i) % width : (start + i) / width];
       if (pace < 1) chunk[i] = pace == 0 ? before[i] : before[i] + pace * (chunk[i] - before[i]);
     }
+    // Checking only what changed keeps a step's cost apart from the size of a table.
+    if (!kernels::all_finite(chunk)) is_finite = false;
   };
 
   const SparseRows* sparse = gradient.sparse_rows();
@@ -123,6 +129,7 @@ void Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float 
       run(first * width, part, views);
     });
   }
+  return is_finite;
 }
 
 void Optimizer::set_paces(const Variable& table, std::vector<float> paces, bool by_column) {

@@ -44,8 +44,8 @@ class Optimizer {
                      double decay = 0);
   virtual ~Optimizer() = default;
 
-  /// Takes one step.
-  void apply(std::vector<Tensor> gradients, const Variables& weights);
+  /// Takes one step. Returns false if that left a value infinite or NaN.
+  bool apply(std::vector<Tensor> gradients, const Variables& weights);
 
   /// Takes one step down the gradient of a loss.
   void minimize(const Variable& loss, const Variables& weights) {
@@ -79,7 +79,7 @@ class Optimizer {
   };
 
   Record& record(const Variable& weight);
-  void apply_one(const Tensor& gradient, const Variable& weight, float rate);
+  bool apply_one(const Tensor& gradient, const Variable& weight, float rate);
 
   std::vector<float> initial_state_;
   std::vector<Record> records_;

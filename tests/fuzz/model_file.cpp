@@ -1,5 +1,6 @@
 #include "models/vectors/model_file.hpp"
 
+#include "nn/cpu/kernels.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -8,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::vector<char> bytes(data, data + size);
     const auto file = nn::Safetensors::parse({bytes.data(), size}, "input");
     const auto vectors = models::read_vectors(file);
-    fuzz::require(models::all_finite(vectors.values()));
+    fuzz::require(nn::kernels::all_finite(vectors.values()));
     for (nn::Index i = 0; i < vectors.size(); ++i) {
       fuzz::require(vectors.find(vectors.word(i)).has_value());
     }

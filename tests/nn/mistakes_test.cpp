@@ -115,6 +115,19 @@ TEST_CASE("weights that the last step spoiled are neither returned nor saved") {
   CHECK(!exists(scratch / "model"));
 }
 
+TEST_CASE("a step reports a value that it spoiled, wherever that lies") {
+  for (const float bad : {INFINITY, -INFINITY, NAN}) {
+    for (Index place = 0; place < 37; ++place) {
+      const Variable weight = Variable::tracked(Tensor::full({37}, 3e38F));
+      Tensor gradient = Tensor::zeros({37});
+      const auto optimizer = SGD(1.0);
+      CHECK(optimizer->apply({gradient}, {weight}));
+      gradient.edit()[place] = bad;
+      CHECK(!optimizer->apply({gradient}, {weight}));
+    }
+  }
+}
+
 TEST_CASE("a loss that does not suit the model or the labels says what would") {
   const Tensor yes_or_no = Tensor({6, 1}, {0, 1, 1, 0, 1, 0});
   CHECK_THROWS_WITH(fit(Dense(1, "softmax"), BinaryCrossEntropy(), yes_or_no),
