@@ -5,6 +5,7 @@ import functools
 import os
 import statistics
 import sys
+import time
 import timeit
 from pathlib import Path
 
@@ -31,6 +32,7 @@ def main() -> None:
     rounds: list[list[float]] = [[], []]
     for _ in range(5):
         for model, times in zip(models, rounds, strict=True):
+            time.sleep(1)  # OpenBLAS's threads spin after a call, and would take a core.
             times += [
                 timeit.timeit(functools.partial(model.wv.most_similar, w), number=1) for w in words
             ]
