@@ -126,19 +126,25 @@ void spread_over_ngrams(const Subwords& subwords, const WordVectors& old, const 
   }
 }
 
-OldVectors::OldVectors(const WordVectors& vectors, const Corpus& corpus) {
+OldVectors::OldVectors(const WordVectors& vectors, const Corpus& corpus) : old_(vectors) {
   for (Index row = 0; row < vectors.size(); ++row) {
+    if (corpus.counts()[row] == 0) absent_.push_back(row);
     if (corpus.counts()[row] > 0 && unit_scale(vectors.row(row)) > 0) rows_.push_back(row);
   }
-  values_ = vectors.gather(rows_);
+}
+
+void OldVectors::restore_absent(nn::Tensor& now) const {
+  if (now.columns() != old_.dimensions()) return;
+  for (const Index row : absent_) {
+    if (nn::bytes_of(now.row(row)) != nn::bytes_of(old_.row(row)))
+      std::ranges::copy(old_.row(row), now.edit().begin() + row * now.columns());
+  }
 }
 
 std::vector<Measure> OldVectors::movement(const WordVectors& now) const {
-  const Index width = now.dimensions();
-  if (rows_.empty() || std::ssize(values_) != std::ssize(rows_) * width) return {};
+  if (rows_.empty() || now.dimensions() != old_.dimensions()) return {};
   std::vector<double> cosines;
-  for (Index i = 0; const Index row : rows_)
-    cosines.push_back(cosine(std::span(values_).subspan(i++ * width, width), now.row(row)));
+  for (const Index row : rows_) cosines.push_back(cosine(old_.row(row), now.row(row)));
   const double mean =
       std::reduce(cosines.begin(), cosines.end()) / static_cast<double>(cosines.size());
   const auto least = std::ranges::min_element(cosines);

@@ -28,16 +28,20 @@ void guess_output_rows(const Task& task, const Network& network, Index rows,
 void spread_over_ngrams(const Subwords& subwords, const WordVectors& old, const nn::Variable& table,
                         std::vector<float>& paces);
 
-/// Keeps the old vectors of the corpus's words, to say afterwards how far they moved.
+/// Keeps the old vectors, to say afterwards how far they moved.
 class OldVectors {
  public:
   OldVectors(const WordVectors& vectors, const Corpus& corpus);
 
+  /// Gives each word that the corpus lacks its old vector, bit for bit. A sum of rows would round.
+  void restore_absent(nn::Tensor& now) const;
+
   std::vector<Measure> movement(const WordVectors& now) const;
 
  private:
+  WordVectors old_;
   std::vector<Index> rows_;
-  std::vector<float> values_;
+  std::vector<Index> absent_;
 };
 
 }  // namespace models

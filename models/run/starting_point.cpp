@@ -85,8 +85,10 @@ StartingPoint::StartingPoint(Config& config, const GivenStart& start, bool resum
 
 bool StartingPoint::is_trained() const {
   const auto run = file_.metadata.find("run");
-  return run == file_.metadata.end() ||
-         nn::parse_json(run->second, path_.string()).contains("final_loss");
+  if (run == file_.metadata.end()) return true;
+  // A vocabulary that was updated, and not yet trained again, still has its old vectors.
+  const nn::Json summary = nn::parse_json(run->second, path_.string());
+  return summary.contains("final_loss") || summary.contains("matched_words");
 }
 
 Index StartingPoint::match(const Scan& scan, Index min_count) {

@@ -119,7 +119,9 @@ void Training::finish() {
 
 void Training::choose_result() {
   std::vector<bool> trained = engine_->trained_words();
-  std::fill_n(trained.begin(), start_is_trained_ ? inherited_words_ : 0, true);
+  for (Index row = 0; row < inherited_words_; ++row) {
+    if (start_is_trained_ || corpus().counts()[row] == 0) trained[row] = true;
+  }
   mark_derived(task_, network_, trained);
   if (std::ranges::count(trained, true) == 0)
     throw nn::Error(
@@ -189,7 +191,9 @@ nn::Model& Training::model() {
 nn::Tensor Training::vectors() {
   if (final_vectors_) return final_vectors_;
   engine_->settle();
-  return network_vectors(task_, network_);
+  nn::Tensor now = network_vectors(task_, network_);
+  if (old_vectors_) old_vectors_->restore_absent(now);
+  return now;
 }
 
 WordVectors Training::word_vectors() {

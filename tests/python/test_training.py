@@ -44,6 +44,23 @@ def test_one_script_runs_on_both(sentences, more):
     assert results[0] == results[1]
 
 
+@pytest.mark.parametrize("update", [True, False])
+@pytest.mark.parametrize("more", [{}, {"sg": 1}, {"hs": 1, "negative": 0}])
+@pytest.mark.parametrize("kind", [Word2Vec, FastText])
+def test_more_training_keeps_the_bytes_of_the_words_that_it_lacks(sentences, kind, more, update):
+    model = kind(sentences, **SMALL, **more)
+    before = {key: model.wv[key].tobytes() for key in model.wv if key[0] != "a"}
+    moved = model.wv["a1"].copy()
+    later = [[word.replace("a3", "new") for word in one] for one in sentences[::4]]
+    if update:
+        model.build_vocab(later, update=True)
+    model.train(later, epochs=3)
+    model.save("m")
+    for vectors in (model.wv, kind.load("m").wv):
+        assert {key: vectors[key].tobytes() for key in before} == before
+        assert (vectors["a1"] != moved).any()
+
+
 def test_every_form_of_a_corpus_gives_the_same_vectors(sentences):
     lines = [" ".join(one) for one in sentences]
     Path("text").write_text("\n".join(lines))
