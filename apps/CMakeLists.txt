@@ -27,7 +27,7 @@ add_executable(wordloom_train train/main.cpp)
 target_link_libraries(wordloom_train PRIVATE wordloom::cli)
 set_target_properties(wordloom_train PROPERTIES OUTPUT_NAME train)
 
-file(GLOB sources CONFIGURE_DEPENDS vectors/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS vectors/*.cpp)
 add_executable(wordloom_vectors)
 wordloom_sources(wordloom_vectors ${sources})
 target_link_libraries(wordloom_vectors PRIVATE wordloom::cli CLI11::CLI11)

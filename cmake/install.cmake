@@ -29,11 +29,7 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 if(WORDLOOM_MODELS)
   list(APPEND libraries wordloom_models wordloom_cli)
-  list(APPEND public apps/train.hpp models/model_type.hpp models/run/run.hpp
-              models/run/predictor.hpp models/run/sessions.hpp models/text/table.hpp)
-  foreach(name align documents drift lexicon load model_file neighbours pca scores tsne writers)
-    list(APPEND public models/vectors/${name}.hpp)
-  endforeach()
+  list(APPEND public apps/train.hpp models/model_type.hpp models/models.hpp)
   install(DIRECTORY configs apps/examples DESTINATION ${data})
   install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

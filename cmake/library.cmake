@@ -1,5 +1,5 @@
 # These folders do little of a run's work, and optimising them fully would take longer than it saves.
-set(seldom_run "^(nn/(graph|io|layers)|models/(config|run|types)|apps/[a-z]+)$")
+set(seldom_run "^(nn/(graph|io|layers)|models/(config|run|train|types)|apps/.+)$")
 
 # Most of a small file's compile time goes into its headers, so a folder's files are compiled as one
 # unit. Highway includes a kernel file once for each instruction set, so those stay apart.

@@ -5,17 +5,17 @@
 
 #include "models/corpus/supply.hpp"
 #include "models/engines/engine.hpp"
-#include "models/run/loss_probe.hpp"
-#include "models/run/resolve.hpp"
+#include "models/formats/load.hpp"
 #include "models/trace/snapshots.hpp"
-#include "models/vectors/load.hpp"
+#include "models/train/loss_probe.hpp"
+#include "models/train/resolve.hpp"
 #include "nn/cpu/parallel.hpp"
 
 namespace models {
 
 class OldVectors;
 struct Preparation;
-struct Study;
+struct Inspection;
 
 class Training;
 
@@ -90,7 +90,7 @@ class Training {
   const std::vector<Measure>& measures() const { return measures_; }
 
   /// What trace/ needs to look into the model.
-  Study study();
+  Inspection inspection();
 
   /// What run.json says, apart from the config and the time.
   nn::Json summary() const;

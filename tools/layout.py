@@ -34,14 +34,16 @@ def clashes(folder: Path) -> int:
 def main() -> int:
     order = tiers()
     # A library's loose headers are its public face, and belong to the folder that defines them.
-    loose = {"models/training": "models/run", "models/model_type": "models/types"}
+    loose = {"models/models": "models/run", "models/training": "models/train"}
+    loose |= {"models/model_type": "models/types"}
     loose |= {"nn/nn": "nn/train", "nn/ops": "nn/ops", "nn/eigen": "nn/core"}
 
     def tier(name: str) -> int:
         folder = "/".join(name.split("/")[:2]).removesuffix(".hpp")
         return order.index(loose.get(folder, folder))
 
-    faults = sum(clashes(ROOT / folder) for folder in order if folder != "apps/examples")
+    units = {path.parent for folder in order for path in (ROOT / folder).rglob("*.cpp")}
+    faults = sum(clashes(unit) for unit in units if "examples" not in unit.parts)
     for library in ("apps", "models", "nn"):
         for path in sorted((ROOT / library).rglob("*.?pp")):
             name = path.relative_to(ROOT).as_posix()

@@ -1,6 +1,5 @@
 // Applies a model of train_classifier.cpp to texts on the command line.
-#include <models/text/tokenizer.hpp>
-#include <models/vectors/model_file.hpp>
+#include <models/models.hpp>
 #include <nn/nn.hpp>
 
 int main(int argc, char** argv) try {

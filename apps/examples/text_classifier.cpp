@@ -1,7 +1,6 @@
 // Tells cooking from weather with pretrained word vectors: frozen at first, and then tuned. The
 // test sentences use other words than the training ones, so only the vectors can tell their topic.
-#include <models/text/tokenizer.hpp>
-#include <models/vectors/load.hpp>
+#include <models/models.hpp>
 #include <nn/nn.hpp>
 
 namespace {

@@ -1,8 +1,6 @@
 // From a CSV file with the columns "label" and "text" to a saved classifier. The file also gets the
 // words and the labels, so that classify.cpp needs nothing else.
-#include <models/text/table.hpp>
-#include <models/text/tokenizer.hpp>
-#include <models/vectors/model_file.hpp>
+#include <models/models.hpp>
 #include <nn/nn.hpp>
 
 namespace {

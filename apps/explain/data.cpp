@@ -157,7 +157,7 @@ void one_hots(Page& page, const models::WordExamples& words) {
 
 void explain_data(Page& page, models::Training& training, const models::WordExamples& followed,
                   models::Objective objective) {
-  const nn::Batch batch = training.study().first_examples(12);
+  const nn::Batch batch = training.inspection().first_examples(12);
   const models::WordExamples words(batch, objective, page.vocabulary_size());
   sentences(page, training.corpus());
   vocabulary(page, training.corpus().vocabulary());

@@ -37,7 +37,7 @@ nn::Batch find_example(models::Training& training, const std::string& named) {
   if (objective == models::Objective::other)
     inputs.insert(inputs.end(), targets.begin(), targets.end());
 
-  const nn::Dataset examples = training.study().examples;
+  const nn::Dataset examples = training.inspection().examples;
   std::set<std::string> other_targets;
   for (nn::Index part = 0; part < examples.parts; ++part) {
     const nn::Batch batch = examples.load(part, 0);

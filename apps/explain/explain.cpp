@@ -15,7 +15,7 @@ using models::Objective;
 struct Subject {
   Subject(models::Training& training, nn::Batch chosen)
       : example(std::move(chosen)),
-        trace(training.study(), example),
+        trace(training.inspection(), example),
         words(example, trace.objective, training.task().words()),
         target(words.targets.empty() ? -1 : words.targets[0]) {}
 
@@ -60,7 +60,7 @@ void update(Page& page, models::Training& training, const Subject& subject) {
       "One step of plain gradient descent moves every weight against its gradient: after = before "
       "- {} x gradient. This step is only for show, and is undone.",
       rate));
-  explain_update(page, subject.trace, models::Descent(training.study(), subject.example, rate),
+  explain_update(page, subject.trace, models::Descent(training.inspection(), subject.example, rate),
                  subject.target);
 }
 

@@ -6,7 +6,7 @@
 #include "apps/common/terminal.hpp"
 #include "apps/pictures/labels.hpp"
 #include "apps/pictures/pictures.hpp"
-#include "models/vectors/pca.hpp"
+#include "models/project/pca.hpp"
 #include "nn/cpu/kernels.hpp"
 
 namespace cli {
@@ -20,7 +20,7 @@ struct Scatter {
   std::string x_name;
   std::string y_name;
   bool keeps_angles = true;  // False where height only keeps the words apart.
-  std::vector<Index> islands{};
+  std::vector<Index> clusters{};
   std::vector<Index> order{};
 };
 
@@ -67,14 +67,14 @@ svg::Plot frame(const Scatter& scatter, const svg::Box& area) {
   return {area, axis(0, scatter.x_name), axis(1, scatter.y_name)};
 }
 
-// Hues a golden angle apart, so that no two islands with near numbers look alike.
+// Hues a golden angle apart, so that no two clusters with near numbers look alike.
 std::string dot(const Scatter& scatter, std::size_t word, svg::Point at,
                 std::string_view hint = "") {
   const std::string colour =
-      scatter.islands.empty()
+      scatter.clusters.empty()
           ? ""
           : fmt::format(" style=\"color:hsl({:.0f},62%,52%)\"",
-                        std::fmod(137.5 * static_cast<double>(scatter.islands[word]), 360));
+                        std::fmod(137.5 * static_cast<double>(scatter.clusters[word]), 360));
   return fmt::format(
       "<circle class=\"dot c0\" cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"{}\"{}>{}</circle>\n", at.x, at.y,
       svg::dot_radius, colour, hint);
@@ -157,10 +157,10 @@ std::string embeddings_svg(const models::WordVectors& vectors, std::span<const I
                      title);
 }
 
-std::string islands_svg(const models::WordVectors& vectors, const models::Islands& map,
-                        std::string_view title) {
+std::string tsne_svg(const models::WordVectors& vectors, const models::TsneMap& map,
+                     std::string_view title) {
   return scatter_svg(
-      {.xy = map.places, .x_name = "", .y_name = "", .islands = map.islands, .order = map.order},
+      {.xy = map.places, .x_name = "", .y_name = "", .clusters = map.clusters, .order = map.order},
       vectors, title);
 }
 

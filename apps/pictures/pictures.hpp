@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/vectors/tsne.hpp"
+#include "models/project/tsne.hpp"
 
 namespace cli {
 
@@ -21,9 +21,9 @@ std::string embeddings_svg(const models::WordVectors& vectors, std::span<const n
 /// The most words that a map has.
 constexpr nn::Index most_mapped_words = 5000;
 
-/// All these words at the places of their islands, each island in its own colour.
-std::string islands_svg(const models::WordVectors& vectors, const models::Islands& map,
-                        std::string_view title);
+/// All these words at the places of their clusters, each cluster in its own colour.
+std::string tsne_svg(const models::WordVectors& vectors, const models::TsneMap& map,
+                     std::string_view title);
 
 /// One value an epoch. A value that is not finite leaves a gap.
 struct Series {

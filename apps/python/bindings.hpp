@@ -16,7 +16,7 @@
 #include <unordered_set>
 
 #include "models/corpus/supply.hpp"
-#include "models/run/predictor.hpp"
+#include "models/query/predictor.hpp"
 #include "nn/base/stopwatch.hpp"
 
 namespace python {

@@ -2,12 +2,12 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/python/bindings.hpp"
-#include "models/run/sessions.hpp"
-#include "models/vectors/documents.hpp"
-#include "models/vectors/ngram_vectors.hpp"
-#include "models/vectors/pipeline_file.hpp"
-#include "models/vectors/scores.hpp"
-#include "models/vectors/writers.hpp"
+#include "models/evaluate/scores.hpp"
+#include "models/evaluate/sessions.hpp"
+#include "models/formats/pipeline_file.hpp"
+#include "models/formats/writers.hpp"
+#include "models/model/ngram_vectors.hpp"
+#include "models/query/documents.hpp"
 #include "nn/cpu/kernels.hpp"
 
 namespace python {

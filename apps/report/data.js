@@ -18,7 +18,7 @@
  * @property {number} dimensions
  * @property {{words: string[], isExact: boolean, vectors: string}} search Packed floats if exact, and
  *   else bytes, for as many of the words as fit.
- * @property {{places: string, numbers: number[], order: number[]} | null} islands Of a large map.
+ * @property {{places: string, numbers: number[], order: number[]} | null} clusters Of a large map.
  * @property {{axes: number, explained: number[], mean: string, components: string, epochs: number[], frames: string[]}} map
  * @property {Neighbour[][]} neighbours Out of the whole vocabulary.
  * @property {Network} network

@@ -16,8 +16,8 @@ function mapNote(kind) {
   const [first, second] = data.map.explained;
   const numbers = `${data.dimensions} number${data.dimensions > 1 ? "s" : ""}`;
   const views = {
-    islands:
-      "This layout (t-SNE) puts each word among its nearest, and gives each island of related words a colour. Longer distances mean little, so sums, Play and 3D use other views.",
+    clusters:
+      "This layout (t-SNE) puts each word among its nearest, and gives each cluster of related words a colour. Longer distances mean little, so sums, Play and 3D use other views.",
     plane:
       "The vectors are scaled to length 1, and seen from straight above the plane in which the sum's words lie. Other words may be far above or below it.",
     axes:
@@ -31,7 +31,7 @@ function mapNote(kind) {
       : "Each dot is a word.",
     `A word's vector is ${numbers}: ${vectorSources[setting("model.vectors")]}${data.run.ngrams ? ", with those of its n-grams" : ""}.`,
     views[kind],
-    data.islands
+    data.clusters
       ? ""
       : "Words that end up near each other have similar colours. Press Play to watch them get there.",
     setting("corpus.tokenizer") === "items"
@@ -53,7 +53,7 @@ function sumNote(answer) {
 
 function startMap() {
   const onAxes = axesLayout();
-  const onIslands = data.islands && islandLayout(data.islands);
+  const onClusters = data.clusters && clusterLayout(data.clusters);
   const lastTime = onAxes.frames.length - 1;
   const isSmall = mapped.length <= 60;
   const svg = /** @type {d3.Selection<SVGSVGElement, unknown, HTMLElement, unknown>} */ (
@@ -70,13 +70,13 @@ function startMap() {
   ].map((name) => svg.append("g").attr("class", name));
   const fontSize = (isSmall ? 18 : 14) - (element("map").clientWidth < 500 ? 3 : 0);
   const placeLabels = labelPlacer(fontSize);
-  const order = data.islands?.order ?? mapped;
+  const order = data.clusters?.order ?? mapped;
   labels.attr("font-size", fontSize);
   const colours =
-    data.islands?.numbers.map((island) => `hsl(${(137.5 * island) % 360},62%,52%)`) ??
+    data.clusters?.numbers.map((cluster) => `hsl(${(137.5 * cluster) % 360},62%,52%)`) ??
     wheelColours(onAxes.frames[lastTime]);
 
-  let layout = onIslands ?? onAxes;
+  let layout = onClusters ?? onAxes;
   let time = lastTime;
   let isPlaying = false;
   /** @type {Answer | null} */
@@ -110,14 +110,14 @@ function startMap() {
     const { clientWidth: width, clientHeight: height } = element("map");
     const room = [
       width - Math.min(160, width / 5),
-      height - (layout.kind === "islands" ? 50 : 110),
+      height - (layout.kind === "clusters" ? 50 : 110),
     ];
     const spans = extents.map(([low, high]) => high - low || radius);
     const scale = camera.isDeep
       ? Math.min(width, height) / (2 * radius)
       : Math.min(room[0] / spans[0], room[1] / spans[1]);
-    // Islands have no true proportions, so they may spread over a wide map.
-    const widen = layout.kind === "islands" ? Math.min(room[0] / spans[0] / scale, 1.6) : 1;
+    // Clusters have no true proportions, so they may spread over a wide map.
+    const widen = layout.kind === "clusters" ? Math.min(room[0] / spans[0] / scale, 1.6) : 1;
     /** @param {number[]} place @returns {number[]} Pixels, and nearness from -1 to 1. */
     const project = (place) => {
       const offset = place.map((value, k) => value - middle[k]);
@@ -133,7 +133,7 @@ function startMap() {
   /** @param {View} view */
   function drawSum({ project }) {
     const terms = answer?.terms ?? [];
-    const steps = sumArrows(layout.kind === "islands" ? [] : terms, (word) =>
+    const steps = sumArrows(layout.kind === "clusters" ? [] : terms, (word) =>
       placeOf(word, time),
     ).map((ends) => ends.map(project));
     const tip = steps.at(-1)?.[1];
@@ -249,9 +249,9 @@ function startMap() {
     const isNew = chosen !== layout;
     layout = chosen;
     element("pca").setAttribute("aria-pressed", String(layout === onAxes));
-    element("pca").hidden = !onIslands && layout === onAxes;
+    element("pca").hidden = !onClusters && layout === onAxes;
     element("map-note").textContent = mapNote(layout.kind);
-    element("sum-note").textContent = layout.kind === "islands" ? "" : sumNote(answer);
+    element("sum-note").textContent = layout.kind === "clusters" ? "" : sumNote(answer);
     placeGuests();
     if (isNew) camera.reset(layout === onAxes && camera.isDeep);
   }
@@ -284,7 +284,7 @@ function startMap() {
     } else if (asked.length > 1) {
       useLayout(onAxes);
     } else {
-      useLayout(layout.kind === "plane" ? (onIslands ?? onAxes) : layout);
+      useLayout(layout.kind === "plane" ? (onClusters ?? onAxes) : layout);
     }
     draw();
     camera.bringIntoView();
@@ -298,7 +298,7 @@ function startMap() {
   });
   d3.select("#pca").on("click", () => {
     player.finish();
-    useLayout(layout === onAxes ? (onIslands ?? onAxes) : onAxes);
+    useLayout(layout === onAxes ? (onClusters ?? onAxes) : onAxes);
   });
   new ResizeObserver(draw).observe(element("map"));
 }

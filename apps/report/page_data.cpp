@@ -6,8 +6,8 @@
 #include <set>
 
 #include "apps/common/terminal.hpp"
-#include "models/vectors/neighbours.hpp"
-#include "models/vectors/pca.hpp"
+#include "models/project/pca.hpp"
+#include "models/query/neighbours.hpp"
 
 namespace cli {
 
@@ -20,7 +20,7 @@ constexpr Index rows_shown = 20;
 constexpr Index small_table = 64;  // All its rows are shown.
 
 // The page shows two decimals.
-Json short_list(std::span<const float> values, Index most = models::surveyed_values) {
+Json short_list(std::span<const float> values, Index most = models::shown_values) {
   Json list = Json::array();
   for (const float value : values.first(std::min(most, std::ssize(values))))
     list.push_back(rounded(value, 100));
@@ -109,19 +109,19 @@ Json neighbours_data(const models::WordVectors& vectors, const models::WordVecto
   return all;
 }
 
-Json network_data(const models::Survey& survey, Index block_rows, Names& name) {
+Json network_data(const models::ForwardPasses& passes, Index block_rows, Names& name) {
   std::set<Index> rows;
   Json passes = Json::array();
-  for (const models::Pass& pass : survey.passes) passes.push_back(pass_data(pass, name, rows));
-  const Index height = survey.table ? survey.table.rows() : 0;
+  for (const models::Pass& pass : passes.passes) passes.push_back(pass_data(pass, name, rows));
+  const Index height = passes.table ? passes.table.rows() : 0;
   for (Index row = 0; height <= small_table && row < height; ++row) rows.insert(row);
   Json table = Json::array();
   for (const Index row : rows)
-    table.push_back({row, name(row % block_rows), short_list(survey.table.row(row))});
+    table.push_back({row, name(row % block_rows), short_list(passes.table.row(row))});
   constexpr const char* kinds[] = {"rows",       "product",  "bias", "sum",
                                    "activation", "one_hots", "layer"};
   Json stages = Json::array();
-  for (const auto& [kind, layer, type, input, width, is_sequence, sources] : survey.stages) {
+  for (const auto& [kind, layer, type, input, width, is_sequence, sources] : passes.stages) {
     stages.push_back({{"kind", kinds[static_cast<int>(kind)]},
                       {"layer", printable(layer)},
                       {"type", type},
@@ -132,10 +132,10 @@ Json network_data(const models::Survey& survey, Index block_rows, Names& name) {
   }
   constexpr const char* objectives[] = {"softmax", "negative_sampling", "hierarchical_softmax",
                                         "other"};
-  return {{"objective", objectives[static_cast<int>(survey.objective)]},
+  return {{"objective", objectives[static_cast<int>(passes.objective)]},
           {"blocks", height / block_rows},
           {"height", height},
-          {"width", survey.table ? survey.table.columns() : 0},
+          {"width", passes.table ? passes.table.columns() : 0},
           {"table", std::move(table)},
           {"stages", std::move(stages)},
           {"passes", std::move(passes)}};

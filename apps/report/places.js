@@ -1,10 +1,10 @@
 // Where words stand on the map, as [x, y, z].
-/* exported axesLayout, islandLayout, planeLayout, wheelColours, sumArrows */
+/* exported axesLayout, clusterLayout, planeLayout, wheelColours, sumArrows */
 "use strict";
 
 /**
  * @typedef {object} Layout
- * @property {"axes" | "islands" | "plane"} kind
+ * @property {"axes" | "clusters" | "plane"} kind
  * @property {number[][][]} frames The places of the words on the map, at each epoch or just the last.
  * @property {(word: number) => number[]} placeGuest For a word that is not on the map.
  * @property {number[][]} extents The least and the most of each axis.
@@ -53,17 +53,17 @@ function axesLayout() {
   });
 }
 
-/** @param {NonNullable<Data["islands"]>} islands */
-function islandLayout(islands) {
-  const values = floats(islands.places);
+/** @param {NonNullable<Data["clusters"]>} clusters */
+function clusterLayout(clusters) {
+  const values = floats(clusters.places);
   const places = mapped.map((word) => [values[2 * word], values[2 * word + 1], 0]);
   /** @type {Layout} */
-  const layout = layoutOf("islands", [places], places, (word) => {
+  const layout = layoutOf("clusters", [places], places, (word) => {
     const near = nearestTo([{ word, sign: 1 }], mapped.length)
       .slice(0, 5)
       .map(([one]) => one);
-    // Halfway between two islands would be nowhere, so only those on the nearest one's count.
-    const company = near.filter((one) => islands.numbers[one] === islands.numbers[near[0]]);
+    // Halfway between two clusters would be nowhere, so only those on the nearest one's count.
+    const company = near.filter((one) => clusters.numbers[one] === clusters.numbers[near[0]]);
     const aside = [Math.cos(word), Math.sin(word), 0];
     return aside.map(
       (way, k) => (d3.mean(company, (one) => places[one][k]) ?? 0) + (way * layout.radius) / 150,

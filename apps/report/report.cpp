@@ -84,9 +84,9 @@ Report::Report(models::Training& training)
     : training_(training),
       words_(words_that_fit(training)),
       mapped_(vectors_of(training, words_)),
-      survey_(training.study(), words_) {
+      passes_(training.inspection(), words_) {
   if (mapped_.size() > most_plotted_words && mapped_.dimensions() > map_axes)
-    islands_ = lay_out_islands(mapped_, training.config().training.seed);
+    clusters_ = tsne_map(mapped_, training.config().training.seed);
 }
 
 std::string Report::map_svg() const {
@@ -94,15 +94,15 @@ std::string Report::map_svg() const {
       mapped_.size() < training_.word_vectors().size()
           ? fmt::format("The {} most frequent words", nn::with_commas(mapped_.size()))
           : "Word vectors";
-  if (islands_)
-    return islands_svg(mapped_, *islands_, title + ", each among its neighbours (t-SNE)");
+  if (clusters_)
+    return tsne_svg(mapped_, *clusters_, title + ", each among its neighbours (t-SNE)");
   return embeddings_svg(mapped_, frequent_words(mapped_.vocabulary(), mapped_.size()), title);
 }
 
 std::vector<Reference> Report::loss_references() const {
   std::vector<Reference> lines;
-  if (survey_.bounds.uniform) lines.push_back({"uniform guess", *survey_.bounds.uniform});
-  if (survey_.bounds.least) lines.push_back({"least possible", *survey_.bounds.least});
+  if (passes_.bounds.uniform) lines.push_back({"uniform guess", *passes_.bounds.uniform});
+  if (passes_.bounds.least) lines.push_back({"least possible", *passes_.bounds.least});
   return lines;
 }
 
@@ -139,17 +139,17 @@ void Report::write(const nn::ByteSink& sink) const {
   add("dimensions", mapped_.dimensions());
   add("counts", mapped_.vocabulary().counts());
   add("map", map_data(training_, words_));
-  add("islands", islands_ ? Json{{"places", packed(nn::bytes_of(std::span(islands_->places)))},
-                                 {"numbers", islands_->islands},
-                                 {"order", islands_->order}}
-                          : Json());
+  add("clusters", clusters_ ? Json{{"places", packed(nn::bytes_of(std::span(clusters_->places)))},
+                                   {"numbers", clusters_->clusters},
+                                   {"order", clusters_->order}}
+                            : Json());
 
   const models::WordVectors vectors = training_.word_vectors();
   Names names(training_.corpus());
   for (const Index id : words_) names(id);
   add("neighbours", neighbours_data(vectors, mapped_, names));
   const std::vector<std::string> listed = names.list;
-  add("network", network_data(survey_, training_.corpus().input_rows(), names));
+  add("network", network_data(passes_, training_.corpus().input_rows(), names));
   for (std::string& name : names.list) name = printable(name);
   add("words", names.list);
   // A stop list may be huge, and its first words are the likeliest to be searched for.

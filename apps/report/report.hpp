@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/pictures/pictures.hpp"
-#include "models/trace/survey.hpp"
+#include "models/trace/forward_passes.hpp"
 #include "models/training.hpp"
 
 namespace cli {
@@ -25,8 +25,8 @@ class Report {
   models::Training& training_;
   std::vector<nn::Index> words_;  // The corpus's ids of those on the map.
   models::WordVectors mapped_;
-  std::optional<models::Islands> islands_;
-  models::Survey survey_;
+  std::optional<models::TsneMap> clusters_;
+  models::ForwardPasses passes_;
 };
 
 /// The page before and after its data, made by embed.cmake from the files beside this one.

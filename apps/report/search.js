@@ -118,7 +118,7 @@ function showFamousSum() {
     word: findWord(text) ?? heldCount,
     sign: i === 1 ? -1 : 1,
   }));
-  if (data.islands || terms.some(({ word }) => word >= heldCount)) return;
+  if (data.clusters || terms.some(({ word }) => word >= heldCount)) return;
   if (nearestTo(terms)[0]?.[0] !== (findWord("queen") ?? -1)) return;
   element("query").value = element("query").placeholder;
   answerQuery();

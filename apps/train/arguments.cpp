@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
-#include "models/run/resolve.hpp"
+#include "models/train/resolve.hpp"
 
 namespace cli {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "apps/common/terminal.hpp"
 #include "apps/train/progress_bar.hpp"
-#include "models/vectors/neighbours.hpp"
-#include "models/vectors/writers.hpp"
+#include "models/formats/writers.hpp"
+#include "models/query/neighbours.hpp"
 
 namespace cli {
 namespace {

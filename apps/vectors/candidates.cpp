@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "apps/vectors/notices.hpp"
+#include "apps/vectors/output/notices.hpp"
 #include "nn/base/error.hpp"
 
 namespace cli {

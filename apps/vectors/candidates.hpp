@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/vectors/commands.hpp"
-#include "models/vectors/lexicon.hpp"
+#include "models/query/lexicon.hpp"
 
 namespace cli {
 

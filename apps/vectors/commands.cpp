@@ -3,8 +3,8 @@
 #include "apps/common/program.hpp"
 #include "apps/pictures/pictures.hpp"
 #include "apps/vectors/commands.hpp"
-#include "apps/vectors/destination.hpp"
-#include "models/vectors/load.hpp"
+#include "apps/vectors/output/destination.hpp"
+#include "models/formats/load.hpp"
 #include "nn/base/error.hpp"
 
 namespace cli {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/vectors/scores.hpp"
+#include "models/evaluate/scores.hpp"
 
 namespace cli {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "apps/vectors/notices.hpp"
-#include "models/text/unicode.hpp"
+#include "apps/vectors/output/notices.hpp"
+#include "models/io/unicode.hpp"
 
 namespace cli {
 namespace {

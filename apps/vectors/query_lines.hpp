@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "apps/vectors/answer.hpp"
 #include "apps/vectors/commands.hpp"
+#include "apps/vectors/output/answer.hpp"
 
 namespace cli {
 

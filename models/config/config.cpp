@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/text/bytes.hpp"
+#include "models/io/bytes.hpp"
 #include "nn/base/error.hpp"
 #include "nn/graph/initializers.hpp"
 #include "nn/layers/activation.hpp"
@@ -125,7 +125,7 @@ void TrainingConfig::fields(nn::Fields& fields) {
           1, most_threads});
   fields("deterministic", deterministic,
          {"Give the same bytes at any number of threads. mpirun turns it on."});
-  fields("lanes", lanes,
+  fields("lanes", workers,
          {"The workers in each process of a deterministic run, and so the most threads that it can "
           "use. Under mpirun, the default is its threads.",
           1, most_threads});

@@ -95,7 +95,7 @@ struct TrainingConfig {
   Index seed = 1;
   std::optional<int> threads{};
   std::optional<bool> deterministic{};
-  std::optional<int> lanes{};  ///< The workers of a deterministic run.
+  std::optional<int> workers{};  ///< Of a deterministic run. Its key is "lanes".
   std::optional<double> checkpoint_seconds{};
   std::optional<std::string> start_from{};
   std::optional<bool> freeze{};

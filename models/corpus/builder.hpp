@@ -9,7 +9,9 @@ namespace models {
 
 /// A corpus before its vocabulary is chosen.
 struct Scan {
-  /// Ids of `words`. After each sentence comes -1 - n, if n records end before the next one.
+  /// Ids of `words`, and a negative marker after each sentence: -1 - n, where n is the number of
+  /// records that end there. So -1 ends a sentence inside a record, -2 ends the record too, and -4
+  /// is followed by two empty records.
   Spool spool;
   nn::Index leading_records = 0;  ///< The empty ones before the first sentence.
   Tally words;

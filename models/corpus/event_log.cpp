@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/text/numbers.hpp"
-#include "models/text/unicode.hpp"
+#include "models/io/numbers.hpp"
+#include "models/io/unicode.hpp"
 
 namespace models {
 namespace {

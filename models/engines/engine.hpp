@@ -72,7 +72,7 @@ class Engine {
 };
 
 /// For each word, the share of the learning rate at which its rows learn. None means 1 for all.
-struct Paces {
+struct RateScales {
   std::vector<float> input{};
   std::vector<float> output{};
 
@@ -81,11 +81,11 @@ struct Paces {
 };
 
 /// What an engine is given to train.
-struct Assignment {
+struct EngineInput {
   Task task;
   const Network& network;
   nn::Model& model;
-  Paces paces{};
+  RateScales rate_scales{};
   Cluster cluster{};
 };
 
@@ -101,7 +101,7 @@ struct EngineKind {
   const char* title;
   void (*take_settings)(Settings&);
   MemoryNeed (*memory)(const Task&, const Network&);
-  std::unique_ptr<Engine> (*make)(const Assignment&);
+  std::unique_ptr<Engine> (*make)(const EngineInput&);
 };
 
 /// The fused trainer if it can do exactly what the values of the settings ask, and else the layer

@@ -13,9 +13,6 @@ namespace models {
 namespace {
 namespace fs = std::filesystem;
 
-// A name does not show who wrote a file, so each result's checksums are listed here.
-constexpr const char* manifest_name = ".wordloom-files";
-
 std::string manifest_line(const nn::Path& path, const std::string& name) {
   std::ifstream file(path, std::ios::binary);
   std::string block(1 << 16, '\0');
@@ -33,20 +30,6 @@ void sync_folder(const nn::Path& folder) {
 }
 
 }  // namespace
-
-void skip_results(std::vector<nn::Path>& entries, bool is_named) {
-  const auto has = [&](const char* name) {
-    return std::ranges::count(entries, name, &nn::Path::filename) > 0;
-  };
-  const bool is_output = has(manifest_name) || has(checkpoint_name) ||
-                         (has("run.json") && has("model.safetensors")) ||
-                         std::ranges::any_of(entries, nn::OutputFile::is_unfinished);
-  if (!is_output) return;
-  std::erase_if(entries, [&](const nn::Path& entry) {
-    const std::string name = entry.filename();
-    return !is_named || name == checkpoint_name || std::ranges::count(result_names, name) > 0;
-  });
-}
 
 OutputFolder::OutputFolder(nn::Path path) : path_(std::move(path)) {
   try {

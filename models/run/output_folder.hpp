@@ -1,26 +1,16 @@
 // The folder that a run writes to. It holds one whole result or none, and others' files are safe.
 #pragma once
 
-#include <array>
 #include <list>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "models/formats/result_files.hpp"
 #include "models/run/folder_lock.hpp"
 
 namespace models {
-
-constexpr const char* checkpoint_name = "checkpoint.safetensors";
-
-inline constexpr std::array result_names{"vectors.txt", "vectors.bin",    "model.safetensors",
-                                         "history.csv", "embeddings.svg", "loss.svg",
-                                         "report.html", "run.json"};
-
-/// A FolderFilter that keeps runs' files out of a corpus. Where they were written into the corpus
-/// folder itself, only they are skipped; below it, their whole folder is.
-void skip_results(std::vector<nn::Path>& entries, bool is_named);
 
 class OutputFolder {
  public:

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "models/run/inherit.hpp"
+#include "models/io/bytes.hpp"
 #include "models/run/output_folder.hpp"
-#include "models/text/bytes.hpp"
+#include "models/train/inherit.hpp"
 #include "models/training.hpp"
 
 namespace models {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/vectors/writers.hpp"
+#include "models/formats/writers.hpp"
 
 namespace models {
 namespace {

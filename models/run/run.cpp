@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "models/io/bytes.hpp"
 #include "models/run/results.hpp"
-#include "models/text/bytes.hpp"
-#include "models/vectors/model_file.hpp"
 
 namespace models {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "models/text/table.hpp"
-#include "models/text/unicode.hpp"
+#include "models/io/table.hpp"
+#include "models/io/unicode.hpp"
 
 namespace models {
 namespace {

@@ -1,7 +1,7 @@
 // Items, such as products or films, as files hold them: a list on each line, or in each cell.
 #pragma once
 
-#include "models/text/records.hpp"
+#include "models/io/records.hpp"
 #include "models/text/sources.hpp"
 
 namespace models {

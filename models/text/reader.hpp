@@ -1,7 +1,7 @@
 // From a config's files to chunks of text, which threads can tokenize apart.
 #pragma once
 
-#include "models/text/records.hpp"
+#include "models/io/records.hpp"
 #include "models/text/sources.hpp"
 #include "models/text/units.hpp"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "models/text/bytes.hpp"
-#include "models/text/records.hpp"
-#include "models/text/unicode.hpp"
+#include "models/io/bytes.hpp"
+#include "models/io/records.hpp"
+#include "models/io/unicode.hpp"
 #include "nn/base/error.hpp"
 
 namespace models {

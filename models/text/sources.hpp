@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "models/text/bytes.hpp"
+#include "models/io/bytes.hpp"
 #include "models/text/options.hpp"
 
 namespace models {

@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-#include "models/text/bytes.hpp"
+#include "models/io/bytes.hpp"
 #include "nn/base/error.hpp"
 
 namespace models {

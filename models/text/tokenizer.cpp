@@ -10,10 +10,10 @@
 #include <functional>
 #include <utility>
 
+#include "models/io/table.hpp"
+#include "models/io/unicode.hpp"
 #include "models/text/markup.hpp"
 #include "models/text/plain_words.hpp"
-#include "models/text/table.hpp"
-#include "models/text/unicode.hpp"
 #include "models/text/web_tokens.hpp"
 #include "nn/base/error.hpp"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "models/io/unicode.hpp"
 #include "models/text/options.hpp"
-#include "models/text/unicode.hpp"
 
 namespace models {
 

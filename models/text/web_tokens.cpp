@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "models/text/unicode.hpp"
+#include "models/io/unicode.hpp"
 
 namespace models {
 namespace {

@@ -33,16 +33,16 @@ class InputKeys {
   nn::Random hash_;
 };
 
-std::optional<double> least_loss(const Study& study) {
-  if (WindowGenerator(study.task.corpus, study.task.config).varies()) return {};
-  const InputKeys key_of(study.network);
-  const nn::Dataset& data = study.examples;
+std::optional<double> least_loss(const Inspection& inspection) {
+  if (WindowGenerator(inspection.task.corpus, inspection.task.config).varies()) return {};
+  const InputKeys key_of(inspection.network);
+  const nn::Dataset& data = inspection.examples;
   absl::flat_hash_map<Hash, Index> inputs;
   absl::flat_hash_map<Hash, Index> pairs;
   double total = 0;
   for (Index part = 0; part < data.parts; ++part) {
     const nn::Batch batch = data.load(part, 0);
-    const WordExamples examples(batch, Objective::softmax, study.task.words());
+    const WordExamples examples(batch, Objective::softmax, inspection.task.words());
     if (examples.size > 0 && (examples.inputs.empty() || batch.weights)) return {};
     for (Index i = 0; i < examples.size; ++i) {
       const Hash key = key_of(examples, i);
@@ -66,24 +66,25 @@ std::optional<double> least_loss(const Study& study) {
 
 }  // namespace
 
-LossBounds loss_bounds(const Study& study, Objective objective) {
+LossBounds loss_bounds(const Inspection& inspection, Objective objective) {
   if (objective != Objective::softmax) return {};
-  return {std::log(study.task.words()), least_loss(study)};
+  return {std::log(inspection.task.words()), least_loss(inspection)};
 }
 
-Cases find_cases(const Study& study, Objective objective, std::span<const Index> words) {
+Cases find_cases(const Inspection& inspection, Objective objective, std::span<const Index> words) {
   constexpr Index wanted = -2;
-  const Index vocabulary = study.task.words();
+  const Index vocabulary = inspection.task.words();
   Cases cases{{}, std::vector<Index>(vocabulary, -1), std::vector<double>(vocabulary)};
   for (const Index word : words) cases.of_word[word] = wanted;
   const Index room = most_targets_kept / std::ssize(words);
-  const InputKeys key_of(study.network);
-  const nn::Dataset& data = study.examples;
+  const InputKeys key_of(inspection.network);
+  const nn::Dataset& data = inspection.examples;
   absl::flat_hash_map<Hash, Index> places;
   nn::Random random;
   // A small share of the work that the training did.
-  const Index most_ids = std::clamp<Index>(
-      study.task.corpus.size() * *study.task.config.training.epochs / 8, 300'000, 1'500'000);
+  const Index most_ids =
+      std::clamp<Index>(inspection.task.corpus.size() * *inspection.task.config.training.epochs / 8,
+                        300'000, 1'500'000);
   Index seen = 0;
   Index ids_seen = 0;
   for (const Index part : random.permutation(data.parts)) {

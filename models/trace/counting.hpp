@@ -14,7 +14,7 @@ struct LossBounds {
   std::optional<double> least;
 };
 
-LossBounds loss_bounds(const Study& study, Objective objective);
+LossBounds loss_bounds(const Inspection& inspection, Objective objective);
 
 /// An input, and a uniform sample of the targets that it has.
 struct Case {
@@ -32,6 +32,6 @@ struct Cases {
 
 /// For each word, the first input met that has it. Looks at a bounded number of examples, from all
 /// over the corpus.
-Cases find_cases(const Study& study, Objective objective, std::span<const Index> words);
+Cases find_cases(const Inspection& inspection, Objective objective, std::span<const Index> words);
 
 }  // namespace models

@@ -59,15 +59,15 @@ Trace::Weight describe(const std::string& name, const nn::Variable& weight,
 }
 
 // The declared one, unless the example is more than a word to predict.
-Objective objective_of(const Study& study, const nn::Batch& example) {
+Objective objective_of(const Inspection& inspection, const nn::Batch& example) {
   const nn::Tensor& target = example.targets.empty() ? example.inputs.back() : example.targets[0];
-  const bool is_word = !example.weights && hot_ids(target, study.task.words()).size() == 1;
-  return is_word ? study.network.loss.objective : Objective::other;
+  const bool is_word = !example.weights && hot_ids(target, inspection.task.words()).size() == 1;
+  return is_word ? inspection.network.loss.objective : Objective::other;
 }
 
 }  // namespace
 
-nn::Batch Study::first_examples(Index count) const {
+nn::Batch Inspection::first_examples(Index count) const {
   for (Index part = 0; part < examples.parts; ++part) {
     const nn::Batch batch = examples.load(part, 0);
     if (batch.size() > 0) return batch.slice(0, std::min(count, batch.size()));
@@ -75,27 +75,28 @@ nn::Batch Study::first_examples(Index count) const {
   return {nn::Tensor::zeros({0})};
 }
 
-std::vector<Trace::Step> describe_steps(const Study& study, const nn::Variables& values) {
+std::vector<Trace::Step> describe_steps(const Inspection& inspection, const nn::Variables& values) {
   std::vector<Trace::Step> steps;
-  for (const auto& step : study.model.steps())
-    steps.push_back(describe(step, values, steps.size(), study.network));
+  for (const auto& step : inspection.model.steps())
+    steps.push_back(describe(step, values, steps.size(), inspection.network));
   return steps;
 }
 
-Trace::Trace(const Study& study, const nn::Batch& example)
-    : objective(objective_of(study, example)) {
-  const nn::Model& model = study.model;
-  const nn::CallOptions options{.random = nn::Random(study.task.config.training.seed)};
+Trace::Trace(const Inspection& inspection, const nn::Batch& example)
+    : objective(objective_of(inspection, example)) {
+  const nn::Model& model = inspection.model;
+  const nn::CallOptions options{.random = nn::Random(inspection.task.config.training.seed)};
   const nn::Variables values = model.trace(example.inputs, options);
   const nn::Variable total = model.loss(example, {values.back()});
   loss = total.value().item();
-  const bool takes_words = !WordExamples(example, objective, study.task.words()).inputs.empty();
-  steps = describe_steps(study, values);
+  const bool takes_words =
+      !WordExamples(example, objective, inspection.task.words()).inputs.empty();
+  steps = describe_steps(inspection, values);
   for (Step& step : steps) step.has_word_columns = takes_words && step.value.entries();
   const nn::Model::Step& last = model.steps().back();
   hidden = values[last.inputs.at(0)].value();
 
-  const nn::Variable scores = values.back().logits(nn::Variable::Squash::softmax);
+  const nn::Variable scores = values.back().logits(nn::Variable::Activation::softmax);
   if (objective == Objective::softmax) {
     logits = scores.value();
     logit_gradient = nn::gradients(total, {scores})[0];
@@ -103,14 +104,14 @@ Trace::Trace(const Study& study, const nn::Batch& example)
     auto& layer = dynamic_cast<nn::SampledLayer&>(*last.symbol->layer);
     samples = split_samples(layer.samples_for(nn::argmax(example.inputs.back()),
                                               options.random->fork(values.size() - 1)),
-                            hidden, study.network.output_table.weight.value());
+                            hidden, inspection.network.output_table.weight.value());
   }
 
   nn::Variables sources;
   std::vector<nn::Tensor*> results;
   for (const auto& [name, variable] : model.weights()) {
     if (!variable.is_tracked()) continue;
-    weights.push_back(describe(name, variable, study.network));
+    weights.push_back(describe(name, variable, inspection.network));
     sources.push_back(variable);
   }
   results.reserve(weights.size() + values.size());
@@ -118,7 +119,7 @@ Trace::Trace(const Study& study, const nn::Batch& example)
   for (std::size_t i = 0; i < values.size(); ++i) {
     // Losses start from the logits, so the gradient passes the probabilities by.
     const bool is_passed_by =
-        i + 1 == values.size() && (scores || values[i].logits(nn::Variable::Squash::sigmoid));
+        i + 1 == values.size() && (scores || values[i].logits(nn::Variable::Activation::sigmoid));
     if (!values[i].is_tracked() || is_passed_by) continue;
     sources.push_back(values[i]);
     results.push_back(&steps[i].gradient);
@@ -127,9 +128,9 @@ Trace::Trace(const Study& study, const nn::Batch& example)
   for (std::size_t i = 0; i < slopes.size(); ++i) *results[i] = slopes[i];
 }
 
-Descent::Descent(const Study& study, const nn::Batch& example, double rate) {
-  const nn::Model& model = study.model;
-  const nn::CallOptions options{.random = nn::Random(study.task.config.training.seed)};
+Descent::Descent(const Inspection& inspection, const nn::Batch& example, double rate) {
+  const nn::Model& model = inspection.model;
+  const nn::CallOptions options{.random = nn::Random(inspection.task.config.training.seed)};
   const auto measure = [&] { return model.loss(example, model.call(example.inputs, options)); };
   const auto kept = model.get_weights();
   nn::SGD({.learning_rate = rate})->minimize(measure(), model.trainable_weights());

@@ -7,7 +7,7 @@
 namespace models {
 
 /// A model to look at, with its present weights.
-struct Study {
+struct Inspection {
   Task task;
   const Network& network;
   const nn::Model& model;  ///< Compiled with the network's loss.
@@ -20,7 +20,7 @@ struct Study {
 /// It shares the weights' memory, so drop it before training goes on.
 struct Trace {
   /// Runs a batch of one forward and backward, without dropout. The model does not change.
-  Trace(const Study& study, const nn::Batch& example);
+  Trace(const Inspection& inspection, const nn::Batch& example);
 
   struct Step {
     std::string name;
@@ -72,12 +72,12 @@ struct Trace {
 
 /// The values of a model's steps, as `nn::Model::trace` gave them, with the inner ones of each
 /// Dense.
-std::vector<Trace::Step> describe_steps(const Study& study, const nn::Variables& values);
+std::vector<Trace::Step> describe_steps(const Inspection& inspection, const nn::Variables& values);
 
 /// Where one step of plain gradient descent on a traced example would lead.
 struct Descent {
   /// Takes the step with an optimizer of its own, and puts the model's weights back.
-  Descent(const Study& study, const nn::Batch& example, double rate);
+  Descent(const Inspection& inspection, const nn::Batch& example, double rate);
 
   std::map<std::string, nn::Tensor> weights;
   float loss;

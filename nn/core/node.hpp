@@ -19,7 +19,7 @@ struct Variable::Node {
   std::uint64_t origin = given;
   std::shared_ptr<Node> tied_to;
   Variable logits;
-  Squash squash{};
+  Activation activation{};
 };
 
 }  // namespace nn

@@ -64,12 +64,12 @@ Variable Variable::with_mask(Tensor mask) const {
   return masked;
 }
 
-Variable Variable::logits(Squash squash) const {
-  return node().squash == squash ? node().logits : Variable();
+Variable Variable::logits(Activation activation) const {
+  return node().activation == activation ? node().logits : Variable();
 }
 
-void Variable::set_logits(Squash squash, const Variable& logits) const {
-  node().squash = squash;
+void Variable::set_logits(Activation activation, const Variable& logits) const {
+  node().activation = activation;
   node().logits = logits;
 }
 

@@ -52,9 +52,9 @@ class Variable {
 
   /// If this is `softmax(x)` or `sigmoid(x)`, then x, and else nothing. Losses start from the
   /// logits, because probabilities round to 0 and 1.
-  enum class Squash { softmax, sigmoid };
-  Variable logits(Squash squash) const;
-  void set_logits(Squash squash, const Variable& logits) const;
+  enum class Activation { softmax, sigmoid };
+  Variable logits(Activation activation) const;
+  void set_logits(Activation activation, const Variable& logits) const;
 
   /// Handles are the same if they share one variable.
   bool same_as(const Variable& other) const {

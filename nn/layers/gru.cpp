@@ -30,7 +30,7 @@ class GRULayer : public RecurrentLayer {
     const Variable recalled = options.reset_after
                                   ? reset * from_state[2]
                                   : matmul(reset * h, slice(recurrent_kernel, 1, 2 * units, units));
-    const Variable candidate = squash(from_input[2] + recalled);
+    const Variable candidate = activation(from_input[2] + recalled);
     return {candidate + update * (state[0] - candidate)};
   }
 };

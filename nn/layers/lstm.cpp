@@ -30,8 +30,8 @@ class LSTMLayer : public RecurrentLayer {
   Variables step(const Variable& x, const Variable& h, const Variable& h_bias,
                  const Variables& state) const override {
     const auto parts = split(x + matmul(h, recurrent_kernel, h_bias), 4);
-    const Variable cell = gate(parts[1]) * state[1] + gate(parts[0]) * squash(parts[2]);
-    return {gate(parts[3]) * squash(cell), cell};
+    const Variable cell = gate(parts[1]) * state[1] + gate(parts[0]) * activation(parts[2]);
+    return {gate(parts[3]) * activation(cell), cell};
   }
 };
 

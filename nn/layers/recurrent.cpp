@@ -61,7 +61,9 @@ Tensor RecurrentLayer::compute_mask(const Variables& inputs, const Variable& /*o
 Variable RecurrentLayer::gate(const Variable& x) const {
   return activate(options.recurrent_activation, x);
 }
-Variable RecurrentLayer::squash(const Variable& x) const { return activate(options.activation, x); }
+Variable RecurrentLayer::activation(const Variable& x) const {
+  return activate(options.activation, x);
+}
 
 void RecurrentLayer::fields(Fields& fields) {
   fields("units", units, {.min = 1, .max = largest_id, .required = true});

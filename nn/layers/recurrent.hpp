@@ -50,7 +50,7 @@ class RecurrentLayer : public Layer {
                          const Variables& state) const = 0;
 
   Variable gate(const Variable& x) const;
-  Variable squash(const Variable& x) const;
+  Variable activation(const Variable& x) const;
 
   Index units;
   RecurrentOptions options;

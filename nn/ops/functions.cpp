@@ -74,7 +74,7 @@ Variable sigmoid(const Variable& x) {
   });
   const auto backward = [](float g, float value) { return g * value * (1 - value); };
   Variable result = op(y, {{x, [=](const Variable& g) { return each(g, y, backward); }}});
-  result.set_logits(Variable::Squash::sigmoid, x);
+  result.set_logits(Variable::Activation::sigmoid, x);
   return result;
 }
 

@@ -76,7 +76,7 @@ Variable softmax(const Variable& logits) {
   });
   Variable result =
       op(y, {{logits, [=](const Variable& g) { return softmax_gradient(y, g.value()); }}});
-  result.set_logits(Variable::Squash::softmax, logits);
+  result.set_logits(Variable::Activation::softmax, logits);
   return result;
 }
 

@@ -9,12 +9,12 @@
 namespace nn {
 namespace {
 
-using Squash = Variable::Squash;
+using Activation = Variable::Activation;
 
 // Broadcasting would hide a mistake here. Only (batch) for (batch, 1) is let through.
 Variable matched(const Variable& target, const Variable& prediction, std::string_view advice = "") {
   if (!target) throw Error("the loss needs targets, and none were given");
-  if (prediction.value().columns() == 1 && prediction.logits(Squash::softmax))
+  if (prediction.value().columns() == 1 && prediction.logits(Activation::softmax))
     throw Error(
         R"(a softmax over one unit is always 1: for yes or no, use "sigmoid" and BinaryCrossEntropy)");
   if (target.shape() == prediction.shape()) return target;
@@ -25,9 +25,9 @@ Variable matched(const Variable& target, const Variable& prediction, std::string
 }
 
 // The logits behind a prediction, if they are known.
-Variable logits_of(const Variable& prediction, Squash squash, CrossEntropyOptions options) {
-  if (!options.from_logits) return prediction.logits(squash);
-  if (prediction.logits(Squash::softmax) || prediction.logits(Squash::sigmoid))
+Variable logits_of(const Variable& prediction, Activation activation, CrossEntropyOptions options) {
+  if (!options.from_logits) return prediction.logits(activation);
+  if (prediction.logits(Activation::softmax) || prediction.logits(Activation::sigmoid))
     throw Error(
         "the loss has from_logits, but the model already ends in a softmax or a sigmoid: remove "
         "one of the two");
@@ -61,7 +61,7 @@ Loss CategoricalCrossEntropy(CrossEntropyOptions options) {
       throw Error(
           "a target of {} is no probability: for class ids, use SparseCategoricalCrossEntropy",
           *wrong);
-    if (const Variable logits = logits_of(prediction, Squash::softmax, options))
+    if (const Variable logits = logits_of(prediction, Activation::softmax, options))
       return without_padding(softmax_cross_entropy(logits, y), y);
     const Variable total = sum(prediction, -1, true);
     if (first_outside(prediction, 0, INFINITY) || first_outside(total, 1e-30F, INFINITY))
@@ -100,7 +100,7 @@ Loss BinaryCrossEntropy(CrossEntropyOptions options) {
           "and SparseCategoricalCrossEntropy",
           *wrong);
     }
-    Variable logits = logits_of(prediction, Squash::sigmoid, options);
+    Variable logits = logits_of(prediction, Activation::sigmoid, options);
     if (!logits && first_outside(prediction, 0, 1))
       throw Error(
           R"(the predictions are no probabilities: end the model with "sigmoid", or set from_logits)");

@@ -27,7 +27,7 @@ Tensor hits(Tensor target, const Variable& prediction) {
   }
   if (classes == 1)
     return equal(greater(prediction, 0.5F), greater(target.reshaped(prediction.shape()), 0.5F));
-  const Variable logits = prediction.logits(Variable::Squash::softmax);
+  const Variable logits = prediction.logits(Variable::Activation::softmax);
   const Shape shape(prediction.shape().begin(), prediction.shape().end() - 1);
   return equal(ids(argmax(logits ? logits : prediction), shape), ids(argmax(target), shape));
 }

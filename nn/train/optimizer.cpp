@@ -88,12 +88,14 @@ bool Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float 
       views[i] = states[i].subspan(start, part.size());
     const auto chunk = values.subspan(start, part.size());
     const std::vector<float> before(chunk.begin(),
-                                    known.paces.empty() ? chunk.begin() : chunk.end());
+                                    known.rate_scales.empty() ? chunk.begin() : chunk.end());
     if (decay != 0) std::ranges::for_each(chunk, [=](float& value) { value -= value * decay; });
     update({chunk, part, views, rate});
     for (Index i = 0; i < std::ssize(before); ++i) {
-      const float pace = known.paces[known.by_column ? (start + i) % width : (start + i) / width];
-      if (pace < 1) chunk[i] = pace == 0 ? before[i] : before[i] + pace * (chunk[i] - before[i]);
+      const float rate_scale =
+          known.rate_scales[known.by_column ? (start + i) % width : (start + i) / width];
+      if (rate_scale < 1)
+        chunk[i] = rate_scale == 0 ? before[i] : before[i] + rate_scale * (chunk[i] - before[i]);
     }
     // Checking only what changed keeps a step's cost apart from the size of a table.
     if (!kernels::all_finite(chunk)) is_finite = false;
@@ -132,11 +134,13 @@ bool Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float 
   return is_finite;
 }
 
-void Optimizer::set_paces(const Variable& table, std::vector<float> paces, bool by_column) {
+void Optimizer::set_rate_scales(const Variable& table, std::vector<float> rate_scales,
+                                bool by_column) {
   const Index count = by_column ? table.value().columns() : table.value().rows();
-  if (std::ssize(paces) != count)
-    throw Error("{} paces do not fit a table of shape {}", paces.size(), to_string(table.shape()));
-  record(table).paces = std::move(paces);
+  if (std::ssize(rate_scales) != count)
+    throw Error("{} factors do not fit a table of shape {}", rate_scales.size(),
+                to_string(table.shape()));
+  record(table).rate_scales = std::move(rate_scales);
   record(table).by_column = by_column;
 }
 

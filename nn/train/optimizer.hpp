@@ -52,8 +52,9 @@ class Optimizer {
     apply(gradients(loss, weights), weights);
   }
 
-  /// Scales the steps of a table's rows, or of its columns, each by its pace. 0 holds one still.
-  void set_paces(const Variable& table, std::vector<float> paces, bool by_column = false);
+  /// Scales the steps of a table's rows, or of its columns, each by its own factor. 0 freezes one.
+  void set_rate_scales(const Variable& table, std::vector<float> rate_scales,
+                       bool by_column = false);
 
   /// The tensors kept for a weight.
   std::vector<Tensor>& state(const Variable& weight) { return record(weight).state; }
@@ -74,7 +75,7 @@ class Optimizer {
   struct Record {
     Variable weight;
     std::vector<Tensor> state{};
-    std::vector<float> paces{};
+    std::vector<float> rate_scales{};
     bool by_column = false;
   };
 

@@ -3,8 +3,8 @@
 #include <set>
 #include <sstream>
 
-#include "models/vectors/load.hpp"
-#include "models/vectors/neighbours.hpp"
+#include "models/formats/load.hpp"
+#include "models/query/neighbours.hpp"
 #include "tests/apps/runs.hpp"
 
 using namespace testing;

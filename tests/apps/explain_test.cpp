@@ -9,7 +9,7 @@
 #include "apps/common/terminal.hpp"
 #include "models/model_type.hpp"
 #include "models/run/request.hpp"
-#include "models/trace/survey.hpp"
+#include "models/trace/forward_passes.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 
@@ -191,7 +191,8 @@ TEST_CASE("a calculator confirms every number of a sampled model") {
   const std::string section = "10. The same";
   const Numbers hidden = check_hidden(text, section, "1 x row");
   const Rows samples = table(text, section, "sample ");
-  const auto asked = models::Trace(training.study(), training.study().first_examples(1)).samples;
+  const auto asked =
+      models::Trace(training.inspection(), training.inspection().first_examples(1)).samples;
   REQUIRE(samples.size() == asked.size());
   REQUIRE(samples.size() > 1);
   std::map<std::string, Numbers> rows;
@@ -240,11 +241,11 @@ TEST_CASE("every kind of model is explained in 100 columns, and trains as it wou
   for (const auto& [key, array] : expected.arrays)
     CHECK((state.arrays.at(key).bytes == array.bytes));
 
-  const models::Survey survey(training.study(), training.snapshots().words);
-  CHECK(survey.passes.size() == training.snapshots().words.size());
+  const models::ForwardPasses passes(training.inspection(), training.snapshots().words);
+  CHECK(passes.passes.size() == training.snapshots().words.size());
   if (training.config().model.type == "mine") {
     CHECK(text.find("-ln(") == std::string::npos);
-    CHECK_FALSE(survey.bounds.uniform);
+    CHECK_FALSE(passes.bounds.uniform);
   }
 }
 
@@ -264,7 +265,7 @@ TEST_CASE("control characters from a piped corpus reach neither the terminal nor
 
 TEST_CASE("the least possible loss is the entropy of the target given the input") {
   const auto bounds = [](const std::string& name, const std::vector<std::string>& settings) {
-    return loss_bounds(models::Training(config_of(name, settings)).study(),
+    return loss_bounds(models::Training(config_of(name, settings)).inspection(),
                        models::Objective::softmax);
   };
   check_near(*bounds("royal_family", {}).uniform, 3.0445);

@@ -1,5 +1,5 @@
 // fastText's own models, against the program itself.
-#include "models/vectors/load.hpp"
+#include "models/formats/load.hpp"
 #include "nn/io/safetensors.hpp"
 #include "tests/apps/runs.hpp"
 

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <iterator>
 
-#include "models/vectors/load.hpp"
+#include "models/formats/load.hpp"
 #include "nn/io/safetensors.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "models/text/numbers.hpp"
+#include "models/io/numbers.hpp"
 #include "models/training.hpp"
 #include "tests/apps/runs.hpp"
 

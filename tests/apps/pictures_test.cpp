@@ -74,7 +74,7 @@ TEST_CASE("a picture shows every word, at any number of dimensions") {
   CHECK(is_all_numbers(embeddings_svg(testing::random_vectors(1, dimensions), {}, "")));
 }
 
-TEST_CASE("the island map keeps neighbours together, and tells groups apart") {
+TEST_CASE("the cluster map keeps neighbours together, and tells groups apart") {
   // Twenty groups of 25 words, in more directions than two principal components can show.
   nn::Random random(1);
   std::vector<std::string> words;
@@ -84,7 +84,7 @@ TEST_CASE("the island map keeps neighbours together, and tells groups apart") {
     for (int d = 0; d < 30; ++d) values.push_back((d == word % 20 ? 8.0F : 0) + random.normal());
   }
   const auto vectors = models::WordVectors::owning(models::Vocabulary(words), values, 30);
-  const models::Islands map = lay_out_islands(vectors, 1);
+  const models::TsneMap map = tsne_map(vectors, 1);
   int strays = 0;
   for (int word = 0; word < 500; ++word) {
     const auto distance = [&](int other) {
@@ -95,19 +95,19 @@ TEST_CASE("the island map keeps neighbours together, and tells groups apart") {
     int nearest = 0;
     for (int other = 1; other < 500; ++other)
       nearest = distance(other) < distance(nearest) ? other : nearest;
-    const auto first_of_island =
-        std::ranges::find(map.islands, map.islands[word]) - map.islands.begin();
-    strays += nearest % 20 != word % 20 || first_of_island % 20 != word % 20 ? 1 : 0;
+    const auto first_of_cluster =
+        std::ranges::find(map.clusters, map.clusters[word]) - map.clusters.begin();
+    strays += nearest % 20 != word % 20 || first_of_cluster % 20 != word % 20 ? 1 : 0;
   }
   CHECK(strays < 10);
-  CHECK(std::ranges::max(map.islands) < 50);
+  CHECK(std::ranges::max(map.clusters) < 50);
   const nn::Threads one(1);
-  CHECK(lay_out_islands(vectors, 1).places == map.places);
-  CHECK(is_all_numbers(islands_svg(vectors, map, "")));
+  CHECK(tsne_map(vectors, 1).places == map.places);
+  CHECK(is_all_numbers(tsne_svg(vectors, map, "")));
   for (const int size : {1, 2, 200}) {
     const auto alike =
         models::WordVectors::owning(models::Vocabulary(words), std::vector<float>(size, 1), 1);
-    CHECK(is_all_numbers(islands_svg(alike, lay_out_islands(alike, 1), "")));
+    CHECK(is_all_numbers(tsne_svg(alike, tsne_map(alike, 1), "")));
   }
 }
 

@@ -1,5 +1,5 @@
 // Files as people really have them. tests/cases/ holds small stand-ins, made for this project.
-#include "models/vectors/load.hpp"
+#include "models/formats/load.hpp"
 #include "nn/io/safetensors.hpp"
 #include "tests/apps/runs.hpp"
 #include "tests/models/text/read.hpp"

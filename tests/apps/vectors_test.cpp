@@ -1,4 +1,4 @@
-#include "models/vectors/model_file.hpp"
+#include "models/formats/model_file.hpp"
 #include "tests/models/vectors/sample.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"

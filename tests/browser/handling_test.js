@@ -33,7 +33,7 @@ const centreOf = async (selector) => {
 const gap = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 testReport(
-  "a large model has islands, and a search that always leads somewhere",
+  "a large model has clusters, and a search that always leads somewhere",
   [
     ...corpus("many.txt", lines.join("")),
     ...settings(
@@ -94,11 +94,11 @@ testReport(
 
     await ask("w1");
     assert.match(await page.textContent("#map-note"), /t-SNE/);
-    const islands = (await dots()).sort();
+    const clusters = (await dots()).sort();
     await page.click("#pca");
     assert.match(await page.textContent("#map-note"), /principal components/);
     await page.click("#pca");
-    assert.deepEqual((await dots()).sort(), islands);
+    assert.deepEqual((await dots()).sort(), clusters);
     await page.setViewportSize({ width: 320, height: 700 });
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
   },

@@ -1,4 +1,4 @@
-#include "models/run/resolve.hpp"
+#include "models/train/resolve.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "models/vectors/scores.hpp"
+#include "models/evaluate/scores.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

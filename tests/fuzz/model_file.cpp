@@ -1,4 +1,4 @@
-#include "models/vectors/model_file.hpp"
+#include "models/formats/model_file.hpp"
 
 #include "nn/cpu/kernels.hpp"
 #include "tests/fuzz/fuzz.hpp"

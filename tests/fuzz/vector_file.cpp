@@ -1,5 +1,5 @@
-#include "models/vectors/load.hpp"
-#include "models/vectors/neighbours.hpp"
+#include "models/formats/load.hpp"
+#include "models/query/neighbours.hpp"
 #include "nn/cpu/kernels.hpp"
 #include "tests/fuzz/fuzz.hpp"
 

@@ -1,5 +1,5 @@
 // Planted changes of meaning are found, and two halves of one corpus have none.
-#include "models/vectors/drift.hpp"
+#include "models/project/drift.hpp"
 
 #include "tests/models/runs.hpp"
 

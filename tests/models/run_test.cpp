@@ -4,7 +4,7 @@
 #include <sstream>
 #include <thread>
 
-#include "models/vectors/load.hpp"
+#include "models/formats/load.hpp"
 #include "tests/models/runs.hpp"
 
 using namespace testing;

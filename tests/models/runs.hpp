@@ -2,8 +2,8 @@
 #pragma once
 
 #include "models/model_type.hpp"
+#include "models/query/neighbours.hpp"
 #include "models/training.hpp"
-#include "models/vectors/neighbours.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/reference.hpp"

@@ -1,5 +1,5 @@
 // Words as bags of n-grams: in training, and for words that were never seen.
-#include "models/vectors/lexicon.hpp"
+#include "models/query/lexicon.hpp"
 #include "tests/models/runs.hpp"
 
 using namespace testing;

@@ -11,11 +11,11 @@ namespace models {
 // the rate falls smoothly and workers never stray far from each other.
 Chunks::Chunks(const Task& task, Range training)
     : config_(task.config.training), training_(training) {
-  const Index workers = config_.lanes.value_or(1);
+  const Index workers = config_.workers.value_or(1);
   const Index samples = 1 + task.config.model.negatives.value_or(5);
   const WindowGenerator generator(task.corpus, task.config);
   const Index work = generator.radius() * samples * padded(*task.config.model.dimensions);
-  Index longest = config_.lanes ? 120'000 / std::max<Index>(workers, 8) : 10'000;
+  Index longest = config_.workers ? 120'000 / std::max<Index>(workers, 8) : 10'000;
   // A long line is spread over the epoch, or the model would fit each line in turn and forget the
   // last.
   if (generator.samples_lines()) longest = 64;

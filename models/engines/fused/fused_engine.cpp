@@ -91,29 +91,30 @@ std::string step_rule(const TrainingConfig& config, FusedRecipe recipe) {
 
 // Training rows that are s times too long, at s² times the rate, while the output rows learn at
 // 1 / s² of theirs, is the same as training rows of the right length.
-Paces scaled(Paces paces, const FusedRecipe& recipe) {
-  if (!paces.foreign_length) return paces;
-  const auto square = static_cast<float>(std::pow(*paces.foreign_length / recipe.row_length, 2));
-  for (float& pace : paces.input) pace *= square;
-  for (float& pace : paces.output) pace /= square;
-  return paces;
+RateScales scaled(RateScales rate_scales, const FusedRecipe& recipe) {
+  if (!rate_scales.foreign_length) return rate_scales;
+  const auto square =
+      static_cast<float>(std::pow(*rate_scales.foreign_length / recipe.row_length, 2));
+  for (float& rate_scale : rate_scales.input) rate_scale *= square;
+  for (float& rate_scale : rate_scales.output) rate_scale /= square;
+  return rate_scales;
 }
 
 class FusedEngine : public Engine {
  public:
-  explicit FusedEngine(const Assignment& assignment)
-      : task_(assignment.task),
+  explicit FusedEngine(const EngineInput& input)
+      : task_(input.task),
         config_(task_.config.training),
-        paces_(scaled(assignment.paces, *fused_recipe(task_.config.model.type))),
-        network_(assignment.network),
+        rate_scales_(scaled(input.rate_scales, *fused_recipe(task_.config.model.type))),
+        network_(input.network),
         rows_at_start_(row_checksums(network_.input_table.weight.value())),
-        input_(network_.input_table.weight, assignment.cluster.size > 1),
-        output_(network_.output_table.weight, assignment.cluster.size > 1),
+        input_(network_.input_table.weight, input.cluster.size > 1),
+        output_(network_.output_table.weight, input.cluster.size > 1),
         planner_(task_, *fused_recipe(task_.config.model.type)),
         split_(split_entries(task_)),
         chunks_(task_, split_.training) {
-    if (config_.lanes) rounds_.emplace(task_, planner_, chunks_, assignment.cluster);
-    assignment.model.compile(nullptr, assignment.network.loss.function);
+    if (config_.workers) rounds_.emplace(task_, planner_, chunks_, input.cluster);
+    input.model.compile(nullptr, input.network.loss.function);
     facts_ = {.name = "fused",
               .title = fused_engine.title,
               .step_rule = step_rule(config_, *fused_recipe(task_.config.model.type)),
@@ -121,7 +122,7 @@ class FusedEngine : public Engine {
               .reproducible = *config_.deterministic || *config_.threads == 1,
               .shown_rate = *config_.learning_rate,
               .safe_rate = FusedRecipe().learning_rate,
-              .checkpoint_bytes = 4 * static_cast<double>(assignment.model.count_params()),
+              .checkpoint_bytes = 4 * static_cast<double>(input.model.count_params()),
               .unit = "words",
               .units_per_epoch = task_.corpus.tokens().kept};
   }
@@ -131,7 +132,7 @@ class FusedEngine : public Engine {
     if (task_.processes > 1) {
       input_.discard();
       output_.discard();
-      rounds_->share(network_, paces_);
+      rounds_->share(network_, rate_scales_);
     }
     const auto keep_going = [&] {
       hooks.after_step(progress);
@@ -198,11 +199,11 @@ class FusedEngine : public Engine {
 
  private:
   Tables tables() {
-    const auto or_null = [](const std::vector<float>& paces) {
-      return paces.empty() ? nullptr : paces.data();
+    const auto or_null = [](const std::vector<float>& rate_scales) {
+      return rate_scales.empty() ? nullptr : rate_scales.data();
     };
-    return {{input_.take(), or_null(paces_.input)},
-            {output_.take(), or_null(paces_.output)},
+    return {{input_.take(), or_null(rate_scales_.input)},
+            {output_.take(), or_null(rate_scales_.output)},
             *task_.config.model.dimensions};
   }
 
@@ -250,7 +251,7 @@ class FusedEngine : public Engine {
 
   Task task_;
   const TrainingConfig& config_;
-  Paces paces_;
+  RateScales rate_scales_;
   const Network& network_;
   std::vector<std::uint64_t> rows_at_start_;
   PaddedTable input_;
@@ -280,7 +281,7 @@ void take_settings(Settings& settings) {
     if (config->training.clip_norm == 0) config->training.clip_norm.reset();
     if (config->training.weight_decay == 0) config->training.weight_decay.reset();
   }
-  if (settings.take(&Training::deterministic, false)) settings.take(&Training::lanes, 8);
+  if (settings.take(&Training::deterministic, false)) settings.take(&Training::workers, 8);
   const double rate = settings.take(&Training::learning_rate,
                                     fused_recipe(settings.used.model.type)->learning_rate);
   settings.take(&Training::epochs,
@@ -295,7 +296,7 @@ MemoryNeed memory(const Task& task, const Network& /*network*/) {
   // Padded rows are converted one table at a time; computed vectors are a third table.
   const bool third_table =
       padded(width) != width || task.config.model.vectors != VectorSource::input;
-  const auto workers = task.config.training.lanes;
+  const auto workers = task.config.training.workers;
   // Workers hold changes back. A cluster does too, and also has the agreed values and its messages.
   const int tables = (third_table ? 3 : 2) + (workers > 1 ? 2 : 0) + (task.processes > 1 ? 5 : 0);
   MemoryNeed need{.tables = row_bytes * static_cast<double>(task.corpus.input_rows()) * tables};
@@ -312,8 +313,8 @@ MemoryNeed memory(const Task& task, const Network& /*network*/) {
   return need;
 }
 
-std::unique_ptr<Engine> make(const Assignment& assignment) {
-  return std::make_unique<FusedEngine>(assignment);
+std::unique_ptr<Engine> make(const EngineInput& input) {
+  return std::make_unique<FusedEngine>(input);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@
 #define HWY_TARGET_INCLUDE "models/engines/fused/kernel.cpp"
 #include <hwy/foreach_target.h>
 // These must follow it.
-#include "models/engines/fused/composer.hpp"
+#include "models/engines/fused/bag_sums.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace models::HWY_NAMESPACE {
@@ -64,10 +64,14 @@ class Runner {
     return tables_.input.values + plan_.windows.tokens[position] * stride_;
   }
 
-  float pace(Index position) const { return tables_.input.pace(plan_.windows.tokens[position]); }
+  float rate_scale(Index position) const {
+    return tables_.input.rate_scale(plan_.windows.tokens[position]);
+  }
 
   // Where the change of an input row goes. Even adding 0 could alter a bit: the sign of a zero.
-  float* sink(Index position) const { return pace(position) > 0 ? input_row(position) : discard_; }
+  float* sink(Index position) const {
+    return rate_scale(position) > 0 ? input_row(position) : discard_;
+  }
 
   HWY_INLINE void look_ahead(Index step) {
     constexpr Index beyond_most_windows = 12;
@@ -105,7 +109,7 @@ class Runner {
         }
         members_[rows] = members;
         sinks[rows] = sink(position);
-        paces_[rows] = pace(position);
+        rate_scales_[rows] = rate_scale(position);
         // A copy, so that the output rows change by the values from before the step.
         std::memcpy(hidden_[rows], input_row(position), width_ * sizeof(float));
         rows += members != 0 ? 1 : 0;
@@ -128,14 +132,14 @@ class Runner {
       for (int i = first; i < last - 1; ++i)
         add_row(hidden_[w], share, input_row(i < centre ? i : i + 1));
       members_[w] = 1U << w;
-      paces_[w] = 1;
+      rate_scales_[w] = 1;
     }
     learn(step, changes);
     for (int w = 0; w < count && rate_ != 0; ++w) {
       const auto [first, centre, last] = windows[w];
       for (int i = first; i < last - 1; ++i) {
         const int position = i < centre ? i : i + 1;
-        add_row(sink(position), pace(position), changes.at[w]);
+        add_row(sink(position), rate_scale(position), changes.at[w]);
       }
     }
     totals_.examples += count;
@@ -162,9 +166,10 @@ class Runner {
       if (rate_ == 0) continue;
       clip(hidden.count,
            static_cast<float>(outputs.count) / static_cast<float>(end - plan_.starts[step]));
-      const bool is_paced = tables_.input.paces != nullptr || tables_.output.paces != nullptr;
-      if (is_paced) apply_paces(hidden.count, {first, first + outputs.count});
-      add_product<false>(sinks, is_paced ? paced_ : grid_, outputs, width_, ahead_);
+      const bool is_scaled =
+          tables_.input.rate_scales != nullptr || tables_.output.rate_scales != nullptr;
+      if (is_scaled) scale_rates(hidden.count, {first, first + outputs.count});
+      add_product<false>(sinks, is_scaled ? input_grid_ : grid_, outputs, width_, ahead_);
       add_product<true>(outputs, grid_, hidden, width_, ahead_);
     }
   }
@@ -187,13 +192,13 @@ class Runner {
     }
   }
 
-  // The hidden rows' steps go to `paced_`, and the output rows' stay in `grid_`.
-  void apply_paces(int rows, Range asked) {
+  // The hidden rows' steps go to `input_grid_`, and the output rows' stay in `grid_`.
+  void scale_rates(int rows, Range asked) {
     for (Index j = 0; j < asked.size(); ++j) {
-      const float output_pace = tables_.output.pace(plan_.rows[asked.first + j]);
+      const float output_scale = tables_.output.rate_scale(plan_.rows[asked.first + j]);
       for (int r = 0; r < rows; ++r) {
-        paced_[r][j] = grid_[r][j] * paces_[r];
-        grid_[r][j] *= output_pace;
+        input_grid_[r][j] = grid_[r][j] * rate_scales_[r];
+        grid_[r][j] *= output_scale;
       }
     }
   }
@@ -245,9 +250,9 @@ class Runner {
 
   alignas(64) Grid grid_{};
   alignas(64) Grid labels_{};
-  Grid paced_{};
+  Grid input_grid_{};
   float variety_ = 1;  // The share of the hidden rows that are different words.
-  float paces_[most_rows]{};
+  float rate_scales_[most_rows]{};
   unsigned members_[most_rows + 1]{};  // For each hidden row, a bit for each window that it is in.
   const Plan& plan_;
   Tables tables_;
@@ -267,11 +272,11 @@ Losses run_plan(Plan& plan, const Tables& tables, float rate) {
   const Range all{0, plan.steps()};
   if (!plan.bags) return Runner(plan, tables, rate).run(all);
   Losses total;
-  Composer composer(plan, tables);
-  for (Index i = 0; i < nn::divide_up(all.size(), steps_a_composition); ++i) {
-    const Range steps = all.piece(i, steps_a_composition);
-    total += Runner(plan, composer.compose(steps), rate).run(steps);
-    if (rate != 0) composer.spread_changes();
+  BagSums sums(plan, tables);
+  for (Index i = 0; i < nn::divide_up(all.size(), steps_per_bag_sum); ++i) {
+    const Range steps = all.piece(i, steps_per_bag_sum);
+    total += Runner(plan, sums.add_up(steps), rate).run(steps);
+    if (rate != 0) sums.spread_changes();
   }
   return total;
 }

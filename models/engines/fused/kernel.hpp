@@ -36,23 +36,24 @@ struct Plan {
   /// itself.
   std::optional<nn::Entries> bags{};
 
-  /// Gradient clipping: a limit to the length of the list of each output row's total step size.
+  /// Gradient clipping. With g[r][j] the step size between hidden row r and output row j, a step is
+  /// scaled down until sqrt(Σ_j (Σ_r |g[r][j]|)²) is at most this.
   float longest_step = INFINITY;
 
   Index steps() const { return std::ssize(starts) - 1; }
   std::vector<Id>& input_rows() { return bags ? bags->columns : windows.tokens; }
 };
 
-struct PacedTable {
+struct ScaledTable {
   float* values;
-  const float* paces = nullptr;  ///< Each row's share of the learning rate, if not all are 1.
+  const float* rate_scales = nullptr;  ///< Each row's share of the learning rate, if not all are 1.
 
-  float pace(Index row) const { return paces == nullptr ? 1 : paces[row]; }
+  float rate_scale(Index row) const { return rate_scales == nullptr ? 1 : rate_scales[row]; }
 };
 
 struct Tables {
-  PacedTable input;
-  PacedTable output;
+  ScaledTable input;
+  ScaledTable output;
   Index width;  ///< Without the padding.
 };
 
@@ -73,7 +74,7 @@ struct Losses {
 Losses run_plan(Plan plan, const Tables& tables, float rate);
 
 /// A bag's rows are added up before so many steps, and get its change after them.
-constexpr Index steps_a_composition = 128;
+constexpr Index steps_per_bag_sum = 128;
 
 /// The name of the instruction set that the kernel runs on.
 const char* instruction_set();

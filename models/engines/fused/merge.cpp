@@ -37,12 +37,12 @@ float sum_changes(const float* row, std::span<const float* const> copies, float 
   return corrections > 1 ? 1 - 1 / corrections : 0;
 }
 
-void apply_change(float* row, float* held, const float* sum, float share, Index stride) {
+void apply_change(float* row, float* momentum, const float* sum, float share, Index stride) {
   for (Index d = 0; d < stride; d += lanes) {
     const Vector change = load(sum + d);
-    const Vector before = load(held + d);
+    const Vector before = load(momentum + d);
     const Vector after = hn::Mul(splat(share), hn::MulAdd(splat(share), change, before));
-    store(after, held + d);
+    store(after, momentum + d);
     store(hn::Add(load(row + d), hn::Add(change, hn::Sub(before, after))), row + d);
   }
 }
@@ -61,8 +61,8 @@ float sum_changes(const float* row, std::span<const float* const> copies, float 
   return HWY_DYNAMIC_DISPATCH(sum_changes)(row, copies, rate, sum, stride);
 }
 
-void apply_change(float* row, float* held, const float* sum, float share, nn::Index stride) {
-  HWY_DYNAMIC_DISPATCH(apply_change)(row, held, sum, share, stride);
+void apply_change(float* row, float* momentum, const float* sum, float share, nn::Index stride) {
+  HWY_DYNAMIC_DISPATCH(apply_change)(row, momentum, sum, share, stride);
 }
 
 }  // namespace models

@@ -18,7 +18,8 @@ namespace models {
 float sum_changes(const float* row, std::span<const float* const> copies, float rate, float* sum,
                   nn::Index stride);
 
-/// Adds `sum` and what was `held` before to `row`, except for what is held back now.
-void apply_change(float* row, float* held, const float* sum, float share, nn::Index stride);
+/// row += sum + momentum - next, and momentum = next, where next = share · (momentum + share ·
+/// sum).
+void apply_change(float* row, float* momentum, const float* sum, float share, nn::Index stride);
 
 }  // namespace models

@@ -53,7 +53,7 @@ Planner::Planner(const Task& task, FusedRecipe recipe)
       averages_(recipe.averages_context),
       longest_step_(longest_step(task.config.training)),
       // A worker copies each row that it uses, so it makes the most of its negative samples.
-      steps_a_draw_(task.config.training.lanes > 1 ? 3 : 1),
+      steps_a_draw_(task.config.training.workers > 1 ? 3 : 1),
       random_(nn::Random(task.config.training.seed).fork(nn::checksum("noise"))) {
   // As floats, which is how the layers hold them, so that both engines build the same tables.
   const auto as_floats = [](std::span<const Index> counts) {

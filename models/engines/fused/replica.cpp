@@ -29,10 +29,10 @@ void unpack(const Half* from, float* to, Index count) {
 
 }  // namespace
 
-Replica::Replica(nn::Variable weight, nn::Tensor& held, const std::vector<Index>& periods,
+Replica::Replica(nn::Variable weight, nn::Tensor& momentum, const std::vector<Index>& periods,
                  Cluster cluster)
     : weight_(std::move(weight)),
-      held_(held),
+      momentum_(momentum),
       cluster_(std::move(cluster)),
       width_(weight_.value().columns()),
       stride_(padded(width_)),
@@ -46,13 +46,13 @@ Replica::Replica(nn::Variable weight, nn::Tensor& held, const std::vector<Index>
     if (periods[row] == periods[rows_.back()]) continue;
     ++frequent_rows_;
     std::ranges::copy(weight_.value().row(row), std::back_inserter(frequent_values_));
-    std::ranges::copy(held_.row(row), std::back_inserter(frequent_held_));
+    std::ranges::copy(momentum_.row(row), std::back_inserter(frequent_momentum_));
   }
 }
 
 // Each process owns a share of the due rows. Changes go to the owners, and their sums from there to
 // everyone, so a process sends at most twice the due rows, however many processes there are.
-void Replica::merge(PacedTable table, Index round, float rate) {
+void Replica::merge(ScaledTable table, Index round, float rate) {
   const auto is_due = [&](Index period) { return round % period == 0; };
   const Index due =
       round == 0 ? std::ssize(rows_)
@@ -62,7 +62,7 @@ void Replica::merge(PacedTable table, Index round, float rate) {
   const Index each = nn::divide_up(due, cluster_.size);
   const Index width = width_;
   float* const values = weight_.edit().data();
-  float* const held = held_.edit().data();
+  float* const momentum = momentum_.edit().data();
   const auto values_of = [&](Index i) {
     return i < frequent_rows_ ? &frequent_values_[i * width] : values + rows_[i] * width;
   };
@@ -91,21 +91,22 @@ void Replica::merge(PacedTable table, Index round, float rate) {
     for (Index i = first; i < last; ++i) {
       const Half* const cells = halves_in(incoming_[i / each]) + i % each * cells_;
       float* const row = table.values + rows_[i] * stride_;
-      float* const settled_held = held + rows_[i] * stride_;
-      float* const row_held = i < frequent_rows_ ? &frequent_held_[i * stride_] : settled_held;
+      float* const settled_momentum = momentum + rows_[i] * stride_;
+      float* const row_momentum =
+          i < frequent_rows_ ? &frequent_momentum_[i * stride_] : settled_momentum;
       unpack(cells, sum.data(), width);
       std::copy_n(values_of(i), width, row);
-      apply_change(row, row_held, sum.data(), 1 - from_half(cells[width]), stride_);
+      apply_change(row, row_momentum, sum.data(), 1 - from_half(cells[width]), stride_);
       std::copy_n(row, width, values_of(i));
       if (round != 0 || i >= frequent_rows_) continue;
       std::copy_n(row, width, values + rows_[i] * width);
-      std::copy_n(row_held, stride_, settled_held);
+      std::copy_n(row_momentum, stride_, settled_momentum);
     }
   });
 }
 
 // From every process's changes of these rows to their sums, in `outgoing_`.
-void Replica::sum_incoming(PacedTable table, Range rows, float rate) {
+void Replica::sum_incoming(ScaledTable table, Range rows, float rate) {
   const Index width = width_;
   nn::parallel_ranges(rows.size(), width * cluster_.size, [&](Index first, Index last) {
     const std::vector<float> no_change(stride_);
@@ -117,8 +118,9 @@ void Replica::sum_incoming(PacedTable table, Range rows, float rate) {
         copies[rank] = &changes[rank * stride_];
         unpack(halves_in(incoming_[rank]) + i * cells_, &changes[rank * stride_], width);
       }
-      const float share = sum_changes(
-          no_change.data(), copies, rate * table.pace(rows_[rows.first + i]), sum.data(), stride_);
+      const float share =
+          sum_changes(no_change.data(), copies, rate * table.rate_scale(rows_[rows.first + i]),
+                      sum.data(), stride_);
       Half* const cells = &outgoing_[(rows.first + i) * cells_];
       for (Index d = 0; d < width; ++d) cells[d] = to_half(sum[d]);
       cells[width] = to_half(1 - share);  // A share near 1 would round to 1.

@@ -16,24 +16,24 @@ namespace models {
 class Replica {
  public:
   /// Row r is merged in every round whose number is a multiple of `periods[r]`, a power of two; or
-  /// never, if that is 0. `weight` and `held`, which is padded, keep the values and the changes
+  /// never, if that is 0. `weight` and `momentum`, which is padded, keep the values and the changes
   /// held back as they were when all rows were last merged.
-  Replica(nn::Variable weight, nn::Tensor& held, const std::vector<Index>& periods,
+  Replica(nn::Variable weight, nn::Tensor& momentum, const std::vector<Index>& periods,
           Cluster cluster);
 
   /// Merges the rows of `table` that are due, to the same values in every process, which all call
   /// this together. In round 0 all are due.
-  void merge(PacedTable table, Index round, float rate);
+  void merge(ScaledTable table, Index round, float rate);
 
   double bytes_sent() const { return bytes_sent_; }
 
  private:
-  void sum_incoming(PacedTable table, Range rows, float rate);
+  void sum_incoming(ScaledTable table, Range rows, float rate);
   std::string_view message(Range rows) const;
   void send(const std::vector<std::string_view>& messages);
 
   nn::Variable weight_;
-  nn::Tensor& held_;
+  nn::Tensor& momentum_;
   Cluster cluster_;
   Index width_;
   Index stride_;
@@ -41,10 +41,10 @@ class Replica {
   std::vector<Id> rows_;        // By period, so that those due in a round are the first few.
   std::vector<Index> periods_;  // Of `rows_`.
 
-  // The same as `weight_` and `held_`, but up to date, for the rows that are merged in between.
+  // The same as `weight_` and `momentum_`, but up to date, for the rows that are merged in between.
   Index frequent_rows_ = 0;
   std::vector<float> frequent_values_;
-  std::vector<float> frequent_held_;
+  std::vector<float> frequent_momentum_;
 
   // Kept from round to round, because fresh memory costs more than the exchange.
   std::vector<std::uint16_t> outgoing_;

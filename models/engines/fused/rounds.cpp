@@ -9,9 +9,9 @@
 namespace models {
 namespace {
 
-constexpr const char* held_names[] = {"held/input", "held/output"};
+constexpr const char* momentum_names[] = {"held/input", "held/output"};
 
-HeldChanges nothing_held(Index inputs, Index outputs, Index stride) {
+Momenta zero_momenta(Index inputs, Index outputs, Index stride) {
   return {nn::Tensor::zeros({inputs, stride}), nn::Tensor::zeros({outputs, stride})};
 }
 
@@ -23,23 +23,23 @@ Rounds::Rounds(const Task& task, const Planner& planner, const Chunks& chunks, C
       cluster_(std::move(cluster)),
       schedule_(task, chunks, cluster_.size),
       workers_(schedule_.workers),
-      held_(nothing_held(task.corpus.input_rows(), task.words(),
-                         padded(*task.config.model.dimensions))) {}
+      momenta_(zero_momenta(task.corpus.input_rows(), task.words(),
+                            padded(*task.config.model.dimensions))) {}
 
-void Rounds::share(const Network& network, const Paces& paces) {
-  const auto periods = [&](const std::vector<double>& uses, const std::vector<float>& own_paces) {
+void Rounds::share(const Network& network, const RateScales& rate_scales) {
+  const auto periods = [&](const std::vector<double>& uses, const std::vector<float>& own_scales) {
     std::vector<Index> result;
     result.reserve(uses.size());
     for (std::size_t row = 0; row < uses.size(); ++row)
-      result.push_back(own_paces.empty() || own_paces[row] > 0 ? schedule_.period(uses[row]) : 0);
+      result.push_back(own_scales.empty() || own_scales[row] > 0 ? schedule_.period(uses[row]) : 0);
     return result;
   };
   const Planner::Uses uses = planner_.uses();
   replicas_.clear();
-  replicas_.emplace_back(network.input_table.weight, held_[0], periods(uses.input, paces.input),
-                         cluster_);
-  replicas_.emplace_back(network.output_table.weight, held_[1], periods(uses.output, paces.output),
-                         cluster_);
+  replicas_.emplace_back(network.input_table.weight, momenta_[0],
+                         periods(uses.input, rate_scales.input), cluster_);
+  replicas_.emplace_back(network.output_table.weight, momenta_[1],
+                         periods(uses.output, rate_scales.output), cluster_);
 }
 
 std::optional<Advance> Rounds::train(const Tables& tables, const std::vector<Range>& order,
@@ -47,7 +47,7 @@ std::optional<Advance> Rounds::train(const Tables& tables, const std::vector<Ran
                                      const std::function<bool()>& keep_going) {
   // What one process's workers hold back is dropped, since it cannot be in everyone's checkpoint.
   if (cluster_.size > 1 && schedule_.workers > 1)
-    held_in_workers_ = nothing_held(held_[0].rows(), held_[1].rows(), held_[0].columns());
+    workers_momenta_ = zero_momenta(momenta_[0].rows(), momenta_[1].rows(), momenta_[0].columns());
   Losses losses;
   Index next = first;
   for (Index round = 1;; ++round) {
@@ -77,7 +77,7 @@ Losses Rounds::train_round(const Tables& tables, const std::vector<Range>& order
     return chunk < chunks_.count() ? planner_.plan(order[chunk].piece(piece, length), epoch)
                                    : Plan{};
   };
-  const Losses losses = workers_.round(tables, cluster_.size > 1 ? held_in_workers_ : held_,
+  const Losses losses = workers_.round(tables, cluster_.size > 1 ? workers_momenta_ : momenta_,
                                        make_plan, chunks_.rate(epoch, first));
   round_seconds_ += training.seconds();
   return losses;
@@ -93,13 +93,13 @@ Losses Rounds::of_all_processes(Losses losses) const {
 }
 
 void Rounds::save(nn::Safetensors& checkpoint) const {
-  for (int i = 0; i < 2; ++i) nn::store_tensor(checkpoint, held_names[i], held_[i]);
+  for (int i = 0; i < 2; ++i) nn::store_tensor(checkpoint, momentum_names[i], momenta_[i]);
 }
 
 void Rounds::load(const nn::Safetensors& checkpoint) {
   // Format 1 held nothing back.
-  for (int i = 0; i < 2 && checkpoint.arrays.contains(held_names[i]); ++i)
-    held_[i] = nn::stored_tensor(checkpoint, held_names[i]).reshaped(held_[i].shape());
+  for (int i = 0; i < 2 && checkpoint.arrays.contains(momentum_names[i]); ++i)
+    momenta_[i] = nn::stored_tensor(checkpoint, momentum_names[i]).reshaped(momenta_[i].shape());
 }
 
 std::map<std::string, double> Rounds::statistics() const {

@@ -23,7 +23,7 @@ class Rounds {
   Rounds(const Task& task, const Planner& planner, const Chunks& chunks, Cluster cluster);
 
   /// In a cluster, starts from these weights, which from now on hold what all processes agree on.
-  void share(const Network& network, const Paces& paces);
+  void share(const Network& network, const RateScales& rate_scales);
 
   /// Trains from the chunk `first` of an epoch's `order` until all rows have been merged. If
   /// `keep_going` ends it sooner, there is no result, and the weights are as they were. So a
@@ -47,8 +47,8 @@ class Rounds {
   Cluster cluster_;
   Schedule schedule_;
   Workers workers_;
-  HeldChanges held_;  // Between processes; or, in one process, between its workers.
-  HeldChanges held_in_workers_;
+  Momenta momenta_;  // Between processes; or, in one process, between its workers.
+  Momenta workers_momenta_;
   std::vector<Replica> replicas_;  // Of the input table and the output table.
   double round_seconds_ = 0;
   double exchange_seconds_ = 0;

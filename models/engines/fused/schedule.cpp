@@ -34,7 +34,7 @@ Schedule::Schedule(const Task& task, const Chunks& chunks, int processes) {
   const double for_words = std::max(static_cast<double>(task.words()) / 32, 8.0);
   const double room =
       std::min({std::sqrt(run_each / (merges_a_copy * shortest_piece)), chunks_each, for_words});
-  workers = static_cast<int>(std::clamp<double>(room, 1, *task.config.training.lanes));
+  workers = static_cast<int>(std::clamp<double>(room, 1, *task.config.training.workers));
 
   const double steps = run_each / (length * workers);
   // On a small vocabulary every row is busy, and merging them all costs little.

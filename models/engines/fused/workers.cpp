@@ -11,8 +11,8 @@
 
 namespace models {
 
-PacedTable Workers::Copies::borrow(std::vector<Id>& uses, PacedTable table, Index height,
-                                   Index stride) {
+ScaledTable Workers::Copies::borrow(std::vector<Id>& uses, ScaledTable table, Index height,
+                                    Index stride) {
   // One bit for each row gives the ids in order, with no sorting.
   std::vector<std::uint64_t> used(nn::divide_up(height, 64));
   for (const Id id : uses) used[id / 64] |= std::uint64_t{1} << id % 64;
@@ -37,22 +37,22 @@ PacedTable Workers::Copies::borrow(std::vector<Id>& uses, PacedTable table, Inde
     nn::kernels::prefetch(table.values + ids[std::min(i + 8, count - 1)] * stride, stride);
     std::memcpy(&values[i * stride], table.values + ids[i] * stride, stride * sizeof(float));
   }
-  if (table.paces == nullptr) return {values.get()};
-  paces.clear();
-  for (const Id id : ids) paces.push_back(table.paces[id]);
-  return {values.get(), paces.data()};
+  if (table.rate_scales == nullptr) return {values.get()};
+  rate_scales.clear();
+  for (const Id id : ids) rate_scales.push_back(table.rate_scales[id]);
+  return {values.get(), rate_scales.data()};
 }
 
 Index Workers::Copies::place_of(Index id) const {
   return std::ranges::lower_bound(ids, id) - ids.begin();
 }
 
-Losses Workers::round(const Tables& tables, HeldChanges& held,
+Losses Workers::round(const Tables& tables, Momenta& momentum,
                       const std::function<Plan(Index)>& make_plan, float rate) {
   if (workers_.size() == 1) return run_plan(make_plan(0), tables, rate);
   const Index stride = padded(tables.width);
-  const Range inputs{0, held[0].rows()};
-  const Range outputs{0, held[1].rows()};
+  const Range inputs{0, momentum[0].rows()};
+  const Range outputs{0, momentum[1].rows()};
   nn::parallel_for(std::ssize(workers_), [&](Index i) {
     auto& [input, output, losses] = workers_[i];
     Plan plan = make_plan(i);
@@ -64,14 +64,14 @@ Losses Workers::round(const Tables& tables, HeldChanges& held,
 
   const nn::Stopwatch merging;
   constexpr Index stripe = 512;
-  float* const held_input = held[0].edit().data();
-  float* const held_output = held[1].edit().data();
-  for (auto& holds : holds_) holds.resize(inputs.size(), 1);
+  float* const input_momentum = momentum[0].edit().data();
+  float* const output_momentum = momentum[1].edit().data();
+  for (auto& has_momentum : has_momentum_) has_momentum.resize(inputs.size(), 1);
   nn::parallel_for(nn::divide_up(inputs.size(), stripe), [&](Index i) {
-    merge(&Worker::input, tables.input, held_input, holds_[0], inputs.piece(i, stripe), stride,
-          rate);
-    merge(&Worker::output, tables.output, held_output, holds_[1], outputs.piece(i, stripe), stride,
-          rate);
+    merge(&Worker::input, tables.input, input_momentum, has_momentum_[0], inputs.piece(i, stripe),
+          stride, rate);
+    merge(&Worker::output, tables.output, output_momentum, has_momentum_[1],
+          outputs.piece(i, stripe), stride, rate);
   });
   merge_seconds_ += merging.seconds();
 
@@ -80,8 +80,8 @@ Losses Workers::round(const Tables& tables, HeldChanges& held,
   return total;
 }
 
-void Workers::merge(Copies Worker::* copies, PacedTable table, float* held,
-                    std::vector<char>& holds, Range rows, Index stride, float rate) const {
+void Workers::merge(Copies Worker::* copies, ScaledTable table, float* momentum,
+                    std::vector<char>& has_momentum, Range rows, Index stride, float rate) const {
   const Index room = std::ssize(workers_);
   std::vector<const float*> found(rows.size() * room);
   std::vector<std::size_t> counts(rows.size());
@@ -97,19 +97,21 @@ void Workers::merge(Copies Worker::* copies, PacedTable table, float* held,
   };
 
   std::vector<float> sum(stride);
-  std::vector<float> zeros(stride);  // In place of most rows of `held`, which need not be fetched.
+  std::vector<float> zeros(
+      stride);  // In place of most rows of `momentum`, which need not be fetched.
   for (Index id = rows.first; id < rows.last; ++id) {
     if (const Index soon = id + 4; soon < rows.last && !copies_of(soon).empty()) {
       nn::kernels::prefetch(table.values + soon * stride, stride);
-      if (holds[soon] != 0) nn::kernels::prefetch(held + soon * stride, stride);
+      if (has_momentum[soon] != 0) nn::kernels::prefetch(momentum + soon * stride, stride);
       for (const float* copy : copies_of(soon)) nn::kernels::prefetch(copy, stride);
     }
-    if (copies_of(id).empty() || table.pace(id) == 0) continue;
+    if (copies_of(id).empty() || table.rate_scale(id) == 0) continue;
     float* const row = table.values + id * stride;
-    const float share = sum_changes(row, copies_of(id), rate * table.pace(id), sum.data(), stride);
-    apply_change(row, holds[id] != 0 || share > 0 ? held + id * stride : zeros.data(), sum.data(),
-                 share, stride);
-    holds[id] = share > 0 ? 1 : 0;
+    const float share =
+        sum_changes(row, copies_of(id), rate * table.rate_scale(id), sum.data(), stride);
+    apply_change(row, has_momentum[id] != 0 || share > 0 ? momentum + id * stride : zeros.data(),
+                 sum.data(), share, stride);
+    has_momentum[id] = share > 0 ? 1 : 0;
   }
 }
 

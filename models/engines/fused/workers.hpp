@@ -14,14 +14,14 @@
 namespace models {
 
 /// The changes that are held back from the input table and from the output table; see merge.hpp.
-using HeldChanges = std::array<nn::Tensor, 2>;
+using Momenta = std::array<nn::Tensor, 2>;
 
 class Workers {
  public:
   explicit Workers(int count) : workers_(count) {}
 
   /// Runs one round and updates the tables.
-  Losses round(const Tables& tables, HeldChanges& held,
+  Losses round(const Tables& tables, Momenta& momentum,
                const std::function<Plan(Index worker)>& make_plan, float rate);
 
   double merge_seconds() const { return merge_seconds_; }
@@ -31,11 +31,11 @@ class Workers {
   struct Copies {
     std::vector<Id> ids;  ///< Ascending.
     nn::Buffer values;
-    std::vector<float> paces;
+    std::vector<float> rate_scales;
     Index capacity = 0;
 
     /// Copies the rows that `uses` names, and renumbers `uses` to point at the copies.
-    PacedTable borrow(std::vector<Id>& uses, PacedTable table, Index height, Index stride);
+    ScaledTable borrow(std::vector<Id>& uses, ScaledTable table, Index height, Index stride);
     Index place_of(Index id) const;
   };
 
@@ -45,11 +45,11 @@ class Workers {
     Losses losses;
   };
 
-  void merge(Copies Worker::* copies, PacedTable table, float* held, std::vector<char>& holds,
-             Range rows, Index stride, float rate) const;
+  void merge(Copies Worker::* copies, ScaledTable table, float* momentum,
+             std::vector<char>& has_momentum, Range rows, Index stride, float rate) const;
 
   std::vector<Worker> workers_;
-  std::array<std::vector<char>, 2> holds_;  // Whether anything may be held back from a row.
+  std::array<std::vector<char>, 2> has_momentum_;  // Whether anything may be held back from a row.
   double merge_seconds_ = 0;
 };
 

@@ -50,35 +50,37 @@ std::string step_rule(const TrainingConfig& config) {
 }
 
 // A rough guess at the time of a run with a softmax, from the arithmetic in it.
-double softmax_seconds(const Assignment& assignment, Index examples) {
+double softmax_seconds(const EngineInput& input, Index examples) {
   constexpr double operations_per_second = 5e10;  // Of one core, in matrix products.
-  const TrainingConfig& config = assignment.task.config.training;
-  const auto parameters = static_cast<double>(assignment.model.count_params());
-  const auto table = static_cast<double>(assignment.network.input_table.weight.value().size());
+  const TrainingConfig& config = input.task.config.training;
+  const auto parameters = static_cast<double>(input.model.count_params());
+  const auto table = static_cast<double>(input.network.input_table.weight.value().size());
   // Six for each weight in the products; the softmax and the optimizer as their equal in time.
   const double per_example = 6 * (parameters - table) +
-                             100.0 * static_cast<double>(assignment.task.words()) +
+                             100.0 * static_cast<double>(input.task.words()) +
                              100 * parameters / static_cast<double>(*config.batch_size);
   return per_example * static_cast<double>(examples * *config.epochs) /
          (operations_per_second * *config.threads);
 }
 
 // A table may have several blocks of rows, with one row for each word in each. Subwords come with
-// their own paces.
-void set_paces(nn::Optimizer& optimizer, const Table& table, const std::vector<float>& of_words) {
+// their own scales.
+void set_rate_scales(nn::Optimizer& optimizer, const Table& table,
+                     const std::vector<float>& of_words) {
   if (of_words.empty()) return;
-  std::vector<float> paces(table.by_column ? table.weight.value().columns()
-                                           : table.weight.value().rows());
-  for (std::size_t i = 0; i < paces.size(); ++i) paces[i] = of_words[i % of_words.size()];
-  optimizer.set_paces(table.weight, std::move(paces), table.by_column);
+  std::vector<float> rate_scales(table.by_column ? table.weight.value().columns()
+                                                 : table.weight.value().rows());
+  for (std::size_t i = 0; i < rate_scales.size(); ++i)
+    rate_scales[i] = of_words[i % of_words.size()];
+  optimizer.set_rate_scales(table.weight, std::move(rate_scales), table.by_column);
 }
 
 class GraphEngine : public Engine {
  public:
-  explicit GraphEngine(const Assignment& assignment)
-      : task_(assignment.task),
-        network_(assignment.network),
-        model_(assignment.model),
+  explicit GraphEngine(const EngineInput& input)
+      : task_(input.task),
+        network_(input.network),
+        model_(input.model),
         training_(task_examples(task_, {0, task_.corpus.size()})) {
     const TrainingConfig& config = task_.config.training;
     const Index total = count(training_);
@@ -94,7 +96,7 @@ class GraphEngine : public Engine {
       training_ = task_examples(task_, split.training);
       validation_ = task_examples(task_, split.held_out);
     }
-    compile(assignment, *config.epochs * nn::divide_up(split.training_count, *config.batch_size));
+    compile(input, *config.epochs * nn::divide_up(split.training_count, *config.batch_size));
 
     facts_ = {.name = "layer graph",
               .title = graph_engine.title,
@@ -108,7 +110,7 @@ class GraphEngine : public Engine {
               .validation_examples = split.held_out_count,
               .held_out = split.held_out};
     if (task_.config.model.output == Output::softmax)
-      facts_.estimated_seconds = softmax_seconds(assignment, split.training_count);
+      facts_.estimated_seconds = softmax_seconds(input, split.training_count);
   }
 
   nn::Progress train(nn::Progress progress, const Hooks& hooks) override {
@@ -170,18 +172,18 @@ class GraphEngine : public Engine {
     return total;
   }
 
-  void compile(const Assignment& assignment, Index steps) {
+  void compile(const EngineInput& input, Index steps) {
     const TrainingConfig& config = task_.config.training;
     const auto optimizer = make_optimizer(config);
     optimizer->learning_rate = nn::PolynomialDecay(
         *config.learning_rate, steps, config.final_learning_rate.value_or(*config.learning_rate));
     optimizer->clipping.global_norm = *config.clip_norm;
     optimizer->weight_decay = *config.weight_decay;
-    set_paces(*optimizer, network_.input_table, assignment.paces.input);
-    set_paces(*optimizer, network_.output_table, assignment.paces.output);
+    set_rate_scales(*optimizer, network_.input_table, input.rate_scales.input);
+    set_rate_scales(*optimizer, network_.output_table, input.rate_scales.output);
     nn::CompileOptions options;
     if (task_.config.model.output == Output::softmax) options.metrics = {"accuracy"};
-    model_.compile(optimizer, assignment.network.loss.function, options);
+    model_.compile(optimizer, input.network.loss.function, options);
   }
 
   // By their names in a checkpoint.
@@ -235,8 +237,8 @@ void take_settings(Settings& settings) {
     take_sampled_rate(settings);
 }
 
-std::unique_ptr<Engine> make(const Assignment& assignment) {
-  return std::make_unique<GraphEngine>(assignment);
+std::unique_ptr<Engine> make(const EngineInput& input) {
+  return std::make_unique<GraphEngine>(input);
 }
 
 struct Floats {

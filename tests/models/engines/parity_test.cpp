@@ -45,7 +45,7 @@ class Replay {
       for (Index w = 0; w < together && step * together + w < count; ++w)
         chosen.push_back(windows[is_cbow_ && step < part ? w * part + step : step * together + w]);
       take_step(chosen, step, noise, rate);
-      if ((step + 1) % models::steps_a_composition == 0 || (step + 1) * together >= count)
+      if ((step + 1) % models::steps_per_bag_sum == 0 || (step + 1) * together >= count)
         change_bags();
     }
   }

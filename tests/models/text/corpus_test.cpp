@@ -2,8 +2,8 @@
 #include <fstream>
 #include <random>
 
-#include "models/text/bytes.hpp"
-#include "models/text/unicode.hpp"
+#include "models/io/bytes.hpp"
+#include "models/io/unicode.hpp"
 #include "nn/base/error.hpp"
 #include "tests/models/text/read.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "models/text/bytes.hpp"
+#include "models/io/bytes.hpp"
 #include "nn/base/error.hpp"
 #include "tests/models/text/read.hpp"
 

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "models/vectors/evaluation_sets.hpp"
-#include "models/vectors/load.hpp"
-#include "models/vectors/model_file.hpp"
-#include "models/vectors/writers.hpp"
+#include "models/evaluate/evaluation_sets.hpp"
+#include "models/formats/load.hpp"
+#include "models/formats/model_file.hpp"
+#include "models/formats/writers.hpp"
 #include "nn/base/error.hpp"
 #include "tests/models/vectors/sample.hpp"
 #include "tests/support/catch.hpp"

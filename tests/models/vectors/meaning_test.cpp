@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/vectors/align.hpp"
-#include "models/vectors/neighbours.hpp"
-#include "models/vectors/pca.hpp"
-#include "models/vectors/scores.hpp"
+#include "models/evaluate/scores.hpp"
+#include "models/project/align.hpp"
+#include "models/project/pca.hpp"
+#include "models/query/neighbours.hpp"
 #include "nn/cpu/parallel.hpp"
 #include "tests/models/vectors/sample.hpp"
 #include "tests/support/catch.hpp"

@@ -1,7 +1,7 @@
 // Vectors for tests.
 #pragma once
 
-#include "models/vectors/word_vectors.hpp"
+#include "models/model/word_vectors.hpp"
 #include "nn/core/random.hpp"
 
 namespace testing {

@@ -1,0 +1,130 @@
+// vectors evaluate
+#include "apps/common/terminal.hpp"
+#include "apps/vectors/commands.hpp"
+#include "apps/vectors/output/answer.hpp"
+#include "apps/vectors/output/notices.hpp"
+#include "models/evaluate/sessions.hpp"
+#include "models/formats/pipeline_file.hpp"
+
+namespace cli::commands {
+namespace {
+
+using nn::Index;
+using nn::Json;
+using nn::with_commas;
+
+std::string unknown_words(const std::string& name, const std::vector<std::string>& words) {
+  return words.empty() ? ""
+                       : printable(fmt::format("Unknown words in {} include {:.300}", name,
+                                               nn::join(words))) +
+                             "\n";
+}
+
+std::string built_words(const std::string& name, Index count) {
+  if (count == 0) return "";
+  return printable(fmt::format("{} unseen words of {} were built from n-grams", with_commas(count),
+                               name)) +
+         "\n";
+}
+
+Answer describe(const std::string& name, const models::AnalogyScore& score) {
+  Table table{{name, "correct", "answered", "accuracy", "questions", "coverage"}};
+  const auto add = [&](const models::AnalogyScore::Counts& counts) -> Json {
+    table.push_back({counts.name, with_commas(counts.correct), with_commas(counts.answered),
+                     percent(counts.accuracy()), with_commas(counts.questions),
+                     percent(counts.coverage())});
+    return {{"name", counts.name},           {"correct", counts.correct},
+            {"answered", counts.answered},   {"accuracy", counts.accuracy()},
+            {"questions", counts.questions}, {"coverage", counts.coverage()}};
+  };
+  Json json{{"file", name}};
+  for (const auto& section : score.sections) json["sections"].push_back(add(section));
+  json["total"] = add(score.total);
+  json["unknown"] = score.unknown;
+  json["built"] = score.built;
+  return {aligned(table) + built_words(name, score.built) + unknown_words(name, score.unknown),
+          json};
+}
+
+Answer evaluate_sessions(const models::VectorFile& model, const std::string& name,
+                         const std::vector<std::string>& settings) {
+  const std::vector<std::string> layout{"column", "group_by", "order_by", "separator"};
+  models::CorpusOptions source = models::Sessions::source_like(model);
+  source.path = name;
+  // Another way to make sessions replaces all of the model's.
+  const models::CorpusOptions own = with_settings({}, settings, layout);
+  if ((own.group_by && !source.group_by) ||
+      (own.tokenizer.separator && !source.tokenizer.separator)) {
+    source.format = {};
+    source.group_by = {};
+    source.column = source.order_by = source.tokenizer.separator = {};
+    source.keeps_row_order &= model.metadata.contains("config");
+  }
+  const auto pipeline = model.model ? models::read_pipeline(*model.model) : std::nullopt;
+  const models::Sessions sessions(with_settings(source, settings, layout),
+                                  pipeline.value_or(models::Pipeline()).phrases);
+  const models::SessionScore score = sessions.score(model);
+
+  Table table{{name, "hit rate at 10", "MRR at 10", "catalogue coverage"}};
+  for (const auto& [ranking, hit_rate, mrr, catalogue] : score.rankings)
+    table.push_back({ranking, percent(hit_rate), four_places(mrr), percent(catalogue)});
+  Json json{{"file", name}, {"ordered", sessions.is_ordered()}};
+  json.update(score.to_json());
+  return {aligned(table) +
+              fmt::format("{} queries for {}. Coverage: the model knows both items in {}; the "
+                          "rest are misses\n",
+                          with_commas(score.queries),
+                          sessions.is_ordered() ? "the next item" : "another item of a basket",
+                          percent(score.coverage)),
+          json};
+}
+
+}  // namespace
+
+void evaluate(const VectorsOptions& options) {
+  if (options.analogies.empty() && options.pairs.empty() && options.sessions.empty())
+    throw UsageError("give --analogies FILE, --pairs FILE or --sessions FILE");
+  if (options.sessions.empty() && !options.settings.empty())
+    throw UsageError("--set is for --sessions");
+  const auto file = open_vectors(options.file);
+  const models::WordVectors& vectors = file.vectors;
+  std::vector<std::string> tables;
+  Json json{{"words", std::min(vectors.size(), options.restrict)}};
+  for (const auto& name : options.analogies) {
+    const auto one = describe(
+        name, score(vectors, models::read_analogies(name, options.columns), options.restrict));
+    tables.push_back(one.text);
+    json["analogies"].push_back(one.json);
+  }
+  std::string notes;
+  Table table{{"word pairs", "spearman", "pearson", "answered", "pairs", "coverage"}};
+  for (const auto& name : options.pairs) {
+    std::string column;
+    const auto one =
+        score(vectors, models::read_word_pairs(name, options.columns, &column), options.restrict);
+    if (!column.empty())
+      notes +=
+          printable(fmt::format("The ratings of {} are its column \"{}\"", name, column)) + "\n";
+    notes += built_words(name, one.built) + unknown_words(name, one.unknown);
+    table.push_back({name, four_places(one.spearman), four_places(one.pearson),
+                     with_commas(one.answered), with_commas(one.pairs), percent(one.coverage())});
+    json["pairs"].push_back({{"file", name},
+                             {"spearman", one.spearman},
+                             {"pearson", one.pearson},
+                             {"answered", one.answered},
+                             {"pairs", one.pairs},
+                             {"coverage", one.coverage()},
+                             {"unknown", one.unknown},
+                             {"built", one.built}});
+    if (!column.empty()) json["pairs"].back()["column"] = column;
+  }
+  if (!options.pairs.empty()) tables.push_back(aligned(table) + notes);
+  for (const auto& name : options.sessions) {
+    const Answer one = evaluate_sessions(file, name, options.settings);
+    tables.push_back(one.text);
+    json["sessions"].push_back(one.json);
+  }
+  Answer{nn::join(tables, "\n"), json}.print(options.json);
+}
+
+}  // namespace cli::commands

@@ -1,0 +1,101 @@
+// Lets the kernel treat a bag of rows as one row. Like row_products.hpp, it is compiled once for
+// each instruction set.
+#if defined(MODELS_BAG_SUMS) == defined(HWY_TARGET_TOGGLE)
+#ifdef MODELS_BAG_SUMS
+#undef MODELS_BAG_SUMS
+#else
+#define MODELS_BAG_SUMS
+#endif
+
+#include "models/engines/fused/kernel.hpp"
+#include "models/engines/fused/row_products.hpp"
+#include "nn/cpu/buffer.hpp"
+#include "nn/cpu/kernels.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace models::HWY_NAMESPACE {
+
+/// The bags that some steps use are added up into a small table, on which the kernel trains. So a
+/// bag costs twice in those steps, and not twice in each window that it is in.
+class BagSums {
+ public:
+  BagSums(Plan& plan, const Tables& tables)
+      : plan_(plan),
+        bags_(*plan.bags),
+        tables_(tables),
+        stride_(padded(tables.width)),
+        tokens_(plan.windows.tokens),
+        places_(bags_.starts.size(), -1),
+        values_(nn::allocate_floats(2 * std::ssize(places_) * stride_, false)) {}
+
+  /// Renumbers the tokens of these steps to point into the small table, which it returns.
+  Tables add_up(Range steps) {
+    for (const Id bag : used_) places_[bag] = -1;
+    used_.clear();
+    const auto& windows = plan_.windows.list;
+    const Index end = std::min(steps.last * plan_.windows_per_step, std::ssize(windows));
+    for (Index w = steps.first * plan_.windows_per_step; w < end; ++w) {
+      for (int position = windows[w].first; position < windows[w].last; ++position) {
+        Id& place = places_[tokens_[position]];
+        if (place < 0) {
+          place = static_cast<Id>(used_.size());
+          used_.push_back(tokens_[position]);
+        }
+        plan_.windows.tokens[position] = place;
+      }
+    }
+    std::fill_n(values_.get(), std::ssize(used_) * stride_, 0.0F);
+    for_each_row([&](Index place, Id row, float weight) HWY_ATTR {
+      add_scaled(now(place), weight, tables_.input.values + row * stride_, stride_);
+    });
+    std::copy_n(now(0), std::ssize(used_) * stride_, before(0));
+    return {{values_.get()}, tables_.output, tables_.width};
+  }
+
+  /// As in fastText, each row gets the whole change. The weights add up to 1, so the bag does too.
+  void spread_changes() {
+    add_scaled(now(0), -1, before(0), std::ssize(used_) * stride_);
+    for_each_row([&](Index place, Id row, float /*weight*/) HWY_ATTR {
+      add_scaled(tables_.input.values + row * stride_, tables_.input.rate_scale(row), now(place),
+                 stride_);
+    });
+  }
+
+ private:
+  float* now(Index place) const { return values_.get() + place * stride_; }
+  float* before(Index place) const { return now(std::ssize(used_) + place); }
+
+  template <class Visit>
+  HWY_INLINE void for_each_row(const Visit& visit) const {
+    const auto entries = [&](Index place) {
+      return place < std::ssize(used_)
+                 ? Range{bags_.starts[used_[place]], bags_.starts[used_[place] + 1]}
+                 : Range{};
+    };
+    for (Index place = 0; place < std::ssize(used_); ++place) {
+      const Range own = entries(place);
+      const Range next = entries(place + 1);
+      for (Index i = 0; i < std::max(own.size(), next.size()); ++i) {
+        if (i < next.size())
+          nn::kernels::prefetch(tables_.input.values + bags_.columns[next.first + i] * stride_,
+                                stride_);
+        if (i < own.size())
+          visit(place, bags_.columns[own.first + i], bags_.weights[own.first + i]);
+      }
+    }
+  }
+
+  Plan& plan_;
+  const nn::Entries& bags_;
+  Tables tables_;
+  Index stride_;
+  std::vector<Id> tokens_;  // As they were: numbers of bags.
+  std::vector<Id> places_;  // Of each bag in the small table, or -1.
+  std::vector<Id> used_;
+  nn::Buffer values_;
+};
+
+}  // namespace models::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,145 @@
+// fastText's .bin: its settings, its words, a table of the words' and the n-grams' rows, and an
+// output table.
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "models/formats/readers.hpp"
+#include "models/model/ngram_vectors.hpp"
+#include "nn/cpu/kernels.hpp"
+#include "nn/cpu/parallel.hpp"
+#include "nn/io/fields.hpp"
+
+namespace models {
+namespace {
+using nn::Index;
+
+class Cursor {
+ public:
+  Cursor(std::string_view bytes, std::string name) : rest_(bytes), name_(std::move(name)) {}
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw nn::Error("cannot read {}: {}", name_, cause);
+  }
+
+  std::string_view take(std::size_t count) {
+    if (count > rest_.size()) fail("it is a fastText model that was cut short");
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  template <class Number>
+  Number number() {
+    Number value{};
+    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    return value;
+  }
+
+  std::string word() {
+    std::string text(take(rest_.find('\0')));
+    take(1);
+    return text;
+  }
+
+  nn::Safetensors::Array matrix(Index dimensions) {
+    const auto rows = number<std::int64_t>();
+    if (number<std::int64_t>() != dimensions || rows < 0 || rows > 2 * most_vector_words)
+      fail("it is a fastText model whose tables do not fit its settings");
+    return {"F32", {rows, dimensions}, take(rows * dimensions * 4)};
+  }
+
+ private:
+  std::string_view rest_;
+  std::string name_;
+};
+
+nn::Json read_fasttext_settings(Cursor& file) {
+  file.take(4);
+  if (const auto version = file.number<std::int32_t>(); version != 11 && version != 12)
+    file.fail(
+        fmt::format("it is a fastText model of version {}, and only 11 and 12 are known", version));
+  nn::Json settings;
+  for (const char* name : {"dim", "ws", "epoch", "minCount", "neg", "wordNgrams", "loss", "model",
+                           "bucket", "minn", "maxn", "lrUpdateRate"})
+    settings[name] = file.number<std::int32_t>();
+  settings["t"] = file.number<double>();
+  if (settings["dim"] < 1 || settings["dim"] > most_vector_dimensions || settings["maxn"] > 1000)
+    file.fail("it is a fastText model whose settings are out of range");
+  return settings;
+}
+
+// Also passes over the labels of a supervised model, and the list of what pruning kept.
+Vocabulary read_fasttext_words(Cursor& file, nn::Json& settings) {
+  const auto entries = file.number<std::int32_t>();
+  file.take(8);
+  settings["tokens"] = file.number<std::int64_t>();
+  const auto pruned = file.number<std::int64_t>();
+  std::vector<std::string> words;
+  std::vector<Index> counts;
+  for (std::int32_t i = 0; i < entries; ++i) {
+    words.push_back(file.word());
+    counts.push_back(std::max<Index>(file.number<std::int64_t>(), 0));
+    file.take(1);
+  }
+  file.take(8 * std::clamp<Index>(pruned, 0, most_vector_words));
+  return Vocabulary(std::move(words), std::move(counts));
+}
+
+}  // namespace
+
+bool is_fasttext(std::string_view start) { return start.starts_with("\xba\x16\x4f\x2f"); }
+
+VectorFile read_fasttext(std::string_view bytes, const std::shared_ptr<const void>& owner,
+                         const std::string& name) {
+  Cursor file(bytes, name);
+  nn::Json settings = read_fasttext_settings(file);
+  const Vocabulary words = read_fasttext_words(file, settings);
+  constexpr int supervised = 3;
+  if (file.number<char>() != 0)
+    file.fail("it is a quantised fastText model (.ftz); use the .bin that it was made from");
+  if (settings["model"] == supervised)
+    file.fail(
+        "it is a supervised fastText model, a classifier; use the .vec file that comes with it");
+  const auto width = settings["dim"].get<Index>();
+  const auto input = file.matrix(width);
+  file.take(1);
+  const auto output = file.matrix(width);
+  if (words.size() == 0 || input.shape[0] != words.size() + settings["bucket"].get<Index>() ||
+      settings["bucket"] < 0)
+    file.fail("it is a fastText model whose tables do not fit its words");
+
+  const std::string_view own_rows = input.bytes.substr(0, words.size() * width * 4);
+  const auto ngrams = std::make_shared<const NgramVectors>(
+      NgramVectors{{settings["minn"].get<int>(), settings["maxn"].get<int>()},
+                   {},
+                   false,
+                   width,
+                   input.bytes.substr(own_rows.size()),
+                   owner});
+  std::vector<float> values(words.size() * width);
+  std::memcpy(values.data(), own_rows.data(), own_rows.size());
+  nn::parallel_ranges(words.size(), 20 * width, [&](Index first, Index last) {
+    for (Index id = first; id < last; ++id) {
+      const auto row = std::span(values).subspan(id * width, width);
+      const Index count =
+          1 + (words.word(id) == "</s>" ? 0 : ngrams->add_rows(words.word(id), row));
+      for (float& value : row) value /= static_cast<float>(count);
+    }
+  });
+  if (!nn::kernels::all_finite(values))
+    file.fail("it is a fastText model with values that are not finite numbers");
+
+  // What only fastText uses, for `convert` to pass on.
+  nn::Safetensors rest{
+      {{"fasttext/input", {"F32", {words.size(), width}, own_rows}}, {"fasttext/output", output}},
+      {{"fasttext", settings.dump()}},
+      {owner},
+      name};
+  VectorFile result{WordVectors::owning(words, std::move(values), width), "fastText model", 0,
+                    rest.metadata};
+  result.model = std::make_shared<const nn::Safetensors>(std::move(rest));
+  if (ngrams->size() > 0 && ngrams->lengths.longest > 0) result.vectors.set_ngrams(ngrams);
+  return result;
+}
+
+}  // namespace models

@@ -1,0 +1,153 @@
+#include "models/formats/load.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include "models/formats/model_file.hpp"
+#include "models/formats/pipeline_file.hpp"
+#include "models/formats/readers.hpp"
+#include "models/formats/result_files.hpp"
+#include "models/io/bytes.hpp"
+#include "models/io/table.hpp"
+
+namespace models {
+namespace {
+using nn::Index;
+
+// A header's size of under 4 GB, then the header's JSON.
+bool is_safetensors(std::string_view start) {
+  return start.size() > 8 && start.substr(4, 5) == std::string_view("\0\0\0\0{", 5);
+}
+
+VectorFile from_model(const nn::Safetensors& file, const nn::Path& path) {
+  return file.metadata.contains("vectors") ? vector_file_of(file) : read_bare_table(file, path);
+}
+
+VectorFile read_any(Input& input, const nn::Path& path, Index size,
+                    Index limit = most_vector_words) {
+  const auto start = input.peek(9);
+  if (is_safetensors(start)) {
+    const auto all = std::make_shared<const std::string>(input.take_rest());
+    auto model = nn::Safetensors::parse(*all, input.name());
+    model.keep.push_back(all);
+    return from_model(model, path);
+  }
+  if (start.starts_with("\x93NUMPY")) return read_npy(input, path);
+  if (start.size() > 8 && start.find_first_not_of('\0') == std::string::npos)
+    throw input.error("it starts with nothing but zero bytes");
+  if (is_fasttext(start)) {
+    const auto all = std::make_shared<const std::string>(input.take_rest());
+    return read_fasttext(*all, all, input.name());
+  }
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff"))
+    throw input.error("byte 0 marks it as UTF-16; save it as UTF-8");
+  if (start.starts_with("\uFEFF")) input.skip(3);
+  if (auto file = read_projector(input, path)) return std::move(*file);
+  if (auto file = read_vector_table(input)) return std::move(*file);
+  return read_word2vec(input, size, limit);
+}
+
+std::string quoted_for_shell(const std::string& text) {
+  if (text.find_first_not_of(
+          "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-") ==
+      std::string::npos)
+    return text;
+  std::string quoted = "'";
+  for (const char byte : text) quoted += byte == '\'' ? R"('\'')" : std::string(1, byte);
+  return quoted + "'";
+}
+
+// Notes on a model are passed over, and so is the same model in another format.
+VectorFile read_archive(ByteReader& bytes, const nn::Path& path,
+                        const std::function<std::string_view()>& read) {
+  std::vector<std::string> members;
+  std::optional<VectorFile> found;
+  std::exception_ptr failure;
+  do {
+    const nn::Path name = bytes.name().substr(
+        (path == "-" ? std::string("standard input") : path.string()).size() + 1);
+    if (is_documentation(name) || name.extension() == ".json") continue;
+    members.push_back(name);
+    if (members.size() > 1) continue;
+    try {
+      Input input(read, bytes.name());
+      found = read_any(input, bytes.name(), 0);
+    } catch (const nn::Error&) {
+      failure = std::current_exception();
+    }
+  } while (bytes.next_file());
+  if (members.empty()) throw nn::Error("{} holds no vectors", path.string());
+  if (failure && members.size() == 1) std::rethrow_exception(failure);
+  const auto model_of = [](const nn::Path& name) {
+    return unpacked_name(name).replace_extension();
+  };
+  if (found && std::ranges::count(members, model_of(members[0]), model_of) == std::ssize(members))
+    return std::move(*found);
+  throw nn::Error("{} holds several files: {}. Open one with: {} {} {} | vectors info -",
+                  path.string(), quoted_names(members),
+                  path.extension() == ".zip" ? "unzip -p" : "tar -xOf", quoted_for_shell(path),
+                  quoted_for_shell(members[0]));
+}
+
+}  // namespace
+
+VectorFile collected(std::vector<std::string> words, std::vector<float> values, Index dimensions,
+                     std::string format, bool skips_empty) {
+  const Vocabulary all(std::move(words));
+  VectorFile file{WordVectors::owning(all, std::move(values), dimensions), std::move(format)};
+  std::vector<bool> kept(all.size());
+  for (Index row = 0; row < all.size(); ++row) {
+    const bool is_empty = skips_empty && (all.word(row).empty() || all.word(row).ends_with('\n'));
+    kept[row] = !is_empty && all.find(all.word(row)) == row;
+    if (!kept[row]) ++(is_empty ? file.skipped_rows : file.repeated_words);
+  }
+  if (file.skipped_rows == all.size()) throw nn::Error("no row of the vectors has a word");
+  if (file.skipped_rows + file.repeated_words > 0) file.vectors = file.vectors.only(kept);
+  return file;
+}
+
+VectorFile vector_file_of(const nn::Safetensors& model) {
+  return {read_vectors(model), "safetensors", 0, model.metadata,
+          std::make_shared<const nn::Safetensors>(model)};
+}
+
+nn::Safetensors as_model_file(const WordVectors& vectors, const VectorFile& source) {
+  nn::Safetensors model;
+  add_vectors(model, vectors);
+  if (const auto pipeline = source.model ? read_pipeline(*source.model) : std::nullopt)
+    add_pipeline(model, *pipeline);
+  const bool is_whole = vectors.values().data() == source.vectors.values().data() &&
+                        vectors.size() == source.vectors.size();
+  if (source.metadata.contains("fasttext") && is_whole) {
+    model.metadata["fasttext"] = source.metadata.at("fasttext");
+    for (const char* name : {"fasttext/input", "fasttext/output"})
+      model.arrays[name] = source.model->array(name, "F32");
+  }
+  return model;
+}
+
+VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& poll, Index limit) {
+  std::error_code ignored;
+  const bool is_projector_folder =
+      !exists(model_path(path), ignored) && exists(path / "vectors.tsv", ignored);
+  const nn::Path file = is_projector_folder ? path / "vectors.tsv" : model_path(path);
+  const bool regular = is_regular_file(file, ignored);
+  std::string start(9, ' ');
+  if (regular) std::ifstream(file).read(start.data(), std::ssize(start));
+  if (is_safetensors(start)) return from_model(nn::Safetensors::open(file), file);
+  if (is_fasttext(start)) {
+    const auto mapped = std::make_shared<const nn::MappedFile>(file);
+    return read_fasttext(mapped->bytes(), mapped, file.string());
+  }
+
+  ByteReader bytes(file);
+  const auto read = [&] {
+    poll();
+    return bytes.read();
+  };
+  if (bytes.is_in_archive()) return read_archive(bytes, file, read);
+  Input input(read, bytes.name());
+  return read_any(input, file, regular ? static_cast<Index>(file_size(file)) : 0, limit);
+}
+
+}  // namespace models

@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "models/io/records.hpp"
+#include "models/io/table.hpp"
+#include "models/io/unicode.hpp"
+
+namespace models {
+namespace {
+
+using Json = nlohmann::json;
+
+bool is_surrogate(std::string_view text, std::string_view second_digits) {
+  return text.size() >= 6 && (text.starts_with("\\ud") || text.starts_with("\\uD")) &&
+         second_digits.find(text[3]) != std::string::npos;
+}
+
+// Python writes two things that JSON forbids: NaN or Infinity, and half of an emoji that was cut.
+std::string repaired(std::string_view text) {
+  std::string result;
+  for (bool in_string = false; !text.empty();) {
+    std::size_t size = text[0] == '\\' ? std::min<std::size_t>(2, text.size()) : 1;
+    std::string_view replacement = text.substr(0, size);
+    if (text[0] == '"') in_string = !in_string;
+    if (is_surrogate(text, "89abAB") && is_surrogate(text.substr(6), "cdefCDEF")) {
+      replacement = text.substr(0, size = 12);
+    } else if (is_surrogate(text, "89abcdefABCDEF")) {
+      size = 6;
+      replacement = " ";
+    }
+    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+      if (in_string || !text.starts_with(word)) continue;
+      size = word.size();
+      replacement = "null";
+    }
+    result += replacement;
+    text.remove_prefix(size);
+  }
+  return result;
+}
+
+Json parse(std::string_view text) {
+  Json json = Json::parse(text, nullptr, false);
+  return json.is_discarded() ? Json::parse(repaired(text), nullptr, false) : json;
+}
+
+// A line of JSON Lines may be an array too: a list of tokens.
+bool starts_as_array(TextReader& reader) {
+  const std::string_view start = trim(reader.peek());
+  if (!start.starts_with('[')) return false;
+  const std::string_view inside = trim(start.substr(1));
+  if (inside.starts_with('{') || inside.starts_with('[')) return true;
+  const std::size_t end = start.find('\n');
+  return end == std::string::npos ? unpacked_name(reader.name()).extension() == ".json"
+                                  : !trim(start.substr(0, end)).ends_with(']');
+}
+
+// Gives the text and the line of each record, without holding more than one.
+void for_each_record(TextReader& reader,
+                     const std::function<void(std::string_view, nn::Index)>& visit) {
+  const int outside = starts_as_array(reader) ? 1 : 0;
+  int depth = 0;
+  bool in_string = false;
+  bool is_escaped = false;
+  nn::Index line = 1;
+  nn::Index first_line = 1;
+  std::string record;
+  const auto end_record = [&] {
+    if (!trim(record).empty()) visit(record, first_line);
+    record.clear();
+  };
+  for (std::string_view block; !(block = reader.read()).empty();) {
+    for (const char byte : block) {
+      line += byte == '\n' ? 1 : 0;
+      if (in_string && byte != '\n') {
+        in_string = is_escaped || byte != '"';
+        is_escaped = !is_escaped && byte == '\\';
+        record += byte;
+        continue;
+      }
+      const bool was_outside = depth < outside;
+      depth += byte == '[' || byte == '{' ? 1 : byte == ']' || byte == '}' ? -1 : 0;
+      const bool separates = depth == outside && byte == (outside == 1 ? ',' : '\n');
+      if (in_string || separates || (was_outside != (depth < outside) && outside == 1)) {
+        end_record();
+      } else if (!record.empty() || (byte != ' ' && byte != '\n')) {
+        if (record.empty()) first_line = line;
+        record += byte;
+      }
+      in_string = byte == '"';
+    }
+    if (record.size() > longest_record) {
+      throw nn::Error("{} line {} is longer than {} MiB, the limit for one record", reader.name(),
+                      first_line, longest_record >> 20);
+    }
+  }
+  end_record();
+  if (depth != 0) throw nn::Error("{} is cut short: its JSON array never ends", reader.name());
+}
+
+bool is_word(const Json& value) { return value.is_string() || value.is_number(); }
+
+bool is_text(const Json& value) {
+  return is_word(value) || (value.is_array() && std::ranges::all_of(value, is_word));
+}
+
+std::string text_of(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+std::string field_names(const Json& record) {
+  std::vector<std::string> names;
+  for (const auto& item : record.items()) names.push_back(item.key());
+  return quoted_names(names);
+}
+
+}  // namespace
+
+bool starts_as_json_lines(std::string_view start) {
+  start = start.substr(std::min(start.find_first_not_of(" \t\n"), start.size()));
+  if (!start.starts_with('{')) return false;
+  // The first line may be longer than what has been read.
+  const std::size_t end = start.find('\n');
+  return (end == std::string::npos && start.starts_with("{\"")) ||
+         parse(start.substr(0, end)).is_object();
+}
+
+void read_json_records(TextReader& reader, const Selection& selection, const RecordSink& sink) {
+  std::optional<std::string> name = selection.column;
+  bool found = false;
+  std::optional<std::string> other_fields;
+  for_each_record(reader, [&](std::string_view source, nn::Index line) {
+    Json record = parse(source);
+    if (record.is_discarded()) {
+      throw nn::Error(
+          "{} line {} is not valid JSON; if the file is plain text, set corpus.format to \"text\"",
+          reader.name(), line);
+    }
+    Record result{.line = line};
+    for (const std::string& key : selection.keys) {
+      const auto entry = record.find(key);
+      if (entry == record.end() && !found)
+        throw nn::Error("{} has no field \"{}\"; set corpus.group_by or order_by to one of {}",
+                        reader.name(), key, field_names(record));
+      result.keys.push_back(entry == record.end() || entry->is_null() ? "" : text_of(*entry));
+    }
+    const Json* value = &record;
+    if (record.is_object()) {
+      for (const std::string& key : selection.keys) record.erase(key);
+      if (!name && record.contains("text")) name = "text";
+      if (!name && record.size() > 1) {
+        throw nn::Error("{} has several fields; set corpus.column to one of {}", reader.name(),
+                        field_names(record));
+      }
+      const auto entry = name ? record.find(*name) : record.begin();
+      if (entry == record.end() && !other_fields) other_fields = field_names(record);
+      value = entry == record.end() ? nullptr : &*entry;
+    }
+    found = found || value != nullptr;
+    const bool is_empty = value == nullptr || value->is_null();
+    if (!is_empty && !is_text(*value)) {
+      throw nn::Error("{} line {} holds neither text nor a list of words{}", reader.name(), line,
+                      name ? fmt::format(" in the field \"{}\"", *name) : "");
+    }
+    if (!is_empty && value->is_array()) {
+      result.list.emplace();
+      for (const Json& item : *value) result.list->push_back(text_of(item));
+    } else if (!is_empty) {
+      result.text = text_of(*value);
+    }
+    sink(result);
+  });
+  if (name && !found && other_fields) {
+    throw nn::Error("{} has no field \"{}\"; set corpus.column to one of {}", reader.name(), *name,
+                    *other_fields);
+  }
+}
+
+}  // namespace models

@@ -1,0 +1,41 @@
+// One column of a table, or one field of JSON Lines.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/io/bytes.hpp"
+
+namespace models {
+
+/// What is wanted of each row.
+struct Selection {
+  /// A name in any letter case, or a number. It may be left out if there is only one besides the
+  /// keys, or a JSON field called "text".
+  std::optional<std::string> column{};
+  std::vector<std::string> keys{};  ///< Further columns, such as a session and a time.
+};
+
+struct Record {
+  std::string text{};
+  std::optional<std::vector<std::string>> list{};  ///< In place of `text`, for a JSON list.
+  std::vector<std::string> keys{};
+  nn::Index line = 0;
+};
+
+/// It may change the record.
+using RecordSink = std::function<void(Record&)>;
+
+/// Reads a CSV or TSV file. Its separator and header are found from its first rows.
+void read_table(TextReader& reader, const Selection& selection, bool prefer_tabs,
+                const RecordSink& sink);
+
+/// Whether a text starts with a line that is a JSON object.
+bool starts_as_json_lines(std::string_view start);
+
+/// Reads JSON Lines, or a JSON array of records.
+void read_json_records(TextReader& reader, const Selection& selection, const RecordSink& sink);
+
+}  // namespace models

@@ -1,0 +1,82 @@
+#include "models/query/documents.hpp"
+
+#include "models/formats/pipeline_file.hpp"
+#include "models/query/text_vectors.hpp"
+#include "nn/cpu/parallel.hpp"
+
+namespace models {
+namespace {
+
+Scan scan_as_trained(const VectorFile& model, CorpusOptions source, const FolderFilter& filter,
+                     const std::function<void(Index)>& progress, const Supply& supply) {
+  Pipeline pipeline =
+      (model.model ? read_pipeline(*model.model) : std::nullopt).value_or(foreign_pipeline());
+  source.tokenizer = pipeline.tokenizer;
+  source.stop_words = pipeline.stop_words;
+  source.phrases = {};
+  // In plain text, sentences would make each paragraph one record.
+  if (source.column && pipeline.unit == TextUnit::sentence) source.unit = TextUnit::sentence;
+  CorpusBuilder builder(source, progress);
+  builder.read(supply, filter);
+  return std::move(builder).finish(std::move(pipeline.phrases), true);
+}
+
+}  // namespace
+
+Documents::Documents(const VectorFile& model, CorpusOptions source, const FolderFilter& filter,
+                     const std::function<void(Index)>& progress, const Supply& supply)
+    : lexicon_(model),
+      scan_(scan_as_trained(model, std::move(source), filter, progress, supply)),
+      rows_(scan_.counts.size(), -1),
+      size_(scan_.leading_records) {
+  for (Id id = 0; id < std::ssize(rows_); ++id) {
+    if (scan_.counts[id] > 0) rows_[id] = lexicon_.find_or_build(scan_.words.word(id)).value_or(-1);
+    if (rows_[id] < 0) unknown_tokens_ += scan_.counts[id];
+  }
+  scan_.spool.for_each([&](const std::vector<Id>& ids) {
+    for (const Id id : ids) size_ += id < 0 ? -1 - Index{id} : 0;
+  });
+}
+
+Index Documents::embed(const std::function<void(std::span<const float>)>& sink) const {
+  const WordVectors& vectors = lexicon_.vectors();
+  const TextVectors texts(vectors);
+  const Index width = vectors.dimensions();
+  std::vector<Index> rows;
+  std::vector<Index> ends{0};
+  std::vector<float> values;
+  Index empty = 0;
+
+  const auto flush = [&] {
+    const Index count = std::ssize(ends) - 1;
+    values.resize(count * width);
+    nn::parallel_ranges(
+        count, width * (1 + std::ssize(rows) / (count + 1)), [&](Index first, Index last) {
+          for (Index i = first; i < last; ++i)
+            texts.embed(vectors, std::span(rows).subspan(ends[i], ends[i + 1] - ends[i]),
+                        std::span(values).subspan(i * width, width));
+        });
+    sink(values);
+    rows.clear();
+    ends = {0};
+  };
+  const auto end_records = [&](Index count) {
+    constexpr Index batch = 1 << 20;  // Tokens and values.
+    for (Index i = 0; i < count; ++i) {
+      empty += ends.back() == std::ssize(rows) ? 1 : 0;
+      ends.push_back(std::ssize(rows));
+      if (std::ssize(rows) + std::ssize(ends) * width > batch) flush();
+    }
+  };
+  end_records(scan_.leading_records);
+  scan_.spool.for_each([&](const std::vector<Id>& ids) {
+    for (const Id id : ids) {
+      if (id < 0) end_records(-1 - Index{id});
+      if (id >= 0 && rows_[id] >= 0) rows.push_back(rows_[id]);
+    }
+  });
+  flush();
+  return empty;
+}
+
+}  // namespace models
