@@ -12,4 +12,5 @@
 #include "models/project/tsne.hpp"
 #include "models/query/documents.hpp"
 #include "models/query/predictor.hpp"
+#include "models/query/questions.hpp"
 #include "models/run/run.hpp"

@@ -5,7 +5,7 @@
 
 #include "models/corpus/supply.hpp"
 #include "models/engines/engine.hpp"
-#include "models/formats/load.hpp"
+#include "models/model/trained_model.hpp"
 #include "models/trace/snapshots.hpp"
 #include "models/train/loss_probe.hpp"
 #include "models/train/resolve.hpp"
@@ -13,7 +13,6 @@
 
 namespace models {
 
-class OldVectors;
 struct Preparation;
 struct Inspection;
 
@@ -21,23 +20,32 @@ class Training;
 
 /// A model in memory, in place of the file that `training.start_from` names.
 struct GivenStart {
-  VectorFile model;
+  TrainedModel model;
   /// Its words and counts stay, and its training simply goes on. Otherwise it is extended.
   bool keeps_vocabulary = false;
   bool spares_old_words = true;  ///< Whether words learn only as far as their evidence is new.
 };
 
+/// A run that goes on. What the config leaves unset is that run's, so today's defaults play no
+/// part.
+struct ResumedRun {
+  Config config;
+  bool is_format_1 = false;  ///< Whose runs read their corpus a little differently.
+};
+
+ResumedRun resumed_run(const nn::Safetensors& checkpoint);
+
 struct TrainingOptions {
   RecordSupply records{};  ///< Either of these takes the place of `corpus.path`.
   TextSupply texts{};
   std::optional<GivenStart> start{};
+  std::optional<ResumedRun> resumed{};
   /// Asked now and then during reading and set-up, with the tokens so far. False cancels.
   std::function<bool(Index tokens)> on_setup{};
 
   std::function<void(Training&)> on_epoch{};  ///< Called after each.
-  bool keeps_untrained = false;   ///< A word that nothing trained gets zeros, and is not left out.
-  bool takes_snapshots = false;   ///< Of the frequent words' vectors, as the report shows them.
-  bool resumes_format_1 = false;  ///< Whose runs read their corpus a little differently.
+  bool keeps_untrained = false;  ///< A word that nothing trained gets zeros, and is not left out.
+  bool takes_snapshots = false;  ///< Of the frequent words' vectors, as the report shows them.
   Cluster cluster{};
 };
 
@@ -45,9 +53,6 @@ struct TrainingOptions {
 struct Cancelled : nn::Error {
   using Error::Error;
 };
-
-/// The resolved config in a checkpoint or a model file.
-Config stored_config(const nn::Safetensors& file);
 
 /// It shares nothing with other trainings, threads included, so several may go on at once.
 class Training {
@@ -79,8 +84,12 @@ class Training {
   /// One row for each word of the corpus, trained or not.
   nn::Tensor vectors();
 
-  /// The result: the same without the words that a finished run never trained.
+  /// The same without the words that a finished run never trained.
   WordVectors word_vectors();
+
+  /// The model as it is now. Further training does not change it.
+  TrainedModel result();
+  std::string python_notes;  ///< For the result.
   Index untrained_words() const { return untrained_words_; }
 
   /// Why a finished run's vectors should not be trusted, with the setting to change; or nothing.
@@ -95,12 +104,6 @@ class Training {
   /// What run.json says, apart from the config and the time.
   nn::Json summary() const;
 
-  /// The contents of model.safetensors, with views of the weights.
-  nn::Safetensors model_file();
-
-  /// Further metadata for that file.
-  std::map<std::string, std::string> metadata;
-
   /// All that `resume` needs, with views of the weights.
   nn::Safetensors checkpoint();
 
@@ -113,7 +116,7 @@ class Training {
  private:
   void check_ranks_agree() const;
   void end_epoch(nn::Progress& progress);
-  void score_sessions(nn::Progress& progress);
+  void add_scores(nn::History& history);
   void choose_result();
   void finish();
 
@@ -126,16 +129,13 @@ class Training {
   std::unique_ptr<Engine> engine_;
   nn::Progress resting_;
   nn::Progress* progress_ = &resting_;  // The engine's own while it runs.
-  Index inherited_words_ = 0;
-  Index uncounted_words_ = 0;
   Index untrained_words_ = 0;
-  bool start_is_trained_ = true;
-  std::unique_ptr<OldVectors> old_vectors_;
   std::optional<LossProbe> probe_;
-  nn::Tensor final_vectors_;
+  nn::Tensor vectors_;  // Between epochs and after the last, once they have been asked for.
   std::optional<WordVectors> result_;
   std::vector<Measure> measures_;
   std::string warning_;
+  bool is_between_epochs_ = false;
   bool reproducible_ = false;  // All of it, what came before a checkpoint too.
 };
 

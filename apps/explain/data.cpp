@@ -43,18 +43,19 @@ void vocabulary(Page& page, const models::Vocabulary& words) {
 
 // The bag of the longest among the first words.
 void subwords(Page& page, const models::Corpus& corpus) {
-  const nn::Entries& bags = corpus.subwords()->bags;
+  const nn::Entries& bags = corpus.bags().of_words();
+  const models::Ngrams& ngrams = corpus.bags().ngrams();
   const auto size = [&](Index word) { return bags.starts[word + 1] - bags.starts[word]; };
   Index word = 0;
   for (Index id = 0; id < std::min<Index>(corpus.vocabulary().size(), 200); ++id)
     word = size(id) > size(word) ? id : word;
-  page.say(
-      fmt::format("With subwords, a word is a bag of rows: its own, and one for each run of {} to "
-                  "{} characters that another word has too, where < and > mark its ends. There are "
-                  "{} such n-grams. The "
-                  "vector of \"{}\" is the sum of these rows, each times its weight:",
-                  corpus.subwords()->lengths.shortest, corpus.subwords()->lengths.longest,
-                  with_commas(corpus.subwords()->ngrams.size()), page.word(word)));
+  page.say(fmt::format(
+      "With subwords, a word is a bag of rows: its own, and one for each run of {} to "
+      "{} characters{}, where < and > mark its ends. There are {} rows for such n-grams. The "
+      "vector of \"{}\" is the sum of these rows, each times its weight:",
+      ngrams.lengths.shortest, ngrams.lengths.longest,
+      ngrams.buckets > 0 ? "" : " that another word has too", with_commas(ngrams.size()),
+      page.word(word)));
   Table table{{"row", "weight"}};
   for (Index i = bags.starts[word]; i < bags.starts[word + 1]; ++i)
     table.push_back({page.word(bags.columns[i]), number(bags.weights[i])});
@@ -161,7 +162,7 @@ void explain_data(Page& page, models::Training& training, const models::WordExam
   const models::WordExamples words(batch, objective, page.vocabulary_size());
   sentences(page, training.corpus());
   vocabulary(page, training.corpus().vocabulary());
-  if (training.corpus().subwords()) subwords(page, training.corpus());
+  if (!training.corpus().bags().are_plain()) subwords(page, training.corpus());
   examples(page, training, batch, words);
   one_hots(page, followed);
 }

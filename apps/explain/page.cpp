@@ -37,9 +37,8 @@ void Page::table(const Table& rows, std::string_view alignment, const std::strin
 }
 
 std::string Page::word(nn::Index row) const {
-  if (corpus_.subwords()) return shortened(printable(corpus_.row_name(row)), 13);
-  const nn::Index block = row / vocabulary_.size();
-  const std::string text = printable(vocabulary_.word(row % vocabulary_.size()));
+  const nn::Index block = row / corpus_.bags().rows();
+  const std::string text = printable(corpus_.bags().row_name(row % corpus_.bags().rows()));
   return block == 0 ? shortened(text, 13) : fmt::format("{}#{}", shortened(text, 11), block + 1);
 }
 

@@ -6,6 +6,7 @@ find_package(nanobind 2 CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NB_DOMAIN wordloom)
+set_target_properties(nanobind-static PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
 wordloom_sources(_core ${sources})
 target_link_libraries(_core PRIVATE wordloom::cli)
 target_compile_definitions(_core PRIVATE WORDLOOM_VERSION="${PROJECT_VERSION}")

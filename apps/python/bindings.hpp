@@ -24,12 +24,26 @@ namespace python {
 namespace nb = nanobind;
 using nn::Index;
 
-/// Vectors, with all that their file holds. Python's lock guards the parts that are made on demand.
+/// A trained model, which never changes. Python's lock guards the parts that are made on demand.
 struct Model {
-  models::VectorFile file;
-  std::vector<double> scales{};
-  std::shared_ptr<const models::Predictor> predictor{};
+  models::TrainedModel trained;
+  std::optional<models::Questions> asked{};
+  std::optional<models::Predictor> predicting{};
+
+  const models::Questions& questions() { return asked ? *asked : asked.emplace(trained); }
+  const models::Predictor& predictor() {
+    return predicting ? *predicting : predicting.emplace(trained);
+  }
 };
+
+/// A NumPy array of floats, as it is given; and one that is handed back.
+template <int axes>
+using Given = nb::ndarray<const float, nb::ndim<axes>, nb::c_contig, nb::device::cpu>;
+using Array = nb::ndarray<nb::numpy, float>;
+
+/// An array on memory that `owner` keeps alive.
+Array array_of(const float* values, std::vector<std::size_t> shape,
+               std::shared_ptr<const void> owner);
 
 /// Takes Python's lock for as long as it lives.
 class Lock {
@@ -88,7 +102,8 @@ class Iterated {
   bool are_texts_;
 };
 
-void bind_vectors(nb::module_& module);
+void bind_model(nb::module_& module);
+void bind_rows(nb::module_& module);
 void bind_training(nb::module_& module);
 
 }  // namespace python

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "apps/python/bindings.hpp"
+#include "nn/train/model.hpp"
 
 namespace python {
 namespace {
@@ -12,19 +13,35 @@ void wait_if_exiting() {
   while (Py_IsInitialized() == 0) pause();
 }
 
+// The class in errors.py.
+const char* python_class(const nn::Error& error) {
+  if (dynamic_cast<const models::UnknownWord*>(&error) != nullptr) return "UnknownKeyError";
+  if (dynamic_cast<const nn::CutShort*>(&error) != nullptr) return "CutShortError";
+  return dynamic_cast<const nn::Diverged*>(&error) != nullptr ? "DivergedError" : "Error";
+}
+
 // A message may quote bytes that are not UTF-8.
-void raise_error(const std::exception_ptr& thrown, void* type) {
+void raise_error(const std::exception_ptr& thrown, void* errors) {
   try {
     std::rethrow_exception(thrown);
   } catch (const nn::Error& error) {
     const std::string_view text = error.what();
     const nb::object message =
         nb::steal(PyUnicode_DecodeUTF8(error.what(), std::ssize(text), "replace"));
-    PyErr_SetObject(static_cast<PyObject*>(type), message.ptr());
+    PyErr_SetObject(nb::getattr(static_cast<PyObject*>(errors), python_class(error)).ptr(),
+                    message.ptr());
   }
 }
 
 }  // namespace
+
+Array array_of(const float* values, std::vector<std::size_t> shape,
+               std::shared_ptr<const void> owner) {
+  using Owner = std::shared_ptr<const void>;
+  const nb::capsule capsule(new Owner(std::move(owner)),
+                            [](void* held) noexcept { delete static_cast<Owner*>(held); });
+  return {const_cast<float*>(values), shape.size(), shape.data(), capsule};
+}
 
 Lock::NotAtExit::NotAtExit() { wait_if_exiting(); }
 
@@ -45,9 +62,10 @@ void Interrupts::check() {
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   namespace nb = nanobind;
   nb::set_leak_warnings(false);
-  nb::object error = nb::module_::import_("wordloom.errors").attr("Error");
-  nb::register_exception_translator(python::raise_error, error.release().ptr());
+  nb::object errors = nb::module_::import_("wordloom.errors");
+  nb::register_exception_translator(python::raise_error, errors.release().ptr());
   module.attr("version") = WORDLOOM_VERSION;
-  python::bind_vectors(module);
+  python::bind_model(module);
+  python::bind_rows(module);
   python::bind_training(module);
 }

@@ -31,7 +31,7 @@ struct Job {
                .keeps_untrained = nb::cast<bool>(job.attr("keeps_untrained")),
                .takes_snapshots = reports};
     if (const nb::object start = job.attr("start"); !start.is_none()) {
-      options.start = {nb::cast<const Model&>(start).file,
+      options.start = {nb::cast<const Model&>(start).trained,
                        nb::cast<bool>(job.attr("keeps_vocabulary")),
                        nb::cast<bool>(job.attr("spares_old_words"))};
     }
@@ -96,8 +96,7 @@ class Runner {
  private:
   static Outcome outcome_of(Training& training) {
     const auto& series = training.progress().history.series;
-    return {
-        Model{models::vector_file_of(training.model_file())}, {series.begin(), series.end()}, {}};
+    return {Model{training.result()}, {series.begin(), series.end()}, {}};
   }
 
   void describe_keys(Training& training) const {
@@ -109,7 +108,7 @@ class Runner {
       return kept;
     };
     const Lock lock;
-    training.metadata["python"] = nb::cast<std::string>(
+    training.python_notes = nb::cast<std::string>(
         job_.describe_keys(in_vocabulary(job_.corpus.integers), in_vocabulary(job_.corpus.numerals),
                            training.task().words()));
   }

@@ -16,8 +16,9 @@
  * @property {{epochs: number[], series: Record<string, (number | null)[]>}} history
  * @property {{name: string, value: number}[]} references Levels to compare the loss with.
  * @property {number} dimensions
- * @property {{words: string[], isExact: boolean, vectors: string}} search Packed floats if exact, and
- *   else bytes, for as many of the words as fit.
+ * @property {{words: string[], isExact: boolean, vectors: string, factors: string, averageText: string}} search
+ *   `vectors` are packed floats if exact, and else bytes, for as many of the words as fit. Each has two
+ *   `factors`: what its values are multiplied by, and its weight in a sentence.
  * @property {{places: string, numbers: number[], order: number[]} | null} clusters Of a large map.
  * @property {{axes: number, explained: number[], mean: string, components: string, epochs: number[], frames: string[]}} map
  * @property {Neighbour[][]} neighbours Out of the whole vocabulary.
@@ -25,6 +26,7 @@
  * @property {number[]} counts
  * @property {string[]} words
  * @property {string[]} stopWords
+ * @property {number} phrasePasses
  *
  * @typedef {[word: number, similarity: number]} Neighbour
  *
@@ -56,8 +58,10 @@
  * @property {number} examples
  * @property {boolean} isSample
  *
- * @typedef {object} Answer A word or a sum that was asked about.
- * @property {{word: number, sign: number}[]} terms
+ * @typedef {{words: number[], sign: number}} Term A word, or the words of a sentence.
+ *
+ * @typedef {object} Answer A word, a sentence or a sum that was asked about.
+ * @property {Term[]} terms
  * @property {Neighbour[]} neighbours
  */
 

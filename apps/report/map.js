@@ -40,9 +40,14 @@ function mapNote(kind) {
   ].join(" ");
 }
 
+/** A sum of single words is drawn as arrows, and a sentence is not. @param {Answer | null} answer */
+function drawnTerms(answer) {
+  return answer?.terms.every(({ words }) => words.length === 1) ? answer.terms : [];
+}
+
 /** @param {Answer | null} answer */
 function sumNote(answer) {
-  if (!answer || answer.terms.length < 2 || answer.neighbours.length === 0) return "";
+  if (!answer || drawnTerms(answer).length < 2 || answer.neighbours.length === 0) return "";
   return [
     `The arrows take the sum step by step, and end at the cross. The dashed line leads on to the best answer, ${quoted(shortened(wordOf(answer.neighbours[0][0])))}.`,
     data.map.explained.length > 0
@@ -84,20 +89,20 @@ function startMap() {
   /** @type {number[]} */
   let marked = [];
   /** The marked words that are not on the map. @type {Map<number, number[]>} */
-  let guests = new Map();
+  let unmapped = new Map();
   /** On the screen, by word. @type {number[][]} */
   let points = [];
 
   const camera = startCamera(svg, onAxes.frames[lastTime], {
     redraw: draw,
-    focus: () => points[answer?.terms[0].word ?? -1],
+    focus: () => points[answer?.terms[0].words[0] ?? -1],
     onDeep: () => useLayout(onAxes),
   });
 
   /** @param {number} word @param {number} at A time between two frames. */
   function placeOf(word, at) {
-    const guest = guests.get(word);
-    if (guest) return guest;
+    const place = unmapped.get(word);
+    if (place) return place;
     const [before, after] = [Math.floor(at), Math.ceil(at)].map(
       (i) => (layout.frames[i] ?? layout.frames[0])[word],
     );
@@ -132,7 +137,7 @@ function startMap() {
 
   /** @param {View} view */
   function drawSum({ project }) {
-    const terms = answer?.terms ?? [];
+    const terms = drawnTerms(answer);
     const steps = sumArrows(layout.kind === "clusters" ? [] : terms, (word) =>
       placeOf(word, time),
     ).map((ends) => ends.map(project));
@@ -210,7 +215,7 @@ function startMap() {
       ),
     );
     drawLines(frame, axes);
-    const shown = [...mapped, ...guests.keys()];
+    const shown = [...mapped, ...unmapped.keys()];
     points = [];
     for (const word of shown) points[word] = seen.project(placeOf(word, time));
     const isFaint = (/** @type {number} */ word) =>
@@ -231,16 +236,16 @@ function startMap() {
       .attr("cy", (word) => points[word][1].toFixed(1))
       .attr("r", (word) => size(word) * Math.max(1 + 0.4 * points[word][2], 0.3))
       .attr("fill-opacity", (word) => (isFaint(word) ? 0.7 : 0.9))
-      .classed("chosen", (word) => answer?.terms.some((term) => term.word === word) ?? false)
+      .classed("chosen", (word) => answer?.terms.some((term) => term.words.includes(word)) ?? false)
       .filter((word) => !isSmall && marked.includes(word))
       .raise();
     drawSum(seen);
     drawLabels(seen, shown, isFaint);
   }
 
-  function placeGuests() {
-    guests = new Map(
-      marked.filter((word) => word >= mapped.length).map((word) => [word, layout.placeGuest(word)]),
+  function placeUnmapped() {
+    unmapped = new Map(
+      marked.filter((word) => word >= mapped.length).map((word) => [word, layout.placeOf(word)]),
     );
   }
 
@@ -252,7 +257,7 @@ function startMap() {
     element("pca").hidden = !onClusters && layout === onAxes;
     element("map-note").textContent = mapNote(layout.kind);
     element("sum-note").textContent = layout.kind === "clusters" ? "" : sumNote(answer);
-    placeGuests();
+    placeUnmapped();
     if (isNew) camera.reset(layout === onAxes && camera.isDeep);
   }
 
@@ -264,7 +269,7 @@ function startMap() {
     );
     const distance = (/** @type {number} */ word) =>
       Math.hypot(points[word][0] - x, points[word][1] - y);
-    const nearest = [...mapped, ...guests.keys()].reduce((a, b) =>
+    const nearest = [...mapped, ...unmapped.keys()].reduce((a, b) =>
       distance(b) < distance(a) ? b : a,
     );
     if (label) events.call("pick", undefined, label.word);
@@ -273,15 +278,16 @@ function startMap() {
 
   events.on("answer.map", (/** @type {Answer | null} */ given) => {
     answer = given;
-    const asked = answer?.terms.map((term) => term.word) ?? [];
-    const near = answer?.neighbours.slice(0, asked.length > 1 ? 1 : isSmall ? 3 : 10) ?? [];
+    const asked = answer?.terms.flatMap((term) => term.words) ?? [];
+    const summed = drawnTerms(answer).length;
+    const near = answer?.neighbours.slice(0, summed > 1 ? 1 : isSmall ? 3 : 10) ?? [];
     marked = [...asked, ...near.map(([word]) => word).filter((word) => word < heldCount)];
-    placeGuests();
-    const isPlane = asked.length > 2 && data.map.explained.length > 0;
+    placeUnmapped();
+    const isPlane = summed > 2 && data.map.explained.length > 0;
     if (isPlane) {
       player.finish();
       useLayout(planeLayout(asked));
-    } else if (asked.length > 1) {
+    } else if (summed > 1) {
       useLayout(onAxes);
     } else {
       useLayout(layout.kind === "plane" ? (onClusters ?? onAxes) : layout);

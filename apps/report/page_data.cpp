@@ -8,6 +8,7 @@
 #include "apps/common/terminal.hpp"
 #include "models/project/pca.hpp"
 #include "models/query/neighbours.hpp"
+#include "models/query/text_vectors.hpp"
 
 namespace cli {
 
@@ -29,11 +30,12 @@ Json short_list(std::span<const float> values, Index most = models::shown_values
 
 std::string packed_floats(std::span<const float> values) { return packed(nn::bytes_of(values)); }
 
-// A cosine ignores length, so each row may use the whole range of its bytes.
-void append_as_bytes(std::span<const float> row, std::string& bytes) {
+// Each row uses the whole range of its bytes. Returns the value that a byte of 1 stands for.
+float append_as_bytes(std::span<const float> row, std::string& bytes) {
   float largest = 1e-30F;
   for (const float value : row) largest = std::max(largest, std::abs(value));
   for (const float value : row) bytes += static_cast<char>(std::lround(value / largest * 127));
+  return largest / 127;
 }
 
 Json pass_data(const models::Pass& pass, Names& name, std::set<Index>& rows) {
@@ -62,7 +64,7 @@ Json pass_data(const models::Pass& pass, Names& name, std::set<Index>& rows) {
 Index Names::operator()(Index id) {
   if (id < 0) return id;
   const auto [place, is_new] = places_.try_emplace(id, std::ssize(list));
-  if (is_new) list.push_back(corpus_.row_name(id));
+  if (is_new) list.push_back(corpus_.bags().row_name(id));
   return place->second;
 }
 
@@ -109,19 +111,19 @@ Json neighbours_data(const models::WordVectors& vectors, const models::WordVecto
   return all;
 }
 
-Json network_data(const models::ForwardPasses& passes, Index block_rows, Names& name) {
+Json network_data(const models::ForwardPasses& forward, Index block_rows, Names& name) {
   std::set<Index> rows;
   Json passes = Json::array();
-  for (const models::Pass& pass : passes.passes) passes.push_back(pass_data(pass, name, rows));
-  const Index height = passes.table ? passes.table.rows() : 0;
+  for (const models::Pass& pass : forward.passes) passes.push_back(pass_data(pass, name, rows));
+  const Index height = forward.table ? forward.table.rows() : 0;
   for (Index row = 0; height <= small_table && row < height; ++row) rows.insert(row);
   Json table = Json::array();
   for (const Index row : rows)
-    table.push_back({row, name(row % block_rows), short_list(passes.table.row(row))});
+    table.push_back({row, name(row % block_rows), short_list(forward.table.row(row))});
   constexpr const char* kinds[] = {"rows",       "product",  "bias", "sum",
                                    "activation", "one_hots", "layer"};
   Json stages = Json::array();
-  for (const auto& [kind, layer, type, input, width, is_sequence, sources] : passes.stages) {
+  for (const auto& [kind, layer, type, input, width, is_sequence, sources] : forward.stages) {
     stages.push_back({{"kind", kinds[static_cast<int>(kind)]},
                       {"layer", printable(layer)},
                       {"type", type},
@@ -132,10 +134,10 @@ Json network_data(const models::ForwardPasses& passes, Index block_rows, Names& 
   }
   constexpr const char* objectives[] = {"softmax", "negative_sampling", "hierarchical_softmax",
                                         "other"};
-  return {{"objective", objectives[static_cast<int>(passes.objective)]},
+  return {{"objective", objectives[static_cast<int>(forward.objective)]},
           {"blocks", height / block_rows},
           {"height", height},
-          {"width", passes.table ? passes.table.columns() : 0},
+          {"width", forward.table ? forward.table.columns() : 0},
           {"table", std::move(table)},
           {"stages", std::move(stages)},
           {"passes", std::move(passes)}};
@@ -163,18 +165,26 @@ Json search_data(const models::WordVectors& vectors, const std::vector<std::stri
   for (; named < vectors.size() && (named < few || all_names < bytes / 3); ++named)
     all_names += name_bytes(order[named]);
   for (; all_names > bytes / 2; --named) all_names -= name_bytes(order[named - 1]);
-  const Index room = (bytes - all_names) * 3 / 4 / vectors.dimensions();
-  const bool is_exact = room >= 4 * named;
-  const Index held = std::min(room, named);
+  const Index room = (bytes - all_names) * 3 / 4;
+  const bool is_exact = room >= 4 * named * (vectors.dimensions() + 2);
+  const Index held = is_exact ? named : std::min(room / (vectors.dimensions() + 8), named);
+  const models::TextVectors texts(vectors);
+  std::vector<float> factors;
 
   std::string values;
   Json words = Json::array();
   for (Index i = 0; i < named; ++i) {
     words.push_back(printable(vectors.word(order[i])));
-    if (i < held && is_exact) values += nn::bytes_of(vectors.row(order[i]));
-    if (i < held && !is_exact) append_as_bytes(vectors.row(order[i]), values);
+    if (i >= held) continue;
+    if (is_exact) values += nn::bytes_of(vectors.row(order[i]));
+    factors.push_back(is_exact ? 1 : append_as_bytes(vectors.row(order[i]), values));
+    factors.push_back(texts.weight(order[i]));
   }
-  return {{"words", std::move(words)}, {"isExact", is_exact}, {"vectors", packed(values)}};
+  return {{"words", std::move(words)},
+          {"isExact", is_exact},
+          {"vectors", packed(values)},
+          {"factors", packed_floats(factors)},
+          {"averageText", packed_floats(texts.average_text())}};
 }
 
 }  // namespace cli

@@ -40,7 +40,7 @@ nn::Json map_data(const models::Training& training, std::span<const nn::Index> w
 nn::Json neighbours_data(const models::WordVectors& vectors, const models::WordVectors& mapped,
                          Names& name);
 
-nn::Json network_data(const models::ForwardPasses& passes, nn::Index block_rows, Names& name);
+nn::Json network_data(const models::ForwardPasses& forward, nn::Index block_rows, Names& name);
 
 /// The vectors that the page searches, in about this many bytes; and the names of the other words.
 /// `wanted` come first, and then the most frequent.

@@ -6,7 +6,7 @@
  * @typedef {object} Layout
  * @property {"axes" | "clusters" | "plane"} kind
  * @property {number[][][]} frames The places of the words on the map, at each epoch or just the last.
- * @property {(word: number) => number[]} placeGuest For a word that is not on the map.
+ * @property {(word: number) => number[]} placeOf For a word that is not on the map.
  * @property {number[][]} extents The least and the most of each axis.
  * @property {number[]} middle
  * @property {number} radius
@@ -16,16 +16,16 @@
  * @param {Layout["kind"]} kind
  * @param {number[][][]} frames
  * @param {number[][]} all The places that the view must hold.
- * @param {Layout["placeGuest"]} placeGuest
+ * @param {Layout["placeOf"]} placeOf
  * @returns {Layout}
  */
-function layoutOf(kind, frames, all, placeGuest) {
+function layoutOf(kind, frames, all, placeOf) {
   const extents = [0, 1, 2].map(
     (k) => /** @type {number[]} */ (d3.extent(all, (point) => point[k])),
   );
   const middle = extents.map(([low, high]) => (low + high) / 2);
   const radius = d3.max(all, (point) => Math.hypot(...point.map((value, k) => value - middle[k])));
-  return { kind, frames, placeGuest, extents, middle, radius: radius || 1 };
+  return { kind, frames, placeOf, extents, middle, radius: radius || 1 };
 }
 
 /** The vectors themselves, or their principal components. */
@@ -59,7 +59,7 @@ function clusterLayout(clusters) {
   const places = mapped.map((word) => [values[2 * word], values[2 * word + 1], 0]);
   /** @type {Layout} */
   const layout = layoutOf("clusters", [places], places, (word) => {
-    const near = nearestTo([{ word, sign: 1 }], mapped.length)
+    const near = nearestTo([{ words: [word], sign: 1 }], mapped.length)
       .slice(0, 5)
       .map(([one]) => one);
     // Halfway between two clusters would be nowhere, so only those on the nearest one's count.
@@ -107,13 +107,13 @@ function wheelColours(places) {
 
 /**
  * The arrows of a sum. In a - b + c, the step from b to a is taken again from c.
- * @param {Answer["terms"]} terms
+ * @param {Term[]} terms
  * @param {(word: number) => number[]} placeOf
  * @returns {number[][][]} Each arrow's start and end.
  */
 function sumArrows(terms, placeOf) {
-  const added = terms.filter((term) => term.sign > 0).map((term) => placeOf(term.word));
-  const taken = terms.filter((term) => term.sign < 0).map((term) => placeOf(term.word));
+  const added = terms.filter((term) => term.sign > 0).map((term) => placeOf(term.words[0]));
+  const taken = terms.filter((term) => term.sign < 0).map((term) => placeOf(term.words[0]));
   const origin = [0, 0, 0];
   let tip = added.pop() ?? origin;
   return d3.range(Math.max(added.length, taken.length)).flatMap((i) => {

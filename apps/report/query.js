@@ -1,5 +1,5 @@
 // From what is typed to words, by the rules of `vectors similar`.
-/* exported findWord, parseQuery, nearestSpellings */
+/* exported findWord, parseQuery, tokensOf, nearestSpellings */
 "use strict";
 
 /** Each word by its own spelling, and by that with composed accents. @type {Map<string, number>} */
@@ -34,16 +34,24 @@ function parseQuery(query) {
       else terms[terms.length - 1].text = `${terms[terms.length - 1].text} ${part}`.trim();
     }
   }
-  // Words side by side are added up, unless they are one phrase.
-  const filled = terms
-    .filter(({ text }) => text)
-    .flatMap(({ text, sign }) => {
-      const words = text.split(" ");
-      const isList =
-        findWord(text) === undefined && words.some((word) => findWord(word) !== undefined);
-      return (isList ? words : [text]).map((word) => ({ text: word, sign }));
-    });
+  const filled = terms.filter(({ text }) => text);
   return filled.length > 0 ? filled : [{ text: query.trim(), sign: 1 }];
+}
+
+/** A word or a name stays whole. A sentence loses its stop words, and gets its phrases. @param {string} text */
+function tokensOf(text) {
+  if (findWord(text) !== undefined || setting("corpus.tokenizer") === "items") return [text];
+  const bare = (/** @type {string} */ field) =>
+    findWord(field) === undefined ? field.replace(/^\p{P}+|\p{P}+$/gu, "") : field;
+  const tokens = text.split(" ").map(setting("corpus.tokenizer") === "whitespace" ? String : bare);
+  const kept = tokens.filter((token) => token && !data.stopWords.includes(token.toLowerCase()));
+  for (let pass = 0; pass < data.phrasePasses; ++pass) {
+    for (let i = 0; i + 1 < kept.length; ++i) {
+      const phrase = `${kept[i]}_${kept[i + 1]}`;
+      if (findWord(phrase) !== undefined) kept.splice(i, 2, phrase);
+    }
+  }
+  return kept.length > 0 ? kept : [text];
 }
 
 /** How many letters must be added, dropped or changed. @param {string} a @param {string} b */

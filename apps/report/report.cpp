@@ -74,8 +74,7 @@ Json history_data(const nn::History& history) {
 
 // With every "<" escaped, no text can end the script element that holds it.
 std::string script_safe(const Json& json) {
-  return absl::StrReplaceAll(json.dump(-1, ' ', false, Json::error_handler_t::replace),
-                             {{"<", "\\u003c"}});
+  return absl::StrReplaceAll(nn::to_text(json), {{"<", "\\u003c"}});
 }
 
 }  // namespace
@@ -149,7 +148,7 @@ void Report::write(const nn::ByteSink& sink) const {
   for (const Index id : words_) names(id);
   add("neighbours", neighbours_data(vectors, mapped_, names));
   const std::vector<std::string> listed = names.list;
-  add("network", network_data(passes_, training_.corpus().input_rows(), names));
+  add("network", network_data(passes_, training_.corpus().bags().rows(), names));
   for (std::string& name : names.list) name = printable(name);
   add("words", names.list);
   // A stop list may be huge, and its first words are the likeliest to be searched for.
@@ -157,6 +156,7 @@ void Report::write(const nn::ByteSink& sink) const {
   stop_words.resize(std::min<std::size_t>(stop_words.size(), 2000));
   for (std::string& word : stop_words) word = shortened(printable(word), 60);
   add("stopWords", stop_words);
+  add("phrasePasses", training_.corpus().pipeline().phrases.size());
   add("search", search_data(vectors, listed, std::max<Index>(page_bytes - bytes, 100'000)));
   sink("}");
   sink(page_end);

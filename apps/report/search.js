@@ -38,16 +38,23 @@ function commandFor(query) {
   return `vectors similar . ${query.startsWith("-") ? "-- " : ""}'${query.replaceAll("'", "'\\''")}'`;
 }
 
-/** @param {Answer["terms"]} terms */
+/** The word that a query is, if it is no more than that. @param {Term[]} terms */
+function onlyWord(terms) {
+  const [{ words, sign }] = terms;
+  return terms.length === 1 && words.length === 1 && sign > 0 ? words[0] : undefined;
+}
+
+/** @param {Term[]} terms */
 function answerTerms(terms) {
-  const query = spelledOut(terms.map(({ word, sign }) => ({ text: wordOf(word), sign })));
-  const missing = terms.find(({ word }) => word >= heldCount);
-  if (missing) {
-    const note = `The model knows ${quoted(shortened(wordOf(missing.word)))}, but this page had no room for its vector. In the run's folder, ask:`;
+  const query = spelledOut(
+    terms.map(({ words, sign }) => ({ text: words.map(wordOf).join(" "), sign })),
+  );
+  const missing = terms.flatMap(({ words }) => words).find((word) => word >= heldCount);
+  if (missing !== undefined) {
+    const note = `The model knows ${quoted(shortened(wordOf(missing)))}, but this page had no room for its vector. In the run's folder, ask:`;
     return showAnswer(null, note, [], commandFor(query));
   }
-  const listed =
-    terms.length === 1 && terms[0].sign > 0 ? data.neighbours[terms[0].word] : undefined;
+  const listed = data.neighbours[onlyWord(terms) ?? -1];
   const neighbours = listed ?? nearestTo(terms);
   const among =
     listed || heldCount >= data.run.vocabulary_size
@@ -65,17 +72,19 @@ function answerTerms(terms) {
   );
 }
 
-/** @param {{text: string, sign: number}[]} terms @param {{text: string, sign: number}} unknown */
+/** @param {{text: string, sign: number}[]} terms @param {string} unknown */
 function answerUnknown(terms, unknown) {
-  const name = quoted(shortened(unknown.text));
-  if (data.stopWords.includes(unknown.text.toLowerCase()))
+  const name = quoted(shortened(unknown));
+  if (data.stopWords.includes(unknown.toLowerCase()))
     return showAnswer(null, `${name} has no vector, because it was left out as a stop word.`);
-  const choices = nearestSpellings(unknown.text).map((word) => ({
+  const choices = nearestSpellings(unknown).map((word) => ({
     label: wordOf(word),
     choose: () => {
-      const mended = terms.map((term) =>
-        term === unknown ? { ...term, text: wordOf(word) } : term,
-      );
+      const mend = (/** @type {string} */ token) => (token === unknown ? wordOf(word) : token);
+      const mended = terms.map(({ text, sign }) => ({
+        text: tokensOf(text).map(mend).join(" "),
+        sign,
+      }));
       element("query").value = spelledOut(mended);
       answerQuery();
     },
@@ -103,10 +112,15 @@ function answerQuery() {
   if (!value.trim())
     return showAnswer(null, "Click a word on the map, or type one, to see its nearest words.");
   const typed = parseQuery(value);
-  const unknown = typed.find(({ text }) => findWord(text) === undefined);
-  if (unknown) return answerUnknown(typed, unknown);
-  const terms = typed.map(({ text, sign }) => ({ word: findWord(text) ?? 0, sign }));
-  if (terms.length === 1 && terms[0].sign > 0) events.call("pick", undefined, terms[0].word);
+  const unknown = typed
+    .flatMap(({ text }) => tokensOf(text))
+    .find((one) => findWord(one) === undefined);
+  if (unknown !== undefined) return answerUnknown(typed, unknown);
+  const terms = typed.map(({ text, sign }) => ({
+    words: tokensOf(text).map((token) => findWord(token) ?? 0),
+    sign,
+  }));
+  if (onlyWord(terms) !== undefined) events.call("pick", undefined, onlyWord(terms));
   else answerTerms(terms);
 }
 
@@ -115,10 +129,10 @@ const famous = ["king", "man", "woman"];
 /** A small map opens with the famous sum, if it comes out. */
 function showFamousSum() {
   const terms = famous.map((text, i) => ({
-    word: findWord(text) ?? heldCount,
+    words: [findWord(text) ?? heldCount],
     sign: i === 1 ? -1 : 1,
   }));
-  if (data.clusters || terms.some(({ word }) => word >= heldCount)) return;
+  if (data.clusters || terms.some(({ words }) => words[0] >= heldCount)) return;
   if (nearestTo(terms)[0]?.[0] !== (findWord("queen") ?? -1)) return;
   element("query").value = element("query").placeholder;
   answerQuery();
@@ -134,7 +148,7 @@ function startSearch() {
 
   events.on("pick.search", (/** @type {number} */ word) => {
     query.value = wordOf(word);
-    answerTerms([{ word, sign: 1 }]);
+    answerTerms([{ words: [word], sign: 1 }]);
   });
   // A notebook's sandbox forbids submitting a form. Enter clicks the button too.
   d3.select("#search button").on("click", () => {

@@ -5,9 +5,22 @@
 const heldValues = (data.search.isExact ? floats : bytesOf)(data.search.vectors);
 const heldCount = heldValues.length / data.dimensions;
 
-/** Unless the vectors are exact, only its direction is. @param {number} word */
+const heldFactors = floats(data.search.factors);
+
+/** @param {number} word */
 function heldRow(word) {
-  return [...heldValues.subarray(word * data.dimensions, (word + 1) * data.dimensions)];
+  const values = heldValues.subarray(word * data.dimensions, (word + 1) * data.dimensions);
+  return [...values].map((value) => value * heldFactors[2 * word]);
+}
+
+/** A word's vector, or a sentence's as models::TextVectors makes it. @param {number[]} words */
+function termVector(words) {
+  const rows = words.map(heldRow);
+  if (rows.length === 1) return rows[0];
+  const weights = words.map((word) => heldFactors[2 * word + 1]);
+  return [...floats(data.search.averageText)].map(
+    (average, k) => d3.sum(rows, (row, i) => weights[i] * row[k]) / d3.sum(weights) - average,
+  );
 }
 
 /** @param {number[]} vector */
@@ -18,11 +31,11 @@ function unit(vector) {
 
 /**
  * Of the first `among` words, the ten nearest to a sum of unit vectors, without the sum's own.
- * @param {Answer["terms"]} terms
+ * @param {Term[]} terms
  * @returns {Neighbour[]}
  */
 function nearestTo(terms, among = heldCount) {
-  const rows = terms.map(({ word, sign }) => unit(heldRow(word)).map((value) => sign * value));
+  const rows = terms.map(({ words, sign }) => unit(termVector(words)).map((one) => sign * one));
   const sum = unit(rows[0].map((_, k) => d3.sum(rows, (row) => row[k])));
   /** @type {Neighbour[]} */
   const all = [];
@@ -33,7 +46,7 @@ function nearestTo(terms, among = heldCount) {
       product += value * sum[k];
       square += value * value;
     }
-    if (terms.every((term) => term.word !== word))
+    if (terms.every((term) => !term.words.includes(word)))
       all.push([word, product / (Math.sqrt(square) || 1)]);
   }
   return all.sort((a, b) => b[1] - a[1]).slice(0, 10);

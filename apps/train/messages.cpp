@@ -47,9 +47,8 @@ std::vector<std::string> corpus_phrases(const models::Corpus& corpus,
   const bool has_items = options.tokenizer.has_items();
   phrases.push_back(with_commas(corpus.vocabulary().size()) + (has_items ? " items" : " words"));
   if (has_items) phrases.push_back(with_commas(corpus.sentences()) + " sessions");
-  if (corpus.subwords())
-    phrases.push_back(with_commas(corpus.subwords()->ngrams.size()) + " n-grams");
-  for (const auto& [count, fate] : {std::pair{corpus.notes().removed_tags, " HTML tags removed"},
+  for (const auto& [count, fate] : {{corpus.bags().ngrams().size(), " n-grams"},
+                                    std::pair{corpus.notes().removed_tags, " HTML tags removed"},
                                     {corpus.notes().replaced_bytes, " invalid bytes replaced"},
                                     {corpus.notes().incomplete_events,
                                      " rows left out for lack of an item, a session or a time"}}) {

@@ -43,33 +43,18 @@ struct VectorsOptions {
 
 namespace commands {
 
-// In queries.cpp.
+void info(const VectorsOptions& options);
 void similar(const VectorsOptions& options);
 void analogy(const VectorsOptions& options);
 void similarity(const VectorsOptions& options);
 void odd_one_out(const VectorsOptions& options);
-
-// In embed.cpp.
 void embed(const VectorsOptions& options);
-
-// In predictions.cpp.
 void predict(const VectorsOptions& options);
 void generate(const VectorsOptions& options);
-
-// In tokenize.cpp.
 void tokenize(const VectorsOptions& options);
-
-// In reports.cpp.
-void info(const VectorsOptions& options);
-void convert(const VectorsOptions& options);
-
-// In plot.cpp.
-void plot(const VectorsOptions& options);
-
-// In evaluation.cpp.
 void evaluate(const VectorsOptions& options);
-
-// In alignment.cpp.
+void convert(const VectorsOptions& options);
+void plot(const VectorsOptions& options);
 void align(const VectorsOptions& options);
 
 }  // namespace commands

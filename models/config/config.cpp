@@ -22,14 +22,12 @@ auto& model_keys() {
   return keys;
 }
 
-void flatten(const nn::Json& json, const std::string& path,
-             std::vector<std::pair<std::string, std::string>>& settings) {
+void flatten(const nn::Json& json, const std::string& path, SettingList& settings) {
   for (const auto& [key, value] : json.items()) {
     if (value.is_object()) {
       flatten(value, fmt::format("{}{}.", path, key), settings);
     } else {
-      settings.emplace_back(path + key,
-                            value.dump(-1, ' ', false, nn::Json::error_handler_t::replace));
+      settings.emplace_back(path + key, nn::to_text(value));
     }
   }
 }
@@ -65,6 +63,10 @@ void ModelConfig::fields(nn::Fields& fields) {
          {"Build each word from its character n-grams too, so that unseen words have vectors."});
   fields("min_ngram", min_ngram, {"The shortest n-grams, in characters.", 1, 32});
   fields("max_ngram", max_ngram, {"The longest n-grams.", 1, 32});
+  fields("buckets", buckets,
+         {"Hash all n-grams to this many rows, as fastText does. Unset: each n-gram that two words "
+          "share has a row of its own.",
+          1, 10'000'000});
   fields("word_share", word_share,
          {"The least share of a word's vector that is its own row; its n-grams make the rest. At 0 "
           "all rows count alike, as in fastText.",
@@ -143,7 +145,9 @@ void EvaluationConfig::fields(nn::Fields& fields) {
   fields("sessions", sessions,
          {"Held-out sessions or baskets, in the form of the corpus, scored after each epoch."});
   fields("restrict", restrict,
-         {"Analogies use this many words, from the start of the vocabulary.", 1});
+         {"Analogies and pairs use this many words, from the start of the vocabulary. Unset: as "
+          "many as `vectors evaluate` does.",
+          1});
 }
 
 void Config::fields(nn::Fields& fields) {
@@ -170,9 +174,15 @@ Config Config::load(const nn::Path& path) {
   return config;
 }
 
+Config Config::stored(const std::string& json) {
+  Config config;
+  config.merge(nn::parse_json(json, "the stored config"), "/");
+  return config;
+}
+
 void Config::merge(const nn::Json& json, const nn::Path& base) {
   nn::read_fields(json, [this](nn::Fields& all) { fields(all); });
-  std::vector<std::pair<std::string, std::string>> settings;
+  SettingList settings;
   flatten(json, "", settings);
   for (const auto& [key, value] : settings) named.insert(key);
   corpus.resolve_paths(base);
@@ -198,8 +208,8 @@ nn::Json Config::to_json() const {
   return json;
 }
 
-std::vector<std::pair<std::string, std::string>> Config::flattened() const {
-  std::vector<std::pair<std::string, std::string>> settings;
+SettingList Config::flattened() const {
+  SettingList settings;
   flatten(to_json(), "", settings);
   return settings;
 }

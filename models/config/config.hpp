@@ -35,6 +35,7 @@ struct ModelConfig {
   std::optional<bool> subwords{};
   std::optional<int> min_ngram{};
   std::optional<int> max_ngram{};
+  std::optional<Index> buckets{};
   std::optional<double> word_share{};
   std::optional<std::string> activation{};
   std::optional<float> dropout{};
@@ -112,6 +113,8 @@ struct EvaluationConfig {
   void fields(nn::Fields& fields);
 };
 
+using SettingList = std::vector<std::pair<std::string, std::string>>;
+
 struct Config {
   CorpusOptions corpus{};
   VocabularyOptions vocabulary{};
@@ -120,11 +123,18 @@ struct Config {
   EvaluationConfig evaluation{};
   std::set<std::string> named{};  ///< The keys that `merge` and `set` were given.
 
+  /// The file that this config changes. Choosing another model gives up the settings that only the
+  /// file's model had.
+  std::shared_ptr<const Config> unchanged{};
+
   /// Reads a config, whose paths are relative to itself, or the one in a run.json.
   static Config load(const nn::Path& path);
 
   /// Takes over the settings that `json` names, with their paths relative to `base`.
   void merge(const nn::Json& json, const nn::Path& base);
+
+  /// The resolved config that a checkpoint or a model holds as text.
+  static Config stored(const std::string& json);
 
   /// Changes one setting, such as "model.window". The value is JSON if it parses, else a string.
   void set(const std::string& key, const std::string& value);
@@ -132,7 +142,7 @@ struct Config {
   nn::Json to_json() const;
 
   /// Every setting that is set, as its dotted key and its JSON text.
-  std::vector<std::pair<std::string, std::string>> flattened() const;
+  SettingList flattened() const;
 
   /// The keys that someone chose, as opposed to those that are unset or merely have their default.
   std::set<std::string> chosen_keys() const;

@@ -13,23 +13,30 @@ using Model = ModelConfig;
 using Training = TrainingConfig;
 
 // The rules by which defaults follow the size of the corpus. docs/word2vec.md explains them.
-Index default_min_count(Index tokens, double divisor) {
-  return std::clamp<Index>(std::llround(std::cbrt(tokens) / divisor), 1, 5);
+Index default_min_count(CorpusSize size, const Config& config) {
+  if (config.vocabulary.min_count) return *config.vocabulary.min_count;
+  // word2vec learns a rare word's few contexts by heart, and it then crowds the lists of
+  // neighbours. An item is worth a vector all the same, unless it would only copy its neighbours in
+  // one session.
+  if (config.corpus.tokenizer.has_items())
+    return config.model.window && size.tokens >= 50'000 ? 2 : 1;
+  const bool is_softmax = config.model.output.value_or(Output::softmax) == Output::softmax;
+  return std::clamp<Index>(std::llround(std::cbrt(size.tokens) / (is_softmax ? 25 : 8)), 1, 5);
 }
 
-Index default_epochs(Index tokens) {
-  return std::clamp<Index>(std::llround(1000 / std::pow(tokens, 0.25)), 3, 1000);
+Index default_epochs(CorpusSize size, const Config& config) {
+  return config.training.epochs.value_or(
+      std::clamp<Index>(std::llround(1000 / std::pow(size.tokens, 0.25)), 3, 1000));
 }
 
-double default_subsample(Index tokens) {
-  return nn::parse_double(fmt::format("{:.0e}", 0.2 / std::sqrt(tokens)));
+double default_subsample(CorpusSize size, const Config& /*config*/) {
+  return nn::parse_double(fmt::format("{:.0e}", 0.2 / std::sqrt(size.tokens)));
 }
 
 }  // namespace
 
-Settings::Settings(const Config& config, CorpusSize corpus_size)
+Settings::Settings(const Config& config)
     : given(config),
-      corpus(corpus_size),
       used{.corpus = config.corpus.resolved(),
            .vocabulary = config.vocabulary,
            .model = {.type = config.model.type},
@@ -40,13 +47,15 @@ Settings::Settings(const Config& config, CorpusSize corpus_size)
            .evaluation = {config.evaluation.analogies, config.evaluation.pairs,
                           config.evaluation.sessions}} {}
 
-void Settings::take_word_predictor(Output output, int negatives, double noise_exponent) {
+void Settings::take_word_predictor(Output output, int negatives) {
   output = take(&Model::output, output);
   const bool full = output == Output::softmax;
   if (output == Output::negative_sampling) {
     // A recommendation must beat every other item, so each must often have been a negative sample.
-    take(&Model::negatives, !has_items() ? negatives : corpus.tokens < 5'000'000 ? 61 : 29);
-    take(&Model::noise_exponent, has_items() ? 0.5 : noise_exponent);
+    take_by_size(&Model::negatives, [=, items = has_items()](CorpusSize size, const Config&) {
+      return !items ? negatives : size.tokens < 5'000'000 ? 61 : 29;
+    });
+    take(&Model::noise_exponent, has_items() ? 0.5 : 0.75);
   }
   take(&Training::validation_split, 0);
   used.model.layers = given.model.layers;
@@ -69,22 +78,18 @@ void Settings::take_windows(Index window) {
     take(&Model::shrink_windows, is_sampled());
   }
   // A best seller is no stop word: how often it sells is part of what is to be learned.
-  take(&Training::subsample, is_sampled() && !has_items() ? default_subsample(corpus.tokens) : 0);
+  take(&Training::subsample, 0);
+  if (is_sampled() && !has_items()) take_by_size(&Training::subsample, default_subsample);
 }
 
 void Settings::take_subwords() {
   // Left unset, so that a checkpoint without the key has the same settings.
-  if (!given.model.subwords || (given.model.layers && *given.model.subwords) ||
-      !take(&Model::subwords, false))
-    return;
+  if (!given.model.subwords || !take(&Model::subwords, false)) return;
   const int longest = take(&Model::max_ngram, std::max(given.model.min_ngram.value_or(6), 6));
   if (take(&Model::min_ngram, std::min(longest, 4)) > longest)
     throw nn::Error("model.min_ngram must not be above model.max_ngram, which is {}", longest);
   take(&Model::word_share, 0.5);
-  if (given.training.freeze == true)
-    throw nn::Error(
-        "old and new words share the rows of model.subwords, so training.freeze cannot hold them "
-        "still");
+  used.model.buckets = given.model.buckets;
 }
 
 void Settings::prefer_summed_vectors() {
@@ -107,19 +112,13 @@ void Settings::take_optimizer(OptimizerKind kind, Index batch_size, std::optiona
 }
 
 void Settings::finish() {
-  // word2vec learns a rare word's few contexts by heart, and it then crowds the lists of
-  // neighbours.
-  // An item is worth a vector all the same, unless it would only copy its neighbours in one
-  // session.
-  const Index for_items = used.model.window && corpus.tokens >= 50'000 ? 2 : 1;
-  used.vocabulary.min_count = given.vocabulary.min_count.value_or(
-      has_items() ? for_items : default_min_count(corpus.tokens, is_sampled() ? 8 : 25));
-  if (!used.training.epochs) take(&Training::epochs, default_epochs(corpus.tokens));
+  take_by_size(&VocabularyOptions::min_count, default_min_count);
+  take_by_size(&Training::epochs, default_epochs);
   if (!used.model.vectors) take(&Model::vectors, VectorSource::input);
   if (!used.training.threads)
     take(&Training::threads, std::min(nn::available_cores(), most_threads));
-  if (given.evaluation.analogies)
-    used.evaluation.restrict = given.evaluation.restrict.value_or(30'000);
+  if (given.evaluation.analogies || given.evaluation.pairs)
+    used.evaluation.restrict = given.evaluation.restrict;
 
   if (given.training.start_from && take(&Training::freeze, false)) {
     if (take(&Model::vectors, VectorSource::input) != VectorSource::input) {
@@ -134,6 +133,12 @@ void Settings::finish() {
         "hierarchical softmax has output rows for nodes, not words, so model.vectors must be "
         "\"input\"");
   }
+}
+
+Config Settings::for_corpus(CorpusSize size) const {
+  Config config = used;
+  for (const auto& rule : waiting_) rule(config, size);
+  return config;
 }
 
 std::vector<std::string> Settings::unused() const {

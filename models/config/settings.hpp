@@ -15,16 +15,23 @@ struct CorpusSize {
 /// that the user gave and nobody took is then an error, so that nothing is silently ignored.
 class Settings {
  public:
-  Settings(const Config& config, CorpusSize corpus_size);
+  explicit Settings(const Config& config);
 
-  template <class T>
-  T take(std::optional<T> ModelConfig::* key, std::type_identity_t<T> fallback) {
-    return *(used.model.*key = (given.model.*key).value_or(fallback));
+  template <class Section, class T>
+  T take(std::optional<T> Section::* key, std::type_identity_t<T> fallback) {
+    return *(in(used, key) = in(given, key).value_or(fallback));
   }
 
-  template <class T>
-  T take(std::optional<T> TrainingConfig::* key, std::type_identity_t<T> fallback) {
-    return *(used.training.*key = (given.training.*key).value_or(fallback));
+  /// For a default that follows the corpus, which has not been read yet: `rule` is later given its
+  /// size and the settings so far.
+  template <class Section, class T, class Rule>
+  void take_by_size(std::optional<T> Section::* key, Rule rule) {
+    if (in(given, key)) {
+      in(used, key) = in(given, key);
+      return;
+    }
+    waiting_.push_back(
+        [=](Config& config, CorpusSize size) { in(config, key) = rule(size, config); });
   }
 
   template <class T>
@@ -33,7 +40,7 @@ class Settings {
   }
 
   /// Takes the output and the hidden layers of a network that predicts a word.
-  void take_word_predictor(Output output, int negatives = 5, double noise_exponent = 0.75);
+  void take_word_predictor(Output output, int negatives = 5);
 
   /// Whether the output that was taken is negative sampling or hierarchical softmax.
   bool is_sampled() const { return used.model.output.value_or(Output::softmax) != Output::softmax; }
@@ -59,9 +66,19 @@ class Settings {
   /// The keys that the user gave and nobody took.
   std::vector<std::string> unused() const;
 
+  /// The resolved config: `used`, with the defaults that waited for the corpus.
+  Config for_corpus(CorpusSize size) const;
+
   Config given;
-  const CorpusSize corpus;
   Config used;
+
+ private:
+  template <class Section, class T>
+  static std::optional<T>& in(Config& config, std::optional<T> Section::* key) {
+    return std::get<Section&>(std::tie(config.vocabulary, config.model, config.training)).*key;
+  }
+
+  std::vector<std::function<void(Config&, CorpusSize)>> waiting_;
 };
 
 }  // namespace models

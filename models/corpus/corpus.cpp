@@ -118,6 +118,7 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
   for (Index id = 0; id < old.size(); ++id)
     merged[id] = old.count(id) + (options.keeps_base ? 0 : merged[id]);
   vocabulary_ = Vocabulary(std::move(words), std::move(merged));
+  bags_ = Bags(vocabulary_);
   renumber(final_ids, poll);
 #ifdef __GLIBC__
   malloc_trim(0);  // Or the memory of the rare words would stay with the process.
@@ -160,9 +161,9 @@ void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>
   words_with_context_ = std::ssize(in_company) - std::ranges::count(in_company, 0);
 }
 
-std::string Corpus::row_name(Index row) const {
-  if (row < vocabulary_.size()) return std::string(vocabulary_.word(row));
-  return fmt::format("[{}]", subwords_.value().ngrams.word(row - vocabulary_.size()));
+std::string Corpus::description() const {
+  return fmt::format("{} tokens of {} words with the fingerprint {:016x}", tokens_.kept,
+                     vocabulary_.size(), fingerprint_);
 }
 
 std::vector<Index> Corpus::noise_counts() const {

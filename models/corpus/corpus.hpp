@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "models/corpus/bags.hpp"
 #include "models/corpus/pipeline.hpp"
 #include "models/corpus/spool.hpp"
-#include "models/corpus/subwords.hpp"
 #include "models/text/reader.hpp"
 
 namespace models {
@@ -55,19 +55,11 @@ class Corpus {
 
   const Vocabulary& vocabulary() const { return vocabulary_; }
 
-  /// Makes each word a bag of rows. Otherwise it is its own row alone.
-  void use_subwords(NgramLengths lengths, double word_share) {
-    subwords_.emplace(vocabulary_, lengths, word_share);
+  /// Each word's rows of the input table: its own alone, unless it is given n-grams.
+  const Bags& bags() const { return bags_; }
+  void use_ngrams(Ngrams ngrams, double word_share) {
+    bags_ = Bags(vocabulary_, std::move(ngrams), word_share);
   }
-  const std::optional<Subwords>& subwords() const { return subwords_; }
-
-  /// The rows that an input table needs: one for each word and n-gram.
-  Index input_rows() const {
-    return vocabulary_.size() + (subwords_ ? subwords_->ngrams.size() : 0);
-  }
-
-  /// The word of such a row, or its n-gram in square brackets.
-  std::string row_name(Index row) const;
 
   /// Each word's occurrences in this corpus alone.
   std::span<const Index> counts() const { return counts_; }
@@ -91,8 +83,9 @@ class Corpus {
   Index sentences() const { return sentences_; }
   Index longest_sentence() const { return longest_sentence_; }
 
-  /// A hash of the words and the entries.
+  /// A hash of the words and the entries; and that with the sizes, to tell corpora apart.
   std::uint64_t fingerprint() const { return fingerprint_; }
+  std::string description() const;
 
   /// A hash of the text as it was given, whatever the settings made of it.
   std::uint64_t text_checksum() const { return text_checksum_; }
@@ -122,7 +115,7 @@ class Corpus {
   Pipeline pipeline_;
   SourceNotes notes_;
   Vocabulary vocabulary_;
-  std::optional<Subwords> subwords_;
+  Bags bags_;
   std::vector<Index> counts_;
   std::vector<Sample> samples_;
   Index sentences_ = 0;

@@ -42,6 +42,12 @@ std::optional<nn::Id> Vocabulary::find(std::string_view word) const {
   return found == table_->ids.end() ? std::nullopt : std::optional(found->second);
 }
 
+Vocabulary Vocabulary::first(nn::Index count) const {
+  if (count >= size()) return *this;
+  return Vocabulary({words().begin(), words().begin() + count},
+                    {counts().begin(), counts().begin() + count});
+}
+
 std::vector<nn::Index> frequent_words(const Vocabulary& vocabulary, nn::Index count) {
   std::vector<nn::Index> ids(vocabulary.size());
   std::iota(ids.begin(), ids.end(), 0);

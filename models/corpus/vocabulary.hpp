@@ -31,6 +31,9 @@ class Vocabulary {
   std::span<const nn::Index> counts() const&;
   std::optional<nn::Id> find(std::string_view word) const;
 
+  /// The first `count` words.
+  Vocabulary first(nn::Index count) const;
+
   nn::Kept<std::string_view> word(nn::Index id) const&& { return {word(id), table_}; }
   nn::Kept<std::span<const std::string>> words() const&& { return {words(), table_}; }
   nn::Kept<std::span<const nn::Index>> counts() const&& { return {counts(), table_}; }

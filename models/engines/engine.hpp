@@ -100,6 +100,8 @@ struct MemoryNeed {
 struct EngineKind {
   const char* title;
   void (*take_settings)(Settings&);
+  /// Fits the settings to several processes, or says why that cannot be done.
+  void (*spread)(Settings&, const Cluster&);
   MemoryNeed (*memory)(const Task&, const Network&);
   std::unique_ptr<Engine> (*make)(const EngineInput&);
 };

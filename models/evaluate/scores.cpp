@@ -2,32 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 #include <set>
-
-#include "models/query/caseless.hpp"
-#include "models/query/neighbours.hpp"
-#include "nn/base/error.hpp"
 
 namespace models {
 namespace {
 using nn::Index;
 
-// The first `restrict` words, and guests for those that the vectors lack but can build.
-class Examinee {
- public:
-  Examinee(const WordVectors& all, Index restrict, bool ignores_case)
-      : vectors(all.first(restrict)), words(vectors, ignores_case) {
-    if (all.ngrams()) all_words_.emplace(all, ignores_case);
-  }
+// The rows of the words of a set of questions.
+struct TestWords {
+  TestWords(const TrainedModel& model, ScoreOptions given)
+      // Folding the case of every word takes long, and only tells which of them must not be built.
+      : lexicon(model.ngrams ? model : model.with_only(model.vectors.first(given.restrict))),
+        options(given) {}
 
   // Gives -1 for an unknown word, and keeps the first few of those.
   Index look_up(const std::string& word, bool may_build = true) {
-    auto row = words.find(word);
-    if (!row && may_build && all_words_ && !all_words_->find(word)) {
-      if (!built_.contains(word)) built_[word] = vectors.build(word);
-      row = built_[word];
+    auto row = options.ignores_case ? lexicon.caseless().find(word) : lexicon.vectors().find(word);
+    if (!row && options.ignores_case) row = lexicon.find_spelled(word);
+    if (row >= options.restrict) {
+      row.reset();
+    } else if (!row && may_build && options.builds_unseen && lexicon.build(word)) {
+      row = lexicon.find_or_build(word);
     }
     if (!row && unknown.size() < 8 && std::ranges::count(unknown, word) == 0)
       unknown.push_back(word);
@@ -37,18 +33,14 @@ class Examinee {
   // Notes which of an answered item's words were built.
   void count(std::span<const Index> rows) {
     for (const Index row : rows) {
-      if (row >= vectors.size()) built_rows.insert(row);
+      if (row >= lexicon.vectors().size()) built_rows.insert(row);
     }
   }
 
-  WordVectors vectors;
-  Caseless words;
+  Lexicon lexicon;
+  ScoreOptions options;
   std::vector<std::string> unknown;
   std::set<Index> built_rows;
-
- private:
-  std::optional<Caseless> all_words_;
-  std::map<std::string, std::optional<Index>> built_;
 };
 
 double correlation(std::span<const double> x, std::span<const double> y) {
@@ -82,9 +74,8 @@ std::vector<double> ranks(std::vector<double> values) {
 
 }  // namespace
 
-AnalogyScore score(const WordVectors& vectors, const Analogies& analogies, Index restrict,
-                   bool ignores_case) {
-  Examinee known(vectors, restrict, ignores_case);
+AnalogyScore score(const TrainedModel& model, const Analogies& analogies, ScoreOptions options) {
+  TestWords known(model, options);
   AnalogyScore result;
   std::vector<Query> queries;
   struct Asked {
@@ -110,11 +101,14 @@ AnalogyScore score(const WordVectors& vectors, const Analogies& analogies, Index
   result.unknown = known.unknown;
   result.built = std::ssize(known.built_rows);
 
-  const std::vector<Index> earliest = known.words.earliest();
-  const auto found = nearest_to_each(known.vectors, queries, 1, {.same_as = earliest});
+  const std::vector<Index> earliest =
+      options.ignores_case ? known.lexicon.caseless().earliest() : std::vector<Index>();
+  const auto found = nearest_to_each(known.lexicon.vectors(), queries, 1,
+                                     {.same_as = earliest, .limit = options.restrict});
+  const auto word_of = [&](Index row) { return earliest.empty() ? row : earliest[row]; };
   for (std::size_t i = 0; i < found.size(); ++i) {
     const auto [section, question, answer] = asked[i];
-    const bool is_right = !found[i].empty() && earliest[found[i][0].row] == answer;
+    const bool is_right = !found[i].empty() && word_of(found[i][0].row) == answer;
     result.verdicts[question] = is_right;
     for (auto* counts : {&result.sections[section], &result.total}) {
       ++counts->answered;
@@ -124,9 +118,9 @@ AnalogyScore score(const WordVectors& vectors, const Analogies& analogies, Index
   return result;
 }
 
-PairScore score(const WordVectors& vectors, const WordPairs& pairs, Index restrict,
-                bool ignores_case, bool counts_unknown) {
-  Examinee known(vectors, restrict, ignores_case);
+PairScore score(const TrainedModel& model, const WordPairs& pairs, ScoreOptions options) {
+  TestWords known(model, options);
+  const WordVectors& vectors = known.lexicon.vectors();
   std::vector<double> ratings;
   std::vector<double> cosines;
   Index answered = 0;
@@ -134,11 +128,11 @@ PairScore score(const WordVectors& vectors, const WordPairs& pairs, Index restri
     const Index first = known.look_up(pair.first);
     const Index second = known.look_up(pair.second);
     const bool is_known = first >= 0 && second >= 0;
-    if (!is_known && !counts_unknown) continue;
+    if (!is_known && !options.counts_unknown) continue;
     answered += is_known ? 1 : 0;
     ratings.push_back(pair.rating);
     if (is_known) known.count(std::array{first, second});
-    cosines.push_back(is_known ? cosine(known.vectors.row(first), known.vectors.row(second)) : 0);
+    cosines.push_back(is_known ? cosine(vectors.row(first), vectors.row(second)) : 0);
   }
   const bool ordered = std::ranges::none_of(cosines, [](double one) { return std::isnan(one); });
   return {correlation(ratings, cosines),

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "models/evaluate/evaluation_sets.hpp"
-#include "models/model/word_vectors.hpp"
+#include "models/query/lexicon.hpp"
 
 namespace models {
 
@@ -39,12 +39,16 @@ struct PairScore {
   double coverage() const { return static_cast<double>(answered) / pairs; }
 };
 
-AnalogyScore score(const WordVectors& vectors, const Analogies& analogies,
-                   nn::Index restrict = default_restrict, bool ignores_case = true);
+struct ScoreOptions {
+  nn::Index restrict = default_restrict;
+  bool ignores_case = true;
+  bool builds_unseen = true;  ///< From n-grams; but never an analogy's answer.
+  bool counts_unknown =
+      false;  ///< A pair with an unknown word has a cosine of 0, and is not left out.
+};
 
-/// With `counts_unknown`, a pair with an unknown word has a cosine of 0, and is not left out.
-PairScore score(const WordVectors& vectors, const WordPairs& pairs,
-                nn::Index restrict = default_restrict, bool ignores_case = true,
-                bool counts_unknown = false);
+AnalogyScore score(const TrainedModel& model, const Analogies& analogies,
+                   ScoreOptions options = {});
+PairScore score(const TrainedModel& model, const WordPairs& pairs, ScoreOptions options = {});
 
 }  // namespace models

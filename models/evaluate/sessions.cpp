@@ -5,9 +5,7 @@
 #include <set>
 
 #include "models/corpus/builder.hpp"
-#include "models/formats/pipeline_file.hpp"
 #include "models/query/predictor.hpp"
-#include "models/training.hpp"
 
 namespace models {
 namespace {
@@ -15,17 +13,13 @@ namespace {
 // For each of some rows of the vectors, the rows that are recommended.
 using RowLists = std::vector<std::vector<Index>>;
 
-RowLists by_prediction(const VectorFile& model, std::span<const Index> rows) {
+RowLists by_prediction(const TrainedModel& model, std::span<const Index> rows) {
   Predictor predictor(model);
   predictor.answer_among(frequent_words(model.vectors.vocabulary(), model.vectors.size()));
-  std::vector<std::vector<Id>> queries;
-  for (const Index row : rows)
-    queries.push_back({*predictor.vocabulary().find(model.vectors.word(row))});
   RowLists lists;
-  for (const auto& found : predictor.likeliest(queries, recommendation_size + 1)) {
+  for (const Ranking& found : predictor.predict_for_each(rows, recommendation_size + 1)) {
     auto& list = lists.emplace_back();
-    for (const Prediction& one : found)
-      list.push_back(*model.vectors.find(predictor.vocabulary().word(one.word)));
+    for (const auto& [item, probability] : found.words) list.push_back(*model.vectors.find(item));
   }
   return lists;
 }
@@ -80,17 +74,13 @@ Sessions::Sessions(const CorpusOptions& source, std::vector<Phrases> phrases, co
         source.paths().empty() ? "" : " in ", nn::join(source.paths()));
 }
 
-CorpusOptions Sessions::source_like(const VectorFile& model) {
+CorpusOptions Sessions::source_like(const TrainedModel& model) {
   CorpusOptions source{.tokenizer = {.kind = TokenizerKind::whitespace}, .keeps_row_order = true};
-  if (model.metadata.contains("config")) {
-    const Config config = stored_config(*model.model);
-    source = config.corpus;
-    source.skip_characters = 0;
-    source.keeps_row_order = config.model.whole_line != true;
-  }
-  if (const auto pipeline = model.model ? read_pipeline(*model.model) : std::nullopt) {
-    source.tokenizer = pipeline->tokenizer;
-    source.stop_words = pipeline->stop_words;
+  if (model.network) source = model.network->source();
+  source.skip_characters = 0;
+  if (model.pipeline) {
+    source.tokenizer = model.pipeline->tokenizer;
+    source.stop_words = model.pipeline->stop_words;
   }
   return source;
 }
@@ -129,14 +119,14 @@ double Sessions::coverage(const std::vector<bool>& is_known) const {
   return covered / static_cast<double>(queries_);
 }
 
-SessionScore Sessions::score(const VectorFile& model) const {
+SessionScore Sessions::score(const TrainedModel& model) const {
   const WordVectors& vectors = model.vectors;
   const Lexicon lexicon(model);
   std::vector<Index> rows;  // Of the known items.
   std::vector<bool> is_known;
   std::vector<Id> item_of_row(vectors.size(), -1);
   for (const std::string& item : items_) {
-    const auto row = lexicon.find(item);
+    const auto row = model.pipeline ? lexicon.find_spelled(item) : lexicon.find(item);
     // Other people's vectors match in any case, and two items must not share a row.
     const bool is_own = row && item_of_row[*row] < 0;
     if (is_own) item_of_row[rows.emplace_back(*row)] = static_cast<Id>(is_known.size());
@@ -161,7 +151,8 @@ SessionScore Sessions::score(const VectorFile& model) const {
     ranking.catalogue_coverage =
         static_cast<double>(listed.size()) / static_cast<double>(vectors.size());
   };
-  if (Predictor::can_use(model)) add("predict", by_prediction(model, rows), {});
+  if (model.can_predict() && model.network->type()->shortest_prompt <= 1)
+    add("predict", by_prediction(model, rows), {});
   add("similar", by_cosine(vectors, rows), {});
   // Best sellers need no query, so they also answer an unknown one.
   const std::vector<Index> popular = frequent_words(vectors.vocabulary(), recommendation_size + 1);

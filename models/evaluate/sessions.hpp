@@ -4,11 +4,8 @@
 // basket, and an unknown item in either place is a miss.
 #pragma once
 
-#include "models/config/config.hpp"
-#include "models/corpus/pipeline.hpp"
 #include "models/corpus/supply.hpp"
-#include "models/formats/load.hpp"
-#include "nn/io/fields.hpp"
+#include "models/model/trained_model.hpp"
 
 namespace models {
 
@@ -39,10 +36,10 @@ class Sessions {
                     const Supply& supply = {});
 
   /// How to read sessions that have the form of this model's corpus.
-  static CorpusOptions source_like(const VectorFile& model);
+  static CorpusOptions source_like(const TrainedModel& model);
 
   bool is_ordered() const { return is_ordered_; }
-  SessionScore score(const VectorFile& model) const;
+  SessionScore score(const TrainedModel& model) const;
 
  private:
   using Lists = std::vector<std::vector<Id>>;

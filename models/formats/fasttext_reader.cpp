@@ -4,9 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/formats/readers.hpp"
-#include "models/model/ngram_vectors.hpp"
 #include "nn/cpu/kernels.hpp"
-#include "nn/cpu/parallel.hpp"
 #include "nn/io/fields.hpp"
 
 namespace models {
@@ -22,7 +20,8 @@ class Cursor {
   }
 
   std::string_view take(std::size_t count) {
-    if (count > rest_.size()) fail("it is a fastText model that was cut short");
+    if (count > rest_.size())
+      throw nn::CutShort("cannot read {}: it is a fastText model that was cut short", name_);
     const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(count);
     return taken;
@@ -41,11 +40,14 @@ class Cursor {
     return text;
   }
 
-  nn::Safetensors::Array matrix(Index dimensions) {
+  nn::Tensor matrix(Index dimensions) {
     const auto rows = number<std::int64_t>();
     if (number<std::int64_t>() != dimensions || rows < 0 || rows > 2 * most_vector_words)
       fail("it is a fastText model whose tables do not fit its settings");
-    return {"F32", {rows, dimensions}, take(rows * dimensions * 4)};
+    const std::string_view bytes = take(rows * dimensions * 4);
+    nn::Tensor table = nn::Tensor::uninitialized({rows, dimensions});
+    std::ranges::copy(bytes, reinterpret_cast<char*>(table.edit().data()));
+    return table;
   }
 
  private:
@@ -89,8 +91,7 @@ Vocabulary read_fasttext_words(Cursor& file, nn::Json& settings) {
 
 bool is_fasttext(std::string_view start) { return start.starts_with("\xba\x16\x4f\x2f"); }
 
-VectorFile read_fasttext(std::string_view bytes, const std::shared_ptr<const void>& owner,
-                         const std::string& name) {
+TrainedModel read_fasttext(std::string_view bytes, const std::string& name) {
   Cursor file(bytes, name);
   nn::Json settings = read_fasttext_settings(file);
   const Vocabulary words = read_fasttext_words(file, settings);
@@ -104,42 +105,21 @@ VectorFile read_fasttext(std::string_view bytes, const std::shared_ptr<const voi
   const auto input = file.matrix(width);
   file.take(1);
   const auto output = file.matrix(width);
-  if (words.size() == 0 || input.shape[0] != words.size() + settings["bucket"].get<Index>() ||
+  if (words.size() == 0 || input.rows() != words.size() + settings["bucket"].get<Index>() ||
       settings["bucket"] < 0)
     file.fail("it is a fastText model whose tables do not fit its words");
 
-  const std::string_view own_rows = input.bytes.substr(0, words.size() * width * 4);
-  const auto ngrams = std::make_shared<const NgramVectors>(
-      NgramVectors{{settings["minn"].get<int>(), settings["maxn"].get<int>()},
-                   {},
-                   false,
-                   width,
-                   input.bytes.substr(own_rows.size()),
-                   owner});
-  std::vector<float> values(words.size() * width);
-  std::memcpy(values.data(), own_rows.data(), own_rows.size());
-  nn::parallel_ranges(words.size(), 20 * width, [&](Index first, Index last) {
-    for (Index id = first; id < last; ++id) {
-      const auto row = std::span(values).subspan(id * width, width);
-      const Index count =
-          1 + (words.word(id) == "</s>" ? 0 : ngrams->add_rows(words.word(id), row));
-      for (float& value : row) value /= static_cast<float>(count);
-    }
-  });
-  if (!nn::kernels::all_finite(values))
+  const Ngrams ngrams{{settings["minn"].get<int>(), settings["maxn"].get<int>()},
+                      {},
+                      settings["bucket"].get<Index>()};
+  TrainedModel model({words, Bags(words, ngrams).sums(input)});
+  if (!nn::kernels::all_finite(model.vectors.values()))
     file.fail("it is a fastText model with values that are not finite numbers");
-
-  // What only fastText uses, for `convert` to pass on.
-  nn::Safetensors rest{
-      {{"fasttext/input", {"F32", {words.size(), width}, own_rows}}, {"fasttext/output", output}},
-      {{"fasttext", settings.dump()}},
-      {owner},
-      name};
-  VectorFile result{WordVectors::owning(words, std::move(values), width), "fastText model", 0,
-                    rest.metadata};
-  result.model = std::make_shared<const nn::Safetensors>(std::move(rest));
-  if (ngrams->size() > 0 && ngrams->lengths.longest > 0) result.vectors.set_ngrams(ngrams);
-  return result;
+  if (ngrams.size() > 0 && ngrams.lengths.longest > 0)
+    model.ngrams = {ngrams, input.row_range(words.size(), ngrams.size())};
+  model.fasttext = {settings.dump(), input.row_range(0, words.size()), output};
+  model.origin.format = "fastText model";
+  return model;
 }
 
 }  // namespace models

@@ -4,7 +4,6 @@
 #include <fstream>
 
 #include "models/formats/model_file.hpp"
-#include "models/formats/pipeline_file.hpp"
 #include "models/formats/readers.hpp"
 #include "models/formats/result_files.hpp"
 #include "models/io/bytes.hpp"
@@ -19,12 +18,12 @@ bool is_safetensors(std::string_view start) {
   return start.size() > 8 && start.substr(4, 5) == std::string_view("\0\0\0\0{", 5);
 }
 
-VectorFile from_model(const nn::Safetensors& file, const nn::Path& path) {
-  return file.metadata.contains("vectors") ? vector_file_of(file) : read_bare_table(file, path);
+TrainedModel from_model(const nn::Safetensors& file, const nn::Path& path) {
+  return is_model_file(file) ? read_model(file) : read_bare_table(file, path);
 }
 
-VectorFile read_any(Input& input, const nn::Path& path, Index size,
-                    Index limit = most_vector_words) {
+TrainedModel read_any(Input& input, const nn::Path& path, Index size,
+                      Index limit = most_vector_words) {
   const auto start = input.peek(9);
   if (is_safetensors(start)) {
     const auto all = std::make_shared<const std::string>(input.take_rest());
@@ -35,10 +34,7 @@ VectorFile read_any(Input& input, const nn::Path& path, Index size,
   if (start.starts_with("\x93NUMPY")) return read_npy(input, path);
   if (start.size() > 8 && start.find_first_not_of('\0') == std::string::npos)
     throw input.error("it starts with nothing but zero bytes");
-  if (is_fasttext(start)) {
-    const auto all = std::make_shared<const std::string>(input.take_rest());
-    return read_fasttext(*all, all, input.name());
-  }
+  if (is_fasttext(start)) return read_fasttext(input.take_rest(), input.name());
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff"))
     throw input.error("byte 0 marks it as UTF-16; save it as UTF-8");
   if (start.starts_with("\uFEFF")) input.skip(3);
@@ -58,10 +54,10 @@ std::string quoted_for_shell(const std::string& text) {
 }
 
 // Notes on a model are passed over, and so is the same model in another format.
-VectorFile read_archive(ByteReader& bytes, const nn::Path& path,
-                        const std::function<std::string_view()>& read) {
+TrainedModel read_archive(ByteReader& bytes, const nn::Path& path,
+                          const std::function<std::string_view()>& read) {
   std::vector<std::string> members;
-  std::optional<VectorFile> found;
+  std::optional<TrainedModel> found;
   std::exception_ptr failure;
   do {
     const nn::Path name = bytes.name().substr(
@@ -89,44 +85,7 @@ VectorFile read_archive(ByteReader& bytes, const nn::Path& path,
                   quoted_for_shell(members[0]));
 }
 
-}  // namespace
-
-VectorFile collected(std::vector<std::string> words, std::vector<float> values, Index dimensions,
-                     std::string format, bool skips_empty) {
-  const Vocabulary all(std::move(words));
-  VectorFile file{WordVectors::owning(all, std::move(values), dimensions), std::move(format)};
-  std::vector<bool> kept(all.size());
-  for (Index row = 0; row < all.size(); ++row) {
-    const bool is_empty = skips_empty && (all.word(row).empty() || all.word(row).ends_with('\n'));
-    kept[row] = !is_empty && all.find(all.word(row)) == row;
-    if (!kept[row]) ++(is_empty ? file.skipped_rows : file.repeated_words);
-  }
-  if (file.skipped_rows == all.size()) throw nn::Error("no row of the vectors has a word");
-  if (file.skipped_rows + file.repeated_words > 0) file.vectors = file.vectors.only(kept);
-  return file;
-}
-
-VectorFile vector_file_of(const nn::Safetensors& model) {
-  return {read_vectors(model), "safetensors", 0, model.metadata,
-          std::make_shared<const nn::Safetensors>(model)};
-}
-
-nn::Safetensors as_model_file(const WordVectors& vectors, const VectorFile& source) {
-  nn::Safetensors model;
-  add_vectors(model, vectors);
-  if (const auto pipeline = source.model ? read_pipeline(*source.model) : std::nullopt)
-    add_pipeline(model, *pipeline);
-  const bool is_whole = vectors.values().data() == source.vectors.values().data() &&
-                        vectors.size() == source.vectors.size();
-  if (source.metadata.contains("fasttext") && is_whole) {
-    model.metadata["fasttext"] = source.metadata.at("fasttext");
-    for (const char* name : {"fasttext/input", "fasttext/output"})
-      model.arrays[name] = source.model->array(name, "F32");
-  }
-  return model;
-}
-
-VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& poll, Index limit) {
+TrainedModel read_file(const nn::Path& path, const std::function<void()>& poll, Index limit) {
   std::error_code ignored;
   const bool is_projector_folder =
       !exists(model_path(path), ignored) && exists(path / "vectors.tsv", ignored);
@@ -135,10 +94,7 @@ VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& p
   std::string start(9, ' ');
   if (regular) std::ifstream(file).read(start.data(), std::ssize(start));
   if (is_safetensors(start)) return from_model(nn::Safetensors::open(file), file);
-  if (is_fasttext(start)) {
-    const auto mapped = std::make_shared<const nn::MappedFile>(file);
-    return read_fasttext(mapped->bytes(), mapped, file.string());
-  }
+  if (is_fasttext(start)) return read_fasttext(nn::MappedFile(file).bytes(), file.string());
 
   ByteReader bytes(file);
   const auto read = [&] {
@@ -148,6 +104,29 @@ VectorFile load_vector_file(const nn::Path& path, const std::function<void()>& p
   if (bytes.is_in_archive()) return read_archive(bytes, file, read);
   Input input(read, bytes.name());
   return read_any(input, file, regular ? static_cast<Index>(file_size(file)) : 0, limit);
+}
+
+}  // namespace
+
+TrainedModel collected(std::vector<std::string> words, std::vector<float> values, Index dimensions,
+                       std::string format, bool skips_empty) {
+  const Vocabulary all(std::move(words));
+  TrainedModel model(WordVectors::owning(all, std::move(values), dimensions));
+  Origin& file = model.origin = {std::move(format)};
+  std::vector<bool> kept(all.size());
+  for (Index row = 0; row < all.size(); ++row) {
+    const bool is_empty = skips_empty && (all.word(row).empty() || all.word(row).ends_with('\n'));
+    kept[row] = !is_empty && all.find(all.word(row)) == row;
+    if (!kept[row]) ++(is_empty ? file.skipped_rows : file.repeated_words);
+  }
+  if (file.skipped_rows == all.size()) throw nn::Error("no row of the vectors has a word");
+  model.vectors = model.vectors.only(kept);
+  return model;
+}
+
+TrainedModel load_model(const nn::Path& path, const std::function<void()>& poll, Index limit) {
+  TrainedModel model = read_file(path, poll, limit);
+  return limit < model.vectors.size() ? model.with_only(model.vectors.first(limit)) : model;
 }
 
 }  // namespace models

@@ -31,9 +31,9 @@ std::vector<std::string> read_lines(const nn::Path& path) {
   return lines;
 }
 
-VectorFile with_words(std::vector<std::string> words, const nn::Path& list,
-                      std::vector<float> values, Index dimensions, const nn::Path& path,
-                      const char* format) {
+TrainedModel with_words(std::vector<std::string> words, const nn::Path& list,
+                        std::vector<float> values, Index dimensions, const nn::Path& path,
+                        const char* format) {
   const Index rows = std::ssize(values) / dimensions;
   while (std::ssize(words) > rows && words.back().empty()) words.pop_back();
   if (std::ssize(words) != rows)
@@ -44,8 +44,8 @@ VectorFile with_words(std::vector<std::string> words, const nn::Path& list,
   return collected(std::move(words), std::move(values), dimensions, format);
 }
 
-VectorFile with_word_list(std::vector<float> values, const std::vector<Index>& shape,
-                          const nn::Path& path, const char* format) {
+TrainedModel with_word_list(std::vector<float> values, const std::vector<Index>& shape,
+                            const nn::Path& path, const char* format) {
   if (shape[0] < 1 || shape[1] < 1 || shape[1] > most_vector_dimensions)
     throw nn::Error("{} has {} rows of {} values; a row may have 1 to {}", path.string(), shape[0],
                     shape[1], most_vector_dimensions);
@@ -66,10 +66,10 @@ VectorFile with_word_list(std::vector<float> values, const std::vector<Index>& s
 
 }  // namespace
 
-VectorFile read_npy(Input& input, const nn::Path& path) {
+TrainedModel read_npy(Input& input, const nn::Path& path) {
   // After the signature come the version, the header's size, and a Python dictionary.
   const std::string_view start = input.peek(12);
-  if (start.size() < 12) throw input.error("it is cut short");
+  if (start.size() < 12) throw input.error<nn::CutShort>("it is cut short");
   const std::size_t size_bytes = start[6] == 1 ? 2 : 4;
   std::uint32_t size = 0;
   std::memcpy(&size, &start[8], size_bytes);
@@ -104,7 +104,7 @@ VectorFile read_npy(Input& input, const nn::Path& path) {
   return with_word_list(std::move(values), {rows, columns}, path, "NumPy");
 }
 
-VectorFile read_bare_table(const nn::Safetensors& file, const nn::Path& path) {
+TrainedModel read_bare_table(const nn::Safetensors& file, const nn::Path& path) {
   const auto is_matrix = [](const auto& entry) { return entry.second.shape.size() == 2; };
   if (std::ranges::count_if(file.arrays, is_matrix) != 1 || file.metadata.contains("graph"))
     throw nn::Error("{} is a safetensors file, but its metadata names no \"vectors\" of words",
@@ -113,7 +113,7 @@ VectorFile read_bare_table(const nn::Safetensors& file, const nn::Path& path) {
   return with_word_list(as_floats(table.bytes, table.dtype), table.shape, path, "safetensors");
 }
 
-std::optional<VectorFile> read_projector(Input& input, const nn::Path& path) {
+std::optional<TrainedModel> read_projector(Input& input, const nn::Path& path) {
   const nn::Path list = projector_metadata_path(path);
   const auto first = split_fields(input.peek_until('\n', longest_vector_line));
   const auto is_value = [](std::string_view field) { return parse_number(field).has_value(); };

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <nlohmann/json.hpp>
 
 #include "models/formats/load.hpp"
-#include "models/model/ngram_vectors.hpp"
+#include "models/formats/pipeline_file.hpp"
 #include "nn/base/error.hpp"
 #include "nn/cpu/kernels.hpp"
 #include "nn/cpu/parallel.hpp"
@@ -38,23 +39,164 @@ std::vector<float> widened(std::string_view bytes) {
   return values;
 }
 
+// Adds a table, unless a weight has those very values, or ends in them.
+// Returns the name of the array that has it.
+std::string add_table(nn::Safetensors& file, const std::string& name, std::span<const float> values,
+                      Index width, bool may_be_part) {
+  const std::string_view bytes = nn::bytes_of(values);
+  for (const auto& [other, array] : file.arrays) {
+    const bool fits =
+        other.starts_with("weights/") && array.shape.size() == 2 && array.shape[1] == width;
+    if (fits && (may_be_part ? array.bytes.ends_with(bytes) : array.bytes == bytes)) return other;
+  }
+  file.add(name, values, {std::ssize(values) / width, width});
+  return name;
+}
+
+WordVectors read_vectors(const nn::Safetensors& file) {
+  const auto& name = file.text("vectors");
+  const std::string dtype = file.arrays.contains(name) ? file.arrays.at(name).dtype : "F32";
+  const auto& shape = file.array(name, dtype).shape;
+  auto vocabulary = read_vocabulary(file);
+  if (shape.size() != 2 || shape[0] != vocabulary.size() || shape[0] < 1 || shape[1] < 1 ||
+      shape[1] > most_vector_dimensions) {
+    throw nn::Error("cannot read {}: {} is not one row of 1 to {} values for each of its {} words",
+                    file.source, name, most_vector_dimensions, vocabulary.size());
+  }
+  if (dtype == "F32") return {std::move(vocabulary), nn::shared_tensor(file, name)};
+  return WordVectors::owning(std::move(vocabulary), as_floats(file.array(name, dtype).bytes, dtype),
+                             shape[1]);
+}
+
+void add_ngrams(nn::Safetensors& file, const NgramVectors& vectors, bool lowercase) {
+  const auto& [ngrams, rows] = vectors;
+  if (ngrams.buckets == 0) add_vocabulary(file, ngrams.listed, "ngrams");
+  file.metadata["ngrams"] = nn::Json{
+      {"shortest", ngrams.lengths.shortest},
+      {"longest", ngrams.lengths.longest},
+      {"lowercase", lowercase},
+      {"table", add_table(file, "ngrams/vectors", rows.values(), rows.columns(), true)},
+      {"rows", ngrams.size()}}.dump();
+}
+
+NgramVectors read_ngrams(const nn::Safetensors& file, Index dimensions) {
+  Ngrams ngrams;
+  bool lowercase = false;  // The pipeline says so too.
+  std::string name;
+  Index rows = 0;
+  nn::read_fields(
+      nn::parse_json(file.text("ngrams"), file.source),
+      [&](nn::Fields& fields) {
+        fields("shortest", ngrams.lengths.shortest, {.min = 0});
+        fields("longest", ngrams.lengths.longest, {.min = 0, .max = 1000});
+        fields("lowercase", lowercase);
+        fields("table", name);
+        fields("rows", rows, {.min = 0});
+      },
+      "ngrams");
+  if (file.arrays.contains("ngrams/bytes")) {
+    ngrams.listed = read_vocabulary(file, "ngrams");
+  } else {
+    ngrams.buckets = rows;
+  }
+  const nn::Tensor table = nn::shared_tensor(file, name);
+  if (table.rank() != 2 || table.rows() < rows || table.columns() != dimensions ||
+      ngrams.size() != rows)
+    throw nn::Error("cannot read {}: {} does not end in a row for each n-gram", file.source, name);
+  return {ngrams, table.row_range(table.rows() - rows, rows)};
+}
+
+std::string text_or_empty(const nn::Safetensors& file, const std::string& key) {
+  return file.metadata.contains(key) ? file.text(key) : "";
+}
+
+void add_network(nn::Safetensors& file, const TrainedNetwork& network, const Vocabulary& words) {
+  network.graph.store(file);
+  if (!std::ranges::equal(network.vocabulary.words(), words.words()))
+    add_vocabulary(file, network.vocabulary, "network_vocabulary");
+  file.metadata["config"] = network.config;
+  file.metadata["run"] = network.summary;
+  file.metadata["corpus"] = network.corpus;
+  if (!network.caveat.empty()) file.metadata["caveat"] = network.caveat;
+  if (network.uncounted_words > 0)
+    file.metadata["uncounted_words"] = std::to_string(network.uncounted_words);
+  if (!network.is_trained) file.metadata["untrained"] = "true";
+}
+
+TrainedNetwork read_network(const nn::Safetensors& file, const Vocabulary& words) {
+  const bool has_more_words = file.arrays.contains("network_vocabulary/bytes");
+  return {.graph = nn::GraphState::read(file),
+          .vocabulary = has_more_words ? read_vocabulary(file, "network_vocabulary") : words,
+          .config = file.text("config"),
+          .summary = file.text("run"),
+          .corpus = text_or_empty(file, "corpus"),
+          .caveat = text_or_empty(file, "caveat"),
+          .uncounted_words = std::atoll(text_or_empty(file, "uncounted_words").c_str()),
+          .is_trained = !file.metadata.contains("untrained")};
+}
+
 }  // namespace
 
-void add_words(nn::Safetensors& file, const std::string& name, const Vocabulary& vocabulary,
-               Index count) {
+nn::Safetensors to_model_file(const TrainedModel& model) {
+  nn::Safetensors file;
+  file.keep.push_back(std::make_shared<const TrainedModel>(model));
+  const WordVectors& vectors = model.vectors;
+  const Vocabulary words = vectors.vocabulary().first(vectors.size());
+  add_vocabulary(file, words);
+  if (model.network) add_network(file, *model.network, words);
+  file.metadata["vectors"] =
+      add_table(file, "vectors", vectors.values(), vectors.dimensions(), false);
+  if (model.pipeline) add_pipeline(file, *model.pipeline);
+  if (model.ngrams)
+    add_ngrams(file, *model.ngrams, model.pipeline && model.pipeline->tokenizer.lowercases());
+  if (model.fasttext) {
+    file.metadata["fasttext"] = model.fasttext->settings;
+    nn::store_tensor(file, "fasttext/input", model.fasttext->own_rows);
+    nn::store_tensor(file, "fasttext/output", model.fasttext->output);
+  }
+  if (!model.python_notes.empty()) file.metadata["python"] = model.python_notes;
+  return file;
+}
+
+TrainedModel read_model(const nn::Safetensors& file) {
+  if (!is_model_file(file))
+    throw nn::Error("{} is a safetensors file, but its metadata names no \"vectors\" of words",
+                    file.source);
+  const auto has = [&](const char* key) { return file.metadata.contains(key); };
+  TrainedModel model(read_vectors(file));
+  check_finite(model.vectors, file.source);
+  if (has("tokenizer")) model.pipeline = read_pipeline(file);
+  if (has("ngrams")) model.ngrams = read_ngrams(file, model.vectors.dimensions());
+  if (has("graph") && has("config")) model.network = read_network(file, model.vectors.vocabulary());
+  if (has("fasttext"))
+    model.fasttext = {file.text("fasttext"), nn::shared_tensor(file, "fasttext/input"),
+                      nn::shared_tensor(file, "fasttext/output")};
+  model.python_notes = text_or_empty(file, "python");
+  model.origin.format = "safetensors";
+  return model;
+}
+
+void save_model(const TrainedModel& model, const nn::Path& path) {
+  nn::OutputFile file(path);
+  to_model_file(model).write(file);
+  file.commit();
+}
+
+bool is_model_file(const nn::Safetensors& file) { return file.metadata.contains("vectors"); }
+
+void add_vocabulary(nn::Safetensors& file, const Vocabulary& words, const std::string& name) {
   std::vector<char> bytes;
   std::vector<Index> offsets{0};
-  for (const auto& word : vocabulary.words().first(count)) {
+  for (const auto& word : words.words()) {
     bytes.insert(bytes.end(), word.begin(), word.end());
     offsets.push_back(std::ssize(bytes));
   }
-  const auto counts = vocabulary.counts().first(count);
   file.add(name + "/bytes", std::move(bytes));
   file.add(name + "/offsets", std::move(offsets));
-  file.add(name + "/counts", std::vector<Index>(counts.begin(), counts.end()));
+  file.add(name + "/counts", std::vector<Index>(words.counts().begin(), words.counts().end()));
 }
 
-Vocabulary read_words(const nn::Safetensors& file, const std::string& name) {
+Vocabulary read_vocabulary(const nn::Safetensors& file, const std::string& name) {
   const auto bytes = file.values<char>(name + "/bytes");
   const auto offsets = file.values<Index>(name + "/offsets");
   const auto counts = file.values<Index>(name + "/counts");
@@ -76,53 +218,6 @@ Vocabulary read_words(const nn::Safetensors& file, const std::string& name) {
     words.emplace_back(bytes.begin() + offsets[i], bytes.begin() + offsets[i + 1]);
   }
   return Vocabulary(std::move(words), {counts.begin(), counts.end()});
-}
-
-void add_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary) {
-  add_words(file, "vocabulary", vocabulary, vocabulary.size());
-}
-
-Vocabulary read_vocabulary(const nn::Safetensors& file) { return read_words(file, "vocabulary"); }
-
-void add_network_vocabulary(nn::Safetensors& file, const Vocabulary& vocabulary) {
-  add_words(file, "network_vocabulary", vocabulary, vocabulary.size());
-}
-
-Vocabulary read_network_vocabulary(const nn::Safetensors& file) {
-  return read_words(
-      file, file.arrays.contains("network_vocabulary/bytes") ? "network_vocabulary" : "vocabulary");
-}
-
-void add_vectors(nn::Safetensors& file, const WordVectors& vectors) {
-  add_words(file, "vocabulary", vectors.vocabulary(), vectors.size());
-  file.add("vectors", vectors.values(), {vectors.size(), vectors.dimensions()});
-  file.metadata["vectors"] = "vectors";
-  if (vectors.ngrams()) add_ngrams(file, *vectors.ngrams());
-}
-
-WordVectors read_vectors(const nn::Safetensors& file) {
-  if (!file.metadata.contains("vectors")) {
-    throw nn::Error("{} is a safetensors file, but its metadata names no \"vectors\" of words",
-                    file.source);
-  }
-  const auto& name = file.text("vectors");
-  const std::string dtype = file.arrays.contains(name) ? file.arrays.at(name).dtype : "F32";
-  const auto& shape = file.array(name, dtype).shape;
-  auto vocabulary = read_vocabulary(file);
-  if (shape.size() != 2 || shape[0] != vocabulary.size() || shape[0] < 1 || shape[1] < 1 ||
-      shape[1] > most_vector_dimensions) {
-    throw nn::Error("cannot read {}: {} is not one row of 1 to {} values for each of its {} words",
-                    file.source, name, most_vector_dimensions, vocabulary.size());
-  }
-  const auto owner = std::make_shared<const decltype(file.keep)>(file.keep);
-  WordVectors vectors =
-      dtype == "F32"
-          ? WordVectors(std::move(vocabulary), file.values<float>(name), shape[1], owner)
-          : WordVectors::owning(std::move(vocabulary),
-                                as_floats(file.array(name, dtype).bytes, dtype), shape[1]);
-  check_finite(vectors, file.source);
-  vectors.set_ngrams(read_ngrams(file, vectors.dimensions()));
-  return vectors;
 }
 
 std::vector<float> as_floats(std::string_view bytes, const std::string& dtype) {

@@ -46,8 +46,7 @@ void add_pipeline(nn::Safetensors& file, const Pipeline& pipeline) {
   }
 }
 
-std::optional<Pipeline> read_pipeline(const nn::Safetensors& file) {
-  if (!file.metadata.contains("tokenizer")) return std::nullopt;
+Pipeline read_pipeline(const nn::Safetensors& file) {
   Pipeline pipeline{.tokenizer = {.kind = TokenizerKind::unicode}};
   nn::read_fields(
       nn::parse_json(file.text("tokenizer"), "the model's tokenizer"),

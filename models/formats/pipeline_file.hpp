@@ -7,8 +7,6 @@
 namespace models {
 
 void add_pipeline(nn::Safetensors& file, const Pipeline& pipeline);
-
-/// Nothing for a file that names no tokenizer, as other people's do not.
-std::optional<Pipeline> read_pipeline(const nn::Safetensors& file);
+Pipeline read_pipeline(const nn::Safetensors& file);
 
 }  // namespace models

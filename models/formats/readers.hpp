@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "models/formats/load.hpp"
-#include "nn/base/error.hpp"
+#include "nn/io/safetensors.hpp"
 
 namespace models {
 
@@ -50,9 +50,9 @@ class Input {
   const std::string& name() const { return name_; }
   nn::Index offset() const { return offset_; }
 
-  template <class... Args>
-  nn::Error error(fmt::format_string<Args...> cause, Args&&... args) const {
-    return nn::Error("cannot read {}: {}", name_, fmt::format(cause, std::forward<Args>(args)...));
+  template <class Kind = nn::Error, class... Args>
+  Kind error(fmt::format_string<Args...> cause, Args&&... args) const {
+    return Kind("cannot read {}: {}", name_, fmt::format(cause, std::forward<Args>(args)...));
   }
 
  private:
@@ -65,23 +65,22 @@ class Input {
 };
 
 /// word2vec text or binary, or GloVe text. `file_size` is 0 if it is not known.
-VectorFile read_word2vec(Input& input, nn::Index file_size, nn::Index limit);
+TrainedModel read_word2vec(Input& input, nn::Index file_size, nn::Index limit);
 
 /// A CSV or TSV file with a word and its values in each row; or nothing, with the input untouched.
-std::optional<VectorFile> read_vector_table(Input& input);
+std::optional<TrainedModel> read_vector_table(Input& input);
 
-/// A model that fastText saved, whose `bytes` the `owner` keeps alive.
+/// A model that fastText saved.
 bool is_fasttext(std::string_view start);
-VectorFile read_fasttext(std::string_view bytes, const std::shared_ptr<const void>& owner,
-                         const std::string& name);
+TrainedModel read_fasttext(std::string_view bytes, const std::string& name);
 
 /// These hold only values. Their words are in a file beside `path`.
-VectorFile read_npy(Input& input, const nn::Path& path);
-VectorFile read_bare_table(const nn::Safetensors& file, const nn::Path& path);
-std::optional<VectorFile> read_projector(Input& input, const nn::Path& path);
+TrainedModel read_npy(Input& input, const nn::Path& path);
+TrainedModel read_bare_table(const nn::Safetensors& file, const nn::Path& path);
+std::optional<TrainedModel> read_projector(Input& input, const nn::Path& path);
 
 /// Leaves out the rows of repeated words, and those whose word is empty or ends in a line feed.
-VectorFile collected(std::vector<std::string> words, std::vector<float> values,
-                     nn::Index dimensions, std::string format, bool skips_empty = true);
+TrainedModel collected(std::vector<std::string> words, std::vector<float> values,
+                       nn::Index dimensions, std::string format, bool skips_empty = true);
 
 }  // namespace models

@@ -82,7 +82,7 @@ bool is_table(Input& input) {
 
 }  // namespace
 
-std::optional<VectorFile> read_vector_table(Input& input) {
+std::optional<TrainedModel> read_vector_table(Input& input) {
   if (!is_table(input)) return std::nullopt;
   TableReader table(lines_of(input), input.name(), {});
   Row row;

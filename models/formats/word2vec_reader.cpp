@@ -42,13 +42,13 @@ class RowReader {
     values_.reserve(std::min(std::min(rows_.value_or(0), limit) * dimensions_, file_size / 2));
   }
 
-  VectorFile read() && {
+  TrainedModel read() && {
     binary_ ? read_binary_rows() : read_text_rows();
     const Index found = std::ssize(words_);
     // GloVe's optional header does not count its last row.
     if (rows_ && found < limit_ && found != *rows_ &&
         (found != *rows_ + 1 || words_.back() != "<unk>")) {
-      throw input_.error(
+      throw input_.error<nn::CutShort>(
           "its header says {} rows, but it ends after {}, at {}", *rows_, found,
           binary_ ? fmt::format("byte {}", input_.offset()) : fmt::format("line {}", line_));
     }
@@ -217,7 +217,7 @@ class RowReader {
           throw nn::Error("no word starts here, so the header is wrong or the file is damaged");
         }
         if (row.size() < word_size + 1 + row_size) {
-          throw nn::Error("the file is cut short; its header says {} rows", *rows_);
+          throw nn::CutShort("the file is cut short; its header says {} rows", *rows_);
         }
         const auto values = add_row();
         std::memcpy(values.data(), &row[word_size + 1], row_size);
@@ -225,9 +225,10 @@ class RowReader {
           throw nn::Error("\"{:.40}\" has a value that is not a finite number", word);
         }
         add_word(word);
-      } catch (const nn::Error& cause) {
-        throw input_.error("row {}, at byte {}: {}", words_.size() + 1, input_.offset(),
-                           cause.what());
+      } catch (nn::Error& error) {
+        error.add_context(fmt::format("cannot read {}: row {}, at byte {}", input_.name(),
+                                      words_.size() + 1, input_.offset()));
+        throw;
       }
       input_.skip(word_size + 1 + row_size);
     }
@@ -247,7 +248,7 @@ class RowReader {
 
 }  // namespace
 
-VectorFile read_word2vec(Input& input, Index file_size, Index limit) {
+TrainedModel read_word2vec(Input& input, Index file_size, Index limit) {
   return RowReader(input, file_size, limit).read();
 }
 

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "models/io/stream.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {
@@ -102,7 +103,7 @@ class Decompressed : public Stream {
       if (status == Status::ended) {
         codec_.reset();
       } else if (is_exhausted && out.size() == room.size()) {
-        fail("the archive is truncated");
+        throw nn::CutShort("cannot read {}: the archive is truncated", name);
       } else if (status == Status::damaged) {
         fail("the archive is damaged");
       }

@@ -3,11 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/model/ngram_vectors.hpp"
 #include "nn/base/error.hpp"
+#include "nn/cpu/kernels.hpp"
 
 namespace models {
 using nn::Index;
+
+double unit_scale(std::span<const float> values) {
+  const double square = nn::kernels::precise_dot(values, values);
+  return square == 0 ? 0 : 1 / std::sqrt(square);
+}
 
 WordVectors::WordVectors(Vocabulary vocabulary, std::span<const float> values, Index dimensions,
                          std::shared_ptr<const void> owner)
@@ -16,11 +21,16 @@ WordVectors::WordVectors(Vocabulary vocabulary, std::span<const float> values, I
       dimensions_(dimensions),
       size_(std::ssize(values) / std::max<Index>(dimensions, 1)),
       owner_(std::move(owner)) {
-  if (dimensions < 1 || std::ssize(values) % dimensions != 0 || size() > vocabulary_.size()) {
+  if (dimensions < 1 || std::ssize(values) % dimensions != 0 ||
+      (size() > vocabulary_.size() && vocabulary_.size() > 0)) {
     throw nn::Error("{} values are not vectors of {} dimensions for up to {} words", values.size(),
                     dimensions, vocabulary_.size());
   }
 }
+
+WordVectors::WordVectors(Vocabulary vocabulary, const nn::Tensor& rows)
+    : WordVectors(std::move(vocabulary), rows.values(), rows.columns(),
+                  std::make_shared<const nn::Tensor>(rows)) {}
 
 WordVectors WordVectors::owning(Vocabulary vocabulary, std::vector<float> values,
                                 Index dimensions) {
@@ -28,17 +38,12 @@ WordVectors WordVectors::owning(Vocabulary vocabulary, std::vector<float> values
   return {std::move(vocabulary), *owner, dimensions, owner};
 }
 
-Index WordVectors::add_guest(std::string name, std::vector<float> values) {
+Index WordVectors::add_query_row(std::string name, std::vector<float> values) {
   if (std::ssize(values) != dimensions_)
-    throw nn::Error("a guest needs {} values, not {}", dimensions_, values.size());
-  guests_.push_back(std::make_shared<const Guest>(Guest{std::move(name), std::move(values)}));
-  return size() + std::ssize(guests_) - 1;
-}
-
-std::optional<Index> WordVectors::build(std::string_view word) {
-  auto values = ngrams_ ? ngrams_->build(word) : std::nullopt;
-  if (!values) return std::nullopt;
-  return add_guest(std::string(word), std::move(*values));
+    throw nn::Error("a vector needs {} values, not {}", dimensions_, values.size());
+  query_rows_.push_back(
+      std::make_shared<const QueryRow>(QueryRow{std::move(name), std::move(values)}));
+  return size() + std::ssize(query_rows_) - 1;
 }
 
 std::optional<Index> WordVectors::find(std::string_view word) const {
@@ -49,9 +54,7 @@ std::optional<Index> WordVectors::find(std::string_view word) const {
 
 WordVectors WordVectors::first(Index count) const {
   const Index rows = std::clamp<Index>(count, 0, size());
-  WordVectors result(vocabulary_, values_.first(rows * dimensions_), dimensions_, owner_);
-  result.ngrams_ = ngrams_;
-  return result;
+  return {vocabulary_, values_.first(rows * dimensions_), dimensions_, owner_};
 }
 
 WordVectors WordVectors::only(const std::vector<bool>& kept) const {
@@ -69,10 +72,7 @@ WordVectors WordVectors::chosen(std::span<const Index> rows) const {
     words.emplace_back(word(i));
     counts.push_back(i < size() ? vocabulary_.count(i) : 0);
   }
-  WordVectors result =
-      owning(Vocabulary(std::move(words), std::move(counts)), gather(rows), dimensions_);
-  result.ngrams_ = ngrams_;
-  return result;
+  return owning(Vocabulary(std::move(words), std::move(counts)), gather(rows), dimensions_);
 }
 
 std::vector<float> WordVectors::gather(std::span<const Index> rows) const {

@@ -9,19 +9,22 @@
 
 #include "models/corpus/vocabulary.hpp"
 #include "nn/base/index.hpp"
+#include "nn/core/tensor.hpp"
 #include "nn/cpu/product.hpp"
 
 namespace models {
 
-struct NgramVectors;
+/// The factor that gives a vector length 1, or 0 if it is all zeros.
+double unit_scale(std::span<const float> values);
 
 /// A read-only view of words and a row-major matrix, one row a word. It is cheap to copy.
 class WordVectors {
  public:
-  /// Views the values, which must outlive this unless `owner` keeps them alive. Fewer rows than
-  /// words means the first words only.
+  /// Views the values, which must outlive this unless `owner` keeps them alive.
+  /// Fewer rows than words means the first words only. Without words, the rows have no names.
   WordVectors(Vocabulary vocabulary, std::span<const float> values, nn::Index dimensions,
               std::shared_ptr<const void> owner = {});
+  WordVectors(Vocabulary vocabulary, const nn::Tensor& rows);
 
   /// Vectors that own their values.
   static WordVectors owning(Vocabulary vocabulary, std::vector<float> values, nn::Index dimensions);
@@ -29,23 +32,15 @@ class WordVectors {
   nn::Index size() const { return size_; }
   nn::Index dimensions() const { return dimensions_; }
   std::string_view word(nn::Index i) const& {
-    return i < size() ? vocabulary_.word(i) : guest(i).name;
+    return i < size() ? vocabulary_.word(i) : query_row(i).name;
   }
   std::span<const float> row(nn::Index i) const& {
-    return i < size() ? values_.subspan(i * dimensions_, dimensions_) : guest(i).values;
+    return i < size() ? values_.subspan(i * dimensions_, dimensions_) : query_row(i).values;
   }
 
-  /// A guest is a vector from elsewhere, such as a sentence's, which can then stand in a query like
-  /// a word. Its row is past `size()`, so it is never an answer.
-  nn::Index add_guest(std::string name, std::vector<float> values);
-  void drop_guests() { guests_.clear(); }
-
-  /// What unseen words are built from, or null.
-  const std::shared_ptr<const NgramVectors>& ngrams() const { return ngrams_; }
-  void set_ngrams(std::shared_ptr<const NgramVectors> ngrams) { ngrams_ = std::move(ngrams); }
-
-  /// Adds a guest for a word, from its n-grams, if any of them is known.
-  std::optional<nn::Index> build(std::string_view word);
+  /// Adds a vector from elsewhere, such as a sentence's, which can then stand in a query like a
+  /// word. Its row is past `size()`, so it is never an answer.
+  nn::Index add_query_row(std::string name, std::vector<float> values);
 
   /// The row of exactly this word.
   std::optional<nn::Index> find(std::string_view word) const;
@@ -62,7 +57,7 @@ class WordVectors {
   /// The words that `kept` marks, in their order.
   WordVectors only(const std::vector<bool>& kept) const;
 
-  /// These rows in this order, guests included.
+  /// These rows in this order, query rows included.
   WordVectors chosen(std::span<const nn::Index> rows) const;
 
   /// A copy of some rows, one after another.
@@ -74,14 +69,13 @@ class WordVectors {
   Vocabulary vocabulary() const&& { return vocabulary_; }
 
  private:
-  struct Guest {
+  struct QueryRow {
     std::string name;
     std::vector<float> values;
   };
-  const Guest& guest(nn::Index row) const { return *guests_.at(row - size()); }
+  const QueryRow& query_row(nn::Index row) const { return *query_rows_.at(row - size()); }
 
-  std::vector<std::shared_ptr<const Guest>> guests_;
-  std::shared_ptr<const NgramVectors> ngrams_;
+  std::vector<std::shared_ptr<const QueryRow>> query_rows_;
   Vocabulary vocabulary_;
   std::span<const float> values_;
   nn::Index dimensions_;

@@ -24,15 +24,14 @@ std::string folded(std::string_view word) {
 
 }  // namespace
 
-Caseless::Caseless(const WordVectors& vectors, bool folds) : folds_(folds) {
+Caseless::Caseless(const WordVectors& vectors) {
   std::vector<std::string> words(vectors.size());
-  for (nn::Index i = 0; i < vectors.size(); ++i)
-    words[i] = folds ? folded(vectors.word(i)) : vectors.word(i);
+  for (nn::Index i = 0; i < vectors.size(); ++i) words[i] = folded(vectors.word(i));
   folded_ = Vocabulary(std::move(words));
 }
 
 std::optional<nn::Index> Caseless::find(std::string_view word) const {
-  return folded_.find(folds_ ? folded(word) : word);
+  return folded_.find(folded(word));
 }
 
 std::vector<nn::Index> Caseless::earliest() const {

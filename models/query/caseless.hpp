@@ -7,8 +7,7 @@ namespace models {
 
 class Caseless {
  public:
-  /// Unless it `folds`, only the same spelling matches.
-  explicit Caseless(const WordVectors& vectors, bool folds = true);
+  explicit Caseless(const WordVectors& vectors);
 
   std::optional<nn::Index> find(std::string_view word) const;
 
@@ -16,7 +15,6 @@ class Caseless {
   std::vector<nn::Index> earliest() const;
 
  private:
-  bool folds_;
   Vocabulary folded_;
 };
 

@@ -1,16 +1,12 @@
 #include "models/query/documents.hpp"
 
-#include "models/formats/pipeline_file.hpp"
-#include "models/query/text_vectors.hpp"
 #include "nn/cpu/parallel.hpp"
 
 namespace models {
 namespace {
 
-Scan scan_as_trained(const VectorFile& model, CorpusOptions source, const FolderFilter& filter,
+Scan scan_as_trained(const Pipeline& pipeline, CorpusOptions source, const FolderFilter& filter,
                      const std::function<void(Index)>& progress, const Supply& supply) {
-  Pipeline pipeline =
-      (model.model ? read_pipeline(*model.model) : std::nullopt).value_or(foreign_pipeline());
   source.tokenizer = pipeline.tokenizer;
   source.stop_words = pipeline.stop_words;
   source.phrases = {};
@@ -18,15 +14,15 @@ Scan scan_as_trained(const VectorFile& model, CorpusOptions source, const Folder
   if (source.column && pipeline.unit == TextUnit::sentence) source.unit = TextUnit::sentence;
   CorpusBuilder builder(source, progress);
   builder.read(supply, filter);
-  return std::move(builder).finish(std::move(pipeline.phrases), true);
+  return std::move(builder).finish(pipeline.phrases, true);
 }
 
 }  // namespace
 
-Documents::Documents(const VectorFile& model, CorpusOptions source, const FolderFilter& filter,
+Documents::Documents(Lexicon lexicon, CorpusOptions source, const FolderFilter& filter,
                      const std::function<void(Index)>& progress, const Supply& supply)
-    : lexicon_(model),
-      scan_(scan_as_trained(model, std::move(source), filter, progress, supply)),
+    : lexicon_(std::move(lexicon)),
+      scan_(scan_as_trained(lexicon_.pipeline(), std::move(source), filter, progress, supply)),
       rows_(scan_.counts.size(), -1),
       size_(scan_.leading_records) {
   for (Id id = 0; id < std::ssize(rows_); ++id) {
@@ -40,7 +36,7 @@ Documents::Documents(const VectorFile& model, CorpusOptions source, const Folder
 
 Index Documents::embed(const std::function<void(std::span<const float>)>& sink) const {
   const WordVectors& vectors = lexicon_.vectors();
-  const TextVectors texts(vectors);
+  const TextVectors& texts = lexicon_.text_vectors();
   const Index width = vectors.dimensions();
   std::vector<Index> rows;
   std::vector<Index> ends{0};

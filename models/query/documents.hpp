@@ -11,7 +11,7 @@ class Documents {
  public:
   /// `source` says where the text is and how it is stored; the rest of it is the model's to say.
   /// `progress` is told the tokens so far.
-  Documents(const VectorFile& model, CorpusOptions source, const FolderFilter& filter = {},
+  Documents(Lexicon lexicon, CorpusOptions source, const FolderFilter& filter = {},
             const std::function<void(nn::Index)>& progress = {}, const Supply& supply = {});
 
   nn::Index size() const { return size_; }

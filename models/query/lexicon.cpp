@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "models/formats/pipeline_file.hpp"
 #include "models/formats/text_rows.hpp"
-#include "models/query/caseless.hpp"
-#include "models/query/text_vectors.hpp"
-#include "nn/base/error.hpp"
+#include "models/io/unicode.hpp"
 
 namespace models {
 namespace {
@@ -32,113 +29,146 @@ std::vector<std::string_view> parts_of(std::string_view expression, const WordVe
 
 }  // namespace
 
-Pipeline foreign_pipeline() { return {.tokenizer = {.lowercase = false}}; }
-
 bool is_sign(std::string_view text) {
   return text == "+" || text == "-" || text == "\u2212" || text == "\u2013";
 }
 
-struct Lexicon::Rules {
-  explicit Rules(const std::optional<Pipeline>& pipeline)
-      : is_ours(pipeline),
-        has_items(pipeline && pipeline->tokenizer.has_items()),
-        analyzer(pipeline.value_or(foreign_pipeline())) {
-    if (pipeline) {
-      spellers.emplace_back(pipeline->tokenizer);
-      stop_words = pipeline->stop_words;
-      return;
-    }
-    for (const bool lowercase : {false, true})
-      spellers.emplace_back(
-          TokenizerOptions{.kind = TokenizerKind::whitespace, .lowercase = lowercase});
-  }
+struct Lexicon::Shared {
+  explicit Shared(const TrainedModel& model)
+      : has_own_pipeline(model.pipeline),
+        pipeline(model.pipeline.value_or(Pipeline{.tokenizer = {.lowercase = false}})),
+        ngrams(model.ngrams) {}
 
-  bool is_ours;
-  bool has_items;
-  Analyzer analyzer;
-  std::vector<Tokenizer> spellers;
-  std::vector<std::string> stop_words;
-  std::once_flag folding;  // It takes a while, and most queries never need it.
+  bool has_own_pipeline;
+  Pipeline pipeline;
+  std::optional<NgramVectors> ngrams;
+  Analyzer analyzer{pipeline};
+  Tokenizer tokenizer{pipeline.tokenizer};
+  Tokenizer joiner{{.kind = TokenizerKind::whitespace, .lowercase = false}};
+  Tokenizer lowering_joiner{{.kind = TokenizerKind::whitespace, .lowercase = true}};
+
+  // These take a while to make, and most queries never need them.
+  std::once_flag folding;
   std::optional<Caseless> caseless;
+  std::once_flag weighing;
   std::optional<TextVectors> texts;
 };
 
-Lexicon::Lexicon(const VectorFile& file)
-    : vectors_(file.vectors),
-      rules_(std::make_shared<Rules>(file.model ? read_pipeline(*file.model) : std::nullopt)) {}
+Lexicon::Lexicon(const TrainedModel& model)
+    : shared_(std::make_shared<Shared>(model)), vectors_(model.vectors) {}
+
+const Pipeline& Lexicon::pipeline() const { return shared_->pipeline; }
+bool Lexicon::has_items() const { return pipeline().tokenizer.has_items(); }
+
+std::vector<std::string> Lexicon::tokens(std::string_view text) const {
+  return shared_->analyzer.tokens(text);
+}
+
+const Caseless& Lexicon::caseless() const {
+  std::call_once(shared_->folding, [&] { shared_->caseless.emplace(vectors_); });
+  return *shared_->caseless;
+}
+
+const TextVectors& Lexicon::text_vectors() const {
+  std::call_once(shared_->weighing, [&] { shared_->texts.emplace(vectors_); });
+  return *shared_->texts;
+}
+
+std::optional<Index> Lexicon::find_spelled(std::string_view word) const {
+  if (const auto row = vectors_.find(word); row || !shared_->has_own_pipeline) return row;
+  for (const std::string& spelling : shared_->tokenizer.spellings(word)) {
+    if (const auto row = vectors_.find(spelling)) return row;
+  }
+  if (pipeline().phrases.empty()) return std::nullopt;
+  const auto joined = tokens(word);  // A phrase may have lost a stop word.
+  return joined.size() == 1 && joined[0].find('_') != std::string::npos ? vectors_.find(joined[0])
+                                                                        : std::nullopt;
+}
 
 std::optional<Index> Lexicon::find(std::string_view word) const {
-  if (const auto row = vectors_.find(word)) return row;
+  if (const auto row = find_spelled(word)) return row;
   // fastText tells "King" from "king", and builds whichever it lacks.
-  if (vectors_.ngrams() && !rules_->is_ours) return std::nullopt;
+  if (has_items() || shared_->ngrams || pipeline().tokenizer.lowercases()) return std::nullopt;
   std::string last;
-  for (const auto& speller : rules_->spellers) {
-    for (const auto& spelling : speller.spellings(word)) {
+  for (const Tokenizer* speller : {&shared_->joiner, &shared_->lowering_joiner}) {
+    for (const std::string& spelling : speller->spellings(word)) {
       if (const auto row = vectors_.find(spelling)) return row;
       last = spelling;
     }
   }
-  if (rules_->has_items) return std::nullopt;
-  if (rules_->is_ours) {  // A phrase may have lost a stop word.
-    const auto tokens = rules_->analyzer.tokens(word);
-    return tokens.size() == 1 && tokens[0].find('_') != std::string::npos ? vectors_.find(tokens[0])
-                                                                          : std::nullopt;
-  }
-  std::call_once(rules_->folding, [&] { rules_->caseless.emplace(vectors_); });
-  return rules_->caseless->find(last);
+  return caseless().find(last);
 }
 
-std::optional<Index> Lexicon::find_or_build(std::string_view word) const {
+std::string Lexicon::spelled_for_ngrams(std::string_view word) const {
+  if (!shared_->has_own_pipeline) return std::string(word);
+  const auto parts = shared_->tokenizer.tokens(word);
+  if (parts.size() == 1) return parts[0];
+  return pipeline().tokenizer.lowercases() ? normalize(word, true) : std::string(word);
+}
+
+std::optional<std::vector<float>> Lexicon::build(std::string_view word) const {
+  return shared_->ngrams ? shared_->ngrams->build(spelled_for_ngrams(word)) : std::nullopt;
+}
+
+std::optional<Index> Lexicon::find_or_build(std::string_view word) {
   if (const auto found = find(word)) return found;
-  if (!vectors_.ngrams() || split_fields(word).size() != 1) return std::nullopt;
-  const auto tokens =
-      rules_->is_ours ? rules_->spellers[0].tokens(word) : std::vector<std::string>();
-  const auto built = vectors_.build(tokens.size() == 1 ? std::string_view(tokens[0]) : word);
-  if (built) notes_.built.emplace_back(vectors_.word(*built));
-  return built;
+  if (!shared_->ngrams || (split_fields(word).size() != 1 && !has_items())) return std::nullopt;
+  const std::string spelled = spelled_for_ngrams(word);
+  if (built_.contains(spelled)) return built_[spelled];
+  auto values = shared_->ngrams->build(spelled);
+  if (!values) return std::nullopt;
+  notes_.built.push_back(spelled);
+  return built_[spelled] = vectors_.add_query_row(spelled, std::move(*values));
 }
 
-Index Lexicon::text(std::span<const Index> rows) const {
-  if (!rules_->texts) rules_->texts.emplace(vectors_);
+Index Lexicon::row(std::string_view word) {
+  if (const auto found = find_or_build(word)) return *found;
+  throw unknown(word);
+}
+
+UnknownWord Lexicon::unknown(std::string_view word) const {
+  const std::string spelled =
+      shared_->has_own_pipeline ? shared_->tokenizer.spellings(word).back() : std::string(word);
+  if (std::ranges::count(pipeline().stop_words, spelled) > 0)
+    return UnknownWord("\"{:.100}\" has no vector, because it was left out as a stop word", word);
+  const auto known = vectors_.vocabulary().words().first(vectors_.size());
+  const std::vector<std::string_view> candidates(known.begin(), known.end());
+  return UnknownWord("unknown {} \"{:.100}\"{}; the nearest spellings are {:.500}",
+                     has_items() ? "item" : "word", word,
+                     shared_->ngrams ? ", with no known n-gram" : "",
+                     nn::join(nn::nearest_spellings(spelled, candidates, 5)));
+}
+
+std::vector<Index> Lexicon::known_words(std::string_view text) {
+  if (const auto found = find(text)) return {*found};
+  // By other people's rules, an unknown "c++" is not "c".
+  const bool is_one_word = !shared_->has_own_pipeline && split_fields(text).size() == 1;
+  std::vector<Index> rows;
+  for (const std::string& token :
+       is_one_word ? std::vector{std::string(trim(text))} : tokens(text)) {
+    const auto found = find_or_build(token);
+    found ? rows.push_back(*found) : notes_.unknown.push_back(token);
+  }
+  return rows;
+}
+
+std::vector<Index> Lexicon::sentence(std::string_view text) {
+  std::vector<Index> rows = known_words(text);
+  if (!rows.empty()) return rows;
+  if (has_items() || split_fields(text).size() == 1) throw unknown(text);
+  throw UnknownWord("no word of \"{:.100}\" is known", text);
+}
+
+Index Lexicon::text(std::span<const Index> rows) {
   std::vector<float> values(vectors_.dimensions());
-  rules_->texts->embed(vectors_, rows, values);
+  text_vectors().embed(vectors_, rows, values);
   std::vector<std::string> words;
   for (const Index row : rows) words.emplace_back(vectors_.word(row));
   notes_.in_texts.insert(notes_.in_texts.end(), rows.begin(), rows.end());
-  return vectors_.add_guest(nn::join(words, " "), std::move(values));
+  return vectors_.add_query_row(nn::join(words, " "), std::move(values));
 }
 
-bool Lexicon::has_items() const { return rules_->has_items; }
-
-void Lexicon::forget() const {
-  vectors_.drop_guests();
-  notes_ = {};
-}
-
-Index Lexicon::term(std::string_view words) const {
-  if (rules_->has_items || split_fields(words).size() < 2) return row(words);
-  const std::vector<Index> rows = sentence(words, notes_.unknown);
-  return rows.size() == 1 ? rows[0] : text(rows);
-}
-
-Index Lexicon::row(std::string_view word) const {
-  if (const auto found = find_or_build(word)) return *found;
-  throw unknown(word, vectors_.ngrams() ? ", with no known n-gram" : "");
-}
-
-nn::Error Lexicon::unknown(std::string_view word, std::string_view detail) const {
-  const auto known = vectors_.vocabulary().words().first(vectors_.size());
-  const auto spellings = rules_->spellers.front().spellings(word);
-  if (!spellings.empty() && std::ranges::count(rules_->stop_words, spellings.back()) > 0)
-    return nn::Error("\"{:.100}\" has no vector, because it was left out as a stop word", word);
-  const std::vector<std::string_view> candidates(known.begin(), known.end());
-  const auto nearest =
-      nn::nearest_spellings(spellings.empty() ? word : spellings.back(), candidates, 5);
-  return nn::Error("unknown {} \"{:.100}\"{}; the nearest spellings are {:.500}",
-                   has_items() ? "item" : "word", word, detail, nn::join(nearest));
-}
-
-std::vector<Term> Lexicon::sum(std::string_view expression) const {
+std::vector<Term> Lexicon::sum(std::string_view expression) {
   if (const auto found = vectors_.find(expression)) return {{*found}};
   const auto parts = parts_of(expression, vectors_);
   std::vector<Term> terms;
@@ -149,39 +179,12 @@ std::vector<Term> Lexicon::sum(std::string_view expression) const {
     if (end == part) {
       throw nn::Error(R"("{:.100}" lacks a word; write a sum as "king - man + woman")", expression);
     }
-    terms.push_back({term({part->begin(), (end - 1)->end()}), sign != "+"});
+    const std::string_view words(part->begin(), (end - 1)->end());
+    const auto rows = has_items() || end - part == 1 ? std::vector{row(words)} : sentence(words);
+    terms.push_back({rows.size() == 1 ? rows[0] : text(rows), sign != "+"});
     part = end;
   } while (part != parts.end());
   return terms;
-}
-
-std::vector<Index> Lexicon::sentence(std::string_view text,
-                                     std::vector<std::string>& unknown) const {
-  if (const auto found = find(text)) return {*found};
-  const auto fields = rules_->has_items ? std::vector{text} : split_fields(text);
-  std::vector<Index> rows;
-  const auto add = [&](std::string_view part) {
-    for (const auto& token : rules_->analyzer.tokens(part)) {
-      const auto found = find_or_build(token);
-      found ? rows.push_back(*found) : unknown.push_back(token);
-    }
-  };
-  // A field that the tokenizer would split is taken whole if it is a word, such as an item's name.
-  const char* start = text.data();
-  for (const std::string_view field : fields) {
-    const bool is_special = !rules_->is_ours || rules_->spellers[0].tokens(field).size() > 1;
-    const auto whole = is_special ? find(field) : std::nullopt;
-    if (!whole || (rules_->is_ours && vectors_.word(*whole).find('_') != std::string::npos))
-      continue;
-    add({start, field.data()});
-    rows.push_back(*whole);
-    start = field.data() + field.size();
-  }
-  // By other people's rules, an unknown "c++" is not "c".
-  if (rules_->is_ours || fields.size() > 1) add({start, text.data() + text.size()});
-  if (!rows.empty()) return rows;
-  if (fields.size() == 1) return {row(text)};
-  throw nn::Error("no word of \"{:.100}\" is known", text);
 }
 
 }  // namespace models

@@ -1,69 +1,86 @@
-// From what people type to the rows of a vector file.
+// The one way from text to the rows of a model.
 #pragma once
 
-#include "models/corpus/pipeline.hpp"
-#include "models/formats/load.hpp"
+#include "models/model/trained_model.hpp"
+#include "models/query/caseless.hpp"
 #include "models/query/neighbours.hpp"
-#include "nn/base/error.hpp"
+#include "models/query/text_vectors.hpp"
 
 namespace models {
 
-/// How texts are cut up for vectors that come without a pipeline. Case is left to the look-up.
-Pipeline foreign_pipeline();
+/// A word or an item that the model has no vector for.
+struct UnknownWord : nn::Error {
+  using Error::Error;
+};
 
 /// Whether this is + or - by itself.
 bool is_sign(std::string_view text);
 
-/// It adds guests to its vectors as it is asked, so threads may share only `find`.
+/// An unseen word or a sentence gets a query row in `vectors()`. A copy is cheap, and shares all
+/// that is slow to make: so take one for each query, and for each thread.
 class Lexicon {
  public:
-  /// Words pass through the file's own pipeline. Without one, they are tried as typed, then with
-  /// underscores for spaces, then in lower case, and then in any case.
-  explicit Lexicon(const VectorFile& file);
+  explicit Lexicon(const TrainedModel& model);
 
   const WordVectors& vectors() const { return vectors_; }
+  bool has_items() const;
 
-  std::optional<nn::Index> find(std::string_view word) const;
+  /// The model's own; or, for vectors that have none, one that leaves case to the look-up.
+  const Pipeline& pipeline() const;
 
-  /// The same, or else a guest that is built from the word's n-grams.
-  std::optional<nn::Index> find_or_build(std::string_view word) const;
+  /// A text as training would have read it, before any word is found to be rare.
+  std::vector<std::string> tokens(std::string_view text) const;
 
-  /// The same again, but an unknown word is an error that offers the nearest spellings.
-  nn::Index row(std::string_view word) const;
+  /// The word as it is typed, or else as the model's own pipeline spells it.
+  std::optional<Index> find_spelled(std::string_view word) const;
 
-  /// That error.
-  nn::Error unknown(std::string_view word, std::string_view detail = "") const;
+  /// The same; or else with underscores for spaces, in lower case, and in any case. An item is
+  /// never guessed at, nor is a word that can be built.
+  std::optional<Index> find(std::string_view word) const;
+
+  /// The vector that a word's n-grams give it.
+  std::optional<std::vector<float>> build(std::string_view word) const;
+
+  /// What `find` gives, or else a query row that is built.
+  std::optional<Index> find_or_build(std::string_view word);
+
+  /// The same again, but throws for an unknown word.
+  Index row(std::string_view word);
+
+  /// The error for that, which offers the nearest spellings.
+  UnknownWord unknown(std::string_view word) const;
+
+  /// The known words of a word or a sentence. The others are noted.
+  std::vector<Index> known_words(std::string_view text);
+
+  /// The same, but there must be one.
+  std::vector<Index> sentence(std::string_view text);
+
+  /// A query row with the vector of the text whose words are these rows; see text_vectors.hpp.
+  Index text(std::span<const Index> rows);
 
   /// The terms of a word, or of a sum such as "king - man + woman". A term may be a sentence.
-  std::vector<Term> sum(std::string_view expression) const;
+  std::vector<Term> sum(std::string_view expression);
 
-  /// The known words of a word or sentence, of which there must be one. Adds the rest to `unknown`.
-  std::vector<nn::Index> sentence(std::string_view text, std::vector<std::string>& unknown) const;
-
-  /// A guest with the vector of the text whose words are these rows; see text_vectors.hpp.
-  nn::Index text(std::span<const nn::Index> rows) const;
-
-  /// Whether the words are items, which are looked up exactly.
-  bool has_items() const;
+  const TextVectors& text_vectors() const;
+  const Caseless& caseless() const;
 
   /// What the look-ups did that their user should know.
   struct Notes {
     std::vector<std::string> built{};    ///< Words that came from their n-grams.
-    std::vector<std::string> unknown{};  ///< Words that `sum` left out of sentences.
-    std::vector<nn::Index> in_texts{};   ///< The rows that `text` was given.
+    std::vector<std::string> unknown{};  ///< Words that were left out of sentences.
+    std::vector<Index> in_texts{};       ///< The rows that `text` was given.
   };
   const Notes& notes() const { return notes_; }
 
-  /// Drops the guests and the notes.
-  void forget() const;
-
  private:
-  nn::Index term(std::string_view words) const;
+  std::string spelled_for_ngrams(std::string_view word) const;
 
-  mutable WordVectors vectors_;
-  mutable Notes notes_;
-  struct Rules;
-  std::shared_ptr<Rules> rules_;
+  struct Shared;
+  std::shared_ptr<Shared> shared_;
+  WordVectors vectors_;
+  std::map<std::string, Index> built_;
+  Notes notes_;
 };
 
 }  // namespace models

@@ -3,48 +3,49 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
+
+#include "nn/cpu/kernels.hpp"
 
 namespace models {
-namespace {
 using nn::Index;
 
-// In double, where no square of a float overflows or vanishes; in lanes, so that it vectorises.
-double dot(std::span<const float> a, std::span<const float> b) {
-  std::array<double, 8> sums{};
-  std::size_t i = 0;
-  for (; i + sums.size() <= a.size(); i += sums.size()) {
-    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += double{a[i + k]} * b[i + k];
-  }
-  for (; i < a.size(); ++i) sums[0] += double{a[i]} * b[i];
-  return std::reduce(sums.begin(), sums.end());
-}
-
-std::vector<float> mean(std::span<const float> rows, Index dimensions) {
-  std::vector<float> result(dimensions);
-  const Index count = std::ssize(rows) / dimensions;
-  for (Index i = 0; i < std::ssize(rows); ++i) result[i % dimensions] += rows[i] / count;
-  return result;
-}
-
-}  // namespace
-
-double unit_scale(std::span<const float> values) {
-  const double square = dot(values, values);
-  return square == 0 ? 0 : 1 / std::sqrt(square);
-}
-
 float cosine(std::span<const float> a, std::span<const float> b) {
-  return static_cast<float>(dot(a, b) * unit_scale(a) * unit_scale(b));
+  return static_cast<float>(nn::kernels::precise_dot(a, b) * unit_scale(a) * unit_scale(b));
+}
+
+void cosines(std::span<const float> rows, std::span<const float> unit, float* out) {
+  const Index width = std::ssize(unit);
+  const Index count = std::ssize(rows) / width;
+  nn::kernels::cosines(rows.data(), count, width, unit.data(), out);
+  if (nn::kernels::all_finite({out, out + count})) return;
+  for (Index r = 0; r < count; ++r) {
+    if (std::isnan(out[r])) out[r] = cosine(rows.subspan(r * width, width), unit);
+  }
+}
+
+std::vector<float> weighted_mean(const WordVectors& vectors, std::span<const Index> rows,
+                                 std::span<const float> weights, bool as_units) {
+  double total = weights.empty() ? static_cast<double>(rows.size()) : 0;
+  for (const float weight : weights) total += std::abs(weight);
+  std::vector<float> mean(vectors.dimensions());
+  for (std::size_t i = 0; i < rows.size() && total > 0; ++i) {
+    const std::span<const float> row = vectors.row(rows[i]);
+    const double scale = as_units && rows[i] < vectors.size() ? unit_scale(row) : 1;
+    const double factor = scale * (weights.empty() ? 1 : weights[i]) / total;
+    for (std::size_t d = 0; d < mean.size(); ++d) mean[d] += static_cast<float>(factor * row[d]);
+  }
+  return mean;
+}
+
+void to_unit(std::span<const float> values, float* out) {
+  const double scale = unit_scale(values);
+  for (const float value : values) *out++ = static_cast<float>(value * scale);
 }
 
 std::vector<float> unit_rows(const WordVectors& vectors, std::span<const Index> rows) {
-  std::vector<float> units;
-  units.reserve(rows.size() * vectors.dimensions());
-  for (const Index row : rows) {
-    const double scale = unit_scale(vectors.row(row));
-    for (const float value : vectors.row(row)) units.push_back(static_cast<float>(value * scale));
-  }
+  std::vector<float> units(rows.size() * vectors.dimensions());
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    to_unit(vectors.row(rows[i]), &units[i * vectors.dimensions()]);
   return units;
 }
 
@@ -59,12 +60,13 @@ std::vector<Neighbour> nearest(const WordVectors& vectors, std::span<const Term>
 }
 
 float similarity(const WordVectors& vectors, std::span<const Index> a, std::span<const Index> b) {
-  return cosine(mean(vectors.gather(a), vectors.dimensions()),
-                mean(vectors.gather(b), vectors.dimensions()));
+  return cosine(weighted_mean(vectors, a), weighted_mean(vectors, b));
 }
 
 std::vector<Neighbour> rank_by_fit(const WordVectors& vectors, std::span<const Index> rows) {
-  const auto centre = mean(unit_rows(vectors, rows), vectors.dimensions());
+  const std::vector<float> units = unit_rows(vectors, rows);
+  std::vector<float> centre(vectors.dimensions());
+  for (std::size_t i = 0; i < units.size(); ++i) centre[i % centre.size()] += units[i];
   std::vector<Neighbour> ranked;
   ranked.reserve(rows.size());
   for (const Index row : rows) ranked.push_back({row, cosine(vectors.row(row), centre)});

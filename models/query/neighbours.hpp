@@ -1,6 +1,8 @@
 // Questions about meaning, answered by cosine similarity. The rules are gensim's.
 #pragma once
 
+#include <limits>
+
 #include "models/model/word_vectors.hpp"
 
 namespace models {
@@ -22,10 +24,18 @@ enum class Combination { add, multiply };
 /// The cosine of the angle between two vectors, or 0 if either is all zeros.
 float cosine(std::span<const float> a, std::span<const float> b);
 
-/// The factor that gives a vector length 1, or 0 if it is all zeros.
-double unit_scale(std::span<const float> values);
+/// The same for each of some rows, which lie one after another, and a vector of length 1.
+void cosines(std::span<const float> rows, std::span<const float> unit, float* out);
 
-/// A copy of some rows, each scaled by its `unit_scale`.
+/// Σ weight · row / Σ |weight|, with weights of 1 if there are none. `as_units` first scales each
+/// word's row to length 1, but no query row.
+std::vector<float> weighted_mean(const WordVectors& vectors, std::span<const nn::Index> rows,
+                                 std::span<const float> weights = {}, bool as_units = false);
+
+/// Writes a vector at length 1. Zeros stay zeros.
+void to_unit(std::span<const float> values, float* out);
+
+/// A copy of some rows, each at length 1.
 std::vector<float> unit_rows(const WordVectors& vectors, std::span<const nn::Index> rows);
 
 /// Up to `count` other words, the most similar first. Of equals, the earlier row comes first.
@@ -37,15 +47,14 @@ std::vector<Neighbour> nearest(const WordVectors& vectors, std::span<const Term>
 
 using Query = std::vector<Term>;
 
-/// Every row's `unit_scale`.
-std::vector<double> unit_scales(const WordVectors& vectors);
-
 struct SearchOptions {
   Combination combination = Combination::add;
   /// For each row, the first row that counts as the same word. A query leaves all of those out.
   std::span<const nn::Index> same_as{};
-  std::span<const double>
-      scales{};  ///< Kept from `unit_scales`, which takes longer than one query.
+  /// Only the first `limit` rows may answer; or, if there are any, only those `among`, which
+  /// ascend.
+  nn::Index limit = std::numeric_limits<nn::Index>::max();
+  std::span<const nn::Index> among{};
 };
 
 /// The same for many queries, at the speed of a matrix product.

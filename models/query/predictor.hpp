@@ -1,64 +1,50 @@
-// Asking a trained model what comes next, or what goes with some words or items.
+// Asking a model's network what comes next, or what goes with some words or items.
 #pragma once
 
-#include "models/query/lexicon.hpp"
-#include "models/types/registry.hpp"
-#include "nn/graph/graph.hpp"
+#include "models/query/questions.hpp"
 
 namespace models {
 
-struct Prediction {
-  Id word;
-  float probability;
-};
-
-/// Its ids are those of `vocabulary()`, which may have words without a vector.
 class Predictor {
  public:
-  /// From an output folder of train, or its model.safetensors.
-  explicit Predictor(const nn::Path& path);
-  explicit Predictor(const VectorFile& file);
+  using Tokens = std::vector<std::string>;
 
-  /// Whether the constructor would take this file.
-  static bool can_use(const VectorFile& file);
+  /// It is an error unless the model `can_predict`.
+  explicit Predictor(const TrainedModel& model);
 
-  const Vocabulary& vocabulary() const { return vocabulary_; }
   const Lexicon& lexicon() const { return lexicon_; }
   bool predicts_next() const { return type_.predicts_next; }
 
-  /// What the run said to keep in mind about this model; or nothing.
-  const std::string& caveat() const { return caveat_; }
-
-  /// Words, items or texts, as training would have read them. Those that the model lacks are added
-  /// to `unknown`. A model of context leaves them out, but needs one that it knows. A model of the
-  /// next word needs the unknown word to stand for them.
-  std::vector<Id> read(const std::vector<std::string>& parts,
-                       std::vector<std::string>& unknown) const;
-
-  /// Allows only these rows of the lexicon as answers.
+  /// Allows only these rows of the model's vectors as answers.
   void answer_among(std::span<const Index> rows);
 
-  /// For each query, its `count` likeliest words. A model of context leaves the query's own out.
-  std::vector<std::vector<Prediction>> likeliest(std::span<const std::vector<Id>> queries,
-                                                 Index count) const;
+  /// The `count` likeliest words, given some words, items or texts. A model of context leaves out
+  /// those that it lacks, but needs one that it knows; and it does not answer with the query's own.
+  /// A model of the next word needs the unknown word to stand for them.
+  Ranking predict(const Tokens& parts, Index count) const;
 
-  /// Draws `count` words to follow these, each in the light of those before. The unknown word is
+  /// The same for each of these rows by itself.
+  std::vector<Ranking> predict_for_each(std::span<const Index> rows, Index count) const;
+
+  /// Draws `count` words to follow a text, each in the light of those before. The unknown word is
   /// never drawn.
-  std::vector<Id> generate(std::vector<Id> words, Index count, nn::Random random,
-                           float temperature) const;
+  Ranking generate(const std::string& text, Index count, nn::Random random,
+                   float temperature) const;
 
  private:
+  Tokens read(const Tokens& parts, Lexicon::Notes& notes) const;
+  nn::Graph up_to_output(const Tokens& tokens) const;
+
   /// A row for each query, with the logarithm of each word's probability.
-  nn::Tensor log_probabilities(std::span<const std::vector<Id>> queries) const;
-  std::vector<Prediction> best(std::span<const float> logarithms, const std::vector<Id>& query,
-                               Index count) const;
+  nn::Tensor log_probabilities(std::span<const Tokens> queries) const;
+  std::vector<Ranking> likeliest(std::span<const Tokens> queries, Index count) const;
+  Ranking best(std::span<const float> logarithms, const Tokens& query, Index count) const;
 
   const ModelType& type_;
   nn::Graph network_;
-  Vocabulary vocabulary_;
+  Vocabulary vocabulary_;  // The network's, which may have words without a vector.
+  Bags bags_;
   Lexicon lexicon_;
-  Analyzer analyzer_;
-  std::string caveat_;
   std::vector<Id> answers_;
 };
 

@@ -16,6 +16,9 @@ using Lists = std::vector<std::vector<Neighbour>>;
 constexpr Index block_size = 240;
 constexpr Index words_per_batch = 256;
 
+// Up to this many words take a pass over the block each, which finds the candidates' lengths too.
+constexpr Index few_words = 4;
+
 bool is_better(const Neighbour& a, const Neighbour& b) {
   return a.similarity != b.similarity ? a.similarity > b.similarity : a.row < b.row;
 }
@@ -86,20 +89,22 @@ std::vector<Batch> make_batches(std::span<const Query> queries) {
 
 class Search {
  public:
-  Search(const WordVectors& vectors, Index count, const SearchOptions& options)
+  Search(const WordVectors& vectors, Index count, const SearchOptions& options,
+         std::span<const double> scales)
       : vectors_(vectors),
         count_(count),
         combination_(options.combination),
         same_as_(options.same_as),
-        scales_(options.scales) {}
+        among_(options.among),
+        scales_(scales) {}
 
   // Each query's best candidates from `first` up to `last`, as a heap with the worst on top.
   Lists run(const Batch& batch, Index first, Index last) const {
     const Index words = std::ssize(batch.words);
+    const Index width = vectors_.dimensions();
     const std::vector<float> units = unit_rows(vectors_, batch.words);
     std::vector<float> columns(units.size());
-    for (Index i = 0; i < std::ssize(units); ++i)
-      columns[i % vectors_.dimensions() * words + i / vectors_.dimensions()] = units[i];
+    for (Index i = 0; i < std::ssize(units); ++i) columns[i % width * words + i / width] = units[i];
 
     std::vector<float> products(block_size * words);
     std::vector<float> cosines(words * block_size);
@@ -112,9 +117,18 @@ class Search {
     std::array<float, block_size> scores{};
     for (; first < last; first += block_size) {
       const Index size = std::min(block_size, last - first);
-      nn::multiply({vectors_.row(first).data(), size, vectors_.dimensions()},
-                   {columns.data(), vectors_.dimensions(), words}, products.data());
-      to_cosines(batch, products, first, size, cosines);
+      const auto chosen =
+          among_.empty() ? std::vector<float>() : vectors_.gather(among_.subspan(first, size));
+      const auto block =
+          among_.empty() ? vectors_.values().subspan(first * width, size * width) : chosen;
+      if (scales_.empty()) {
+        for (Index w = 0; w < words; ++w)
+          models::cosines(block, std::span(units).subspan(w * width, width),
+                          &cosines[w * block_size]);
+      } else {
+        nn::multiply({block.data(), size, width}, {columns.data(), width, words}, products.data());
+        to_cosines(batch, products, first, size, cosines);
+      }
       for (std::size_t q = 0; q < best.size(); ++q) {
         if (combination_ == Combination::add &&
             !may_beat(batch.queries[q], terms[q], size, bar(best[q])))
@@ -141,12 +155,14 @@ class Search {
   }
 
  private:
+  Index row_of(Index candidate) const { return among_.empty() ? candidate : among_[candidate]; }
+
   // From a row of products for each candidate to a row of cosines for each word.
   void to_cosines(const Batch& batch, std::span<const float> products, Index first, Index size,
                   std::span<float> cosines) const {
     const Index words = std::ssize(batch.words);
     for (Index j = 0; j < size; ++j) {
-      const double scale = scales_[first + j];
+      const double scale = scales_[row_of(first + j)];
       if (scale > 1e-15 && scale < 1e15) {
         for (Index w = 0; w < words; ++w)
           cosines[w * block_size + j] = products[j * words + w] * static_cast<float>(scale);
@@ -154,7 +170,8 @@ class Search {
       }
       // The products of so long or so short a row may have overflowed or vanished.
       for (Index w = 0; w < words; ++w)
-        cosines[w * block_size + j] = cosine(vectors_.row(batch.words[w]), vectors_.row(first + j));
+        cosines[w * block_size + j] =
+            cosine(vectors_.row(batch.words[w]), vectors_.row(row_of(first + j)));
     }
   }
 
@@ -168,13 +185,14 @@ class Search {
                  std::vector<Neighbour>& best) const {
     for (Index j = 0; j < std::ssize(scores); ++j) {
       if (!(scores[j] > bar(best))) continue;
-      const Index word = same_as_.empty() ? first + j : same_as_[first + j];
+      const Index row = row_of(first + j);
+      const Index word = same_as_.empty() ? row : same_as_[row];
       if (std::ranges::count(query, word, &Term::row) > 0) continue;
       if (std::ssize(best) == count_) {
         std::ranges::pop_heap(best, is_better);
         best.pop_back();
       }
-      best.push_back({first + j, scores[j]});
+      best.push_back({row, scores[j]});
       std::ranges::push_heap(best, is_better);
     }
   }
@@ -183,35 +201,34 @@ class Search {
   Index count_;
   Combination combination_;
   std::span<const Index> same_as_;
+  std::span<const Index> among_;
   std::span<const double> scales_;
 };
 
 }  // namespace
 
-std::vector<double> unit_scales(const WordVectors& vectors) {
-  std::vector<double> scales(vectors.size());
-  nn::parallel_ranges(vectors.size(), vectors.dimensions(), [&](Index first, Index last) {
-    for (Index i = first; i < last; ++i) scales[i] = unit_scale(vectors.row(i));
-  });
-  return scales;
-}
-
 Lists nearest_to_each(const WordVectors& vectors, std::span<const Query> queries, Index count,
                       SearchOptions options) {
   Lists lists(queries.size());
   if (count < 1 || queries.empty()) return lists;
-  std::vector<double> scales;
-  if (options.scales.empty()) options.scales = scales = unit_scales(vectors);
-  const Search search(vectors, count, options);
+  const Index candidates =
+      options.among.empty() ? std::min(options.limit, vectors.size()) : std::ssize(options.among);
   const std::vector<Batch> batches = make_batches(queries);
+  std::vector<double> scales(std::ssize(batches[0].words) > few_words ? vectors.size() : 0);
+  nn::parallel_ranges(std::ssize(scales), vectors.dimensions(), [&](Index first, Index last) {
+    for (Index i = first; i < last; ++i) scales[i] = unit_scale(vectors.row(i));
+  });
+  const Search search(vectors, count, options, scales);
 
-  // With few batches, the threads share the candidates too.
-  const Index shares = nn::divide_up(2 * nn::threads(), std::ssize(batches));
+  // With few batches, the threads share the candidates too, if those are worth waking them for.
+  const Index shares =
+      std::clamp<Index>(candidates * vectors.dimensions() * std::ssize(batches[0].words) >> 19, 1,
+                        nn::divide_up(2 * nn::threads(), std::ssize(batches)));
   std::vector<Lists> found(batches.size() * shares);
   nn::parallel_for(std::ssize(found), [&](Index i) {
     const Index share = i % shares;
-    found[i] = search.run(batches[i / shares], vectors.size() * share / shares,
-                          vectors.size() * (share + 1) / shares);
+    found[i] = search.run(batches[i / shares], candidates * share / shares,
+                          candidates * (share + 1) / shares);
   });
   for (Index i = 0; i < std::ssize(found); ++i) {
     auto list = lists.begin() + (batches[i / shares].queries.data() - queries.data());

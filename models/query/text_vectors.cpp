@@ -34,11 +34,10 @@ void TextVectors::embed(const WordVectors& vectors, std::span<const Index> rows,
                         std::span<float> out) const {
   std::ranges::fill(out, 0.0F);
   if (rows.empty()) return;
-  const auto weight_of = [&](Index row) { return row < vectors.size() ? weights_[row] : 1; };
   double total = 0;
-  for (const Index row : rows) total += weight_of(row);
+  for (const Index row : rows) total += weight(row);
   for (const Index row : rows) {
-    const auto share = static_cast<float>(weight_of(row) / total);
+    const auto share = static_cast<float>(weight(row) / total);
     const float* const values = vectors.row(row).data();
     for (std::size_t d = 0; d < out.size(); ++d) out[d] += share * values[d];
   }

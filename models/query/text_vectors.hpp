@@ -15,9 +15,13 @@ class TextVectors {
   explicit TextVectors(const WordVectors& vectors);
 
   /// Writes the vector of the text whose words are these rows of `vectors`, which may have gained
-  /// guests since. Without any rows it is zeros.
+  /// query rows since. Without any rows it is zeros.
   void embed(const WordVectors& vectors, std::span<const nn::Index> rows,
              std::span<float> out) const;
+
+  /// The vector is Σ weight · row / Σ weight, less this average.
+  float weight(nn::Index row) const { return row < std::ssize(weights_) ? weights_[row] : 1; }
+  std::span<const float> average_text() const { return average_text_; }
 
  private:
   std::vector<float> weights_;

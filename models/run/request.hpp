@@ -14,9 +14,8 @@ struct RunRequest {
   bool overwrite = false;  ///< An earlier result in the folder is replaced, and not kept.
   std::string command{};   ///< How to repeat the run, for run.json.
 
-  /// The config file with the changes asked for, and what it leaves unset from any run being
-  /// resumed. `is_spread` is for a cluster.
-  Config read_config(bool is_spread = false) const;
+  /// The config file with the changes asked for.
+  Config read_config() const;
 
   /// `out`, or else a folder under out/ that is named after the config or the corpus.
   nn::Path folder() const;

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "models/formats/model_file.hpp"
 #include "models/formats/writers.hpp"
 
 namespace models {
@@ -36,11 +37,12 @@ void check_results(Training& training, const OutputFolder& folder) {
 }
 
 void add_results(Training& training, OutputFolder& folder) {
-  const WordVectors vectors = without_white_space(training.word_vectors()).vectors;
+  const TrainedModel model = training.result();
+  const WordVectors vectors = without_white_space(model.vectors).vectors;
   if (std::ssize(vectors.values()) <= most_values_as_text)
     write_word2vec_text(vectors, folder.add("vectors.txt"));
   write_word2vec_binary(vectors, folder.add("vectors.bin"));
-  training.model_file().write(folder.add("model.safetensors"));
+  to_model_file(model).write(folder.add("model.safetensors"));
   folder.add("history.csv").write(history_csv(training.progress().history));
 }
 

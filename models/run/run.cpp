@@ -18,7 +18,9 @@ std::string text_id(const Corpus& corpus) { return fmt::format("{:016x}", corpus
 
 Run::Run(RunRequest request, const TrainingOptions& options)
     : request_(std::move(request)), cluster_(options.cluster) {
-  const Config config = request_.read_config(options.cluster.is_launched);
+  const Config config = request_.read_config();
+  TrainingOptions own_options = options;
+  if (request_.resume) own_options.resumed = earlier_run();
   if (options.cluster.rank == 0) {
     folder_.emplace(request_.folder());
     if (!request_.resume && exists(symlink_status(checkpoint_path()))) {
@@ -28,15 +30,20 @@ Run::Run(RunRequest request, const TrainingOptions& options)
           checkpoint_path().string());
     }
   }
-  TrainingOptions own_options = options;
-  own_options.resumes_format_1 =
-      request_.resume && exists(checkpoint_path()) &&
-      nn::Safetensors::map(checkpoint_path()).metadata["wordloom_version"] == "1";
   training_.emplace(config, std::move(own_options));
   if (folder_) check_results(*training_, *folder_);
   if (request_.resume) start_ = take_up();
   // Until a save has been timed, a guess at the disk's speed.
   seconds_to_save_ = training_->engine().facts().checkpoint_bytes / 3e8;
+}
+
+std::optional<ResumedRun> Run::earlier_run() const {
+  const nn::Path folder = request_.folder();
+  if (exists(checkpoint_path())) return resumed_run(nn::Safetensors::map(checkpoint_path()));
+  if (exists(folder / "run.json")) return ResumedRun{Config::load(folder / "run.json")};
+  if (request_.config.empty() && request_.corpus.empty())
+    throw nn::Error("{} holds no run to resume", folder.string());
+  return std::nullopt;
 }
 
 Run::Start Run::take_up() {

@@ -34,6 +34,7 @@ class Run {
   Published publish(const std::function<void(OutputFolder&)>& add_more = {});
 
  private:
+  std::optional<ResumedRun> earlier_run() const;
   Start take_up();
   void save_checkpoint();
   bool must_keep_earlier() const;

@@ -94,7 +94,12 @@ void CorpusOptions::fields(nn::Fields& fields) {
 CorpusOptions CorpusOptions::resolved() const {
   CorpusOptions result = *this;
   TokenizerOptions& rules = result.tokenizer;
-  if (group_by || rules.separator) rules.kind = TokenizerKind::items;
+  if (group_by || rules.separator) {
+    if (rules.kind != TokenizerOptions().kind && !rules.has_items())
+      throw nn::Error(
+          "corpus.group_by and corpus.separator keep each item whole: remove corpus.tokenizer");
+    rules.kind = TokenizerKind::items;
+  }
   rules.lowercase = rules.lowercases();
   result.phrases = phrases.resolved();
   if (rules.separator == "\\t") rules.separator = "\t";  // As a shell passes it on.

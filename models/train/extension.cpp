@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "models/model/ngram_vectors.hpp"
-#include "models/query/neighbours.hpp"
+#include "models/types/vector_source.hpp"
 
 namespace models {
 namespace {
@@ -45,9 +44,10 @@ RateScales rates_by_evidence(const Task& task, Index uncounted_words) {
     if (now == 0) continue;
     const double before = std::max(static_cast<double>(corpus.vocabulary().count(id)) - now, 0.0) +
                           (id < uncounted_words ? now * unseen_per_token : 0);
-    // The new share of the evidence; or less, for an input row that has steps enough to go further.
-    // Output rows must follow how common words are in the new text, or all new words would learn
-    // just that.
+    // An output row learns at now / (now + before), the new share of its evidence. It must follow
+    // how common its word is in the new text, or all new words would learn just that. A frequent
+    // word's input row takes so many steps that it would go all the way even so, and is slowed
+    // further.
     rate_scales.input[id] =
         static_cast<float>(now / (now + before * std::max(now * way_per_use, 1.0)));
     rate_scales.output[id] = static_cast<float>(now / (now + before));
@@ -71,10 +71,12 @@ RowSummary::RowSummary(const nn::Tensor& table, Index rows, const Corpus& corpus
   length = std::sqrt(squares / total);
 }
 
-// Every context has about the same part along the mean, which so serves as a bias: most words are
-// not expected. Across the mean, an output row points the way of its input row.
+// The output row of a word with the input row x is a · x + b · mean. The first term makes the word
+// score high in its own company. Every context has about the same product with the mean, so the
+// second acts as a bias, and b is chosen so that the word's score in an average context is its
+// usual one.
 void guess_output_rows(const Task& task, const Network& network, Index rows,
-                       const RowSummary& inputs, double self_score) {
+                       const RowSummary& inputs) {
   constexpr double spread = 2.5;  // Scores vary, and the few high ones make up most of the odds.
   const std::vector<double> usual = usual_scores(task);
   const auto dot = [](std::span<const float> a, std::span<const float> b) {
@@ -86,7 +88,7 @@ void guess_output_rows(const Task& task, const Network& network, Index rows,
   const double mean_square = dot(inputs.mean, inputs.mean) + 0.003 * square;
   float* output = network.output_table.weight.edit().data();
   for (Index id = 0; id < network.output_table.weight.shape()[0]; ++id) {
-    const double likeness = id < rows ? self_score / square : 0;
+    const double likeness = id < rows ? *network.self_score / square : 0;
     const double along =
         (usual[id] - spread - likeness * dot(table.row(id), inputs.mean)) / mean_square;
     for (Index d = 0; const float value : table.row(id))
@@ -94,67 +96,34 @@ void guess_output_rows(const Task& task, const Network& network, Index rows,
   }
 }
 
-void spread_over_ngrams(const Subwords& subwords, const WordVectors& old, const nn::Variable& table,
+void spread_over_ngrams(const Bags& bags, const TrainedModel& old, const Network& network,
                         std::vector<float>& rate_scales) {
-  const nn::Entries& bags = subwords.bags;
-  const Index words = std::ssize(rate_scales);
-  const Index width = old.dimensions();
-  const std::span<float> values = table.edit();
+  const nn::Entries& all = bags.of_words();
+  const Index width = old.vectors.dimensions();
+  const std::span<float> values = network.input_table.weight.edit();
   const auto row = [&](Index id) { return values.subspan(id * width, width); };
-  rate_scales.resize(table.shape()[0], std::ranges::max(rate_scales));
+  rate_scales.resize(bags.rows(), std::ranges::max(rate_scales));
 
   // An n-gram starts from its old row, or else from the mean of its old words.
-  std::vector<float> met(rate_scales.size());
-  for (Index word = 0; word < old.size(); ++word) {
-    for (Index i = bags.starts[word] + 1; i < bags.starts[word + 1]; ++i) {
-      const Id id = bags.columns[i];
+  std::vector<float> met(bags.rows());
+  for (Index word = 0; word < old.vectors.size(); ++word) {
+    for (Index i = all.starts[word] + 1; i < all.starts[word + 1]; ++i) {
+      const Id id = all.columns[i];
       rate_scales[id] = std::min(rate_scales[id], rate_scales[word]);
       const float pull = 1 / ++met[id];
       for (Index d = 0; d < width; ++d) row(id)[d] += pull * (row(word)[d] - row(id)[d]);
     }
   }
-  for (Index id = 0; old.ngrams() && id < subwords.ngrams.size(); ++id) {
-    if (const auto known = old.ngrams()->own_row(subwords.ngrams.word(id)))
-      std::ranges::copy(*known, row(words + id).begin());
+  const Ngrams& ngrams = bags.ngrams();
+  for (Id id = 0; old.ngrams && id < ngrams.size(); ++id) {
+    std::optional<Id> known;
+    if (ngrams.buckets == 0) known = old.ngrams->ngrams.find(ngrams.listed.word(id));
+    if (ngrams.buckets > 0 && ngrams.buckets == old.ngrams->ngrams.buckets) known = id;
+    if (known) std::ranges::copy(old.ngrams->rows.row(*known), row(bags.words() + id).begin());
   }
 
-  // A word's own row makes up the difference.
-  for (Index word = 0; word < old.size(); ++word) {
-    for (Index i = bags.starts[word] + 1; i < bags.starts[word + 1]; ++i) {
-      for (Index d = 0; d < width; ++d) row(word)[d] -= bags.weights[i] * row(bags.columns[i])[d];
-    }
-    for (float& value : row(word)) value /= bags.weights[bags.starts[word]];
-  }
-}
-
-OldVectors::OldVectors(const WordVectors& vectors, const Corpus& corpus) : old_(vectors) {
-  for (Index row = 0; row < vectors.size(); ++row) {
-    if (corpus.counts()[row] == 0) absent_.push_back(row);
-    if (corpus.counts()[row] > 0 && unit_scale(vectors.row(row)) > 0) rows_.push_back(row);
-  }
-}
-
-void OldVectors::restore_absent(nn::Tensor& now) const {
-  if (now.columns() != old_.dimensions()) return;
-  for (const Index row : absent_) {
-    if (nn::bytes_of(now.row(row)) != nn::bytes_of(old_.row(row)))
-      std::ranges::copy(old_.row(row), now.edit().begin() + row * now.columns());
-  }
-}
-
-std::vector<Measure> OldVectors::movement(const WordVectors& now) const {
-  if (rows_.empty() || now.dimensions() != old_.dimensions()) return {};
-  std::vector<double> cosines;
-  for (const Index row : rows_) cosines.push_back(cosine(old_.row(row), now.row(row)));
-  const double mean =
-      std::reduce(cosines.begin(), cosines.end()) / static_cast<double>(cosines.size());
-  const auto least = std::ranges::min_element(cosines);
-  return {
-      {"old_words_similarity", mean,
-       fmt::format("the matched words keep a mean cosine of {:.3f} to their old vectors", mean)},
-      {"least_old_word_similarity", *least,
-       fmt::format("and \"{:.30}\" the least: {:.3f}", now.word(rows_[least - cosines.begin()]),
-                   *least)}};
+  for (Id word = 0; word < old.vectors.size(); ++word)
+    set_word_vector(network, bags, VectorSource::input, word, row(word));
 }
 
 }  // namespace models

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/engines/engine.hpp"
-#include "models/model/word_vectors.hpp"
+#include "models/model/trained_model.hpp"
 
 namespace models {
 
@@ -21,27 +21,12 @@ struct RowSummary {
 /// Makes output rows for input rows that came without any, so that each word is expected among
 /// words like itself. A small text alone would say too little about them.
 void guess_output_rows(const Task& task, const Network& network, Index rows,
-                       const RowSummary& inputs, double self_score);
+                       const RowSummary& inputs);
 
-/// Makes bags of rows that add up to the vectors now in the table's rows for the `old` words, and
-/// gives the n-grams their rate_scales. An n-gram is as slow as the slowest word that it is in.
-void spread_over_ngrams(const Subwords& subwords, const WordVectors& old, const nn::Variable& table,
+/// The old words' own rows hold the sums that their bags should have: this fills the bags so that
+/// they do. Each n-gram gets the lowest rate of the old words that have it, so that it cannot move
+/// one faster than that word itself may.
+void spread_over_ngrams(const Bags& bags, const TrainedModel& old, const Network& network,
                         std::vector<float>& rate_scales);
-
-/// Keeps the old vectors, to say afterwards how far they moved.
-class OldVectors {
- public:
-  OldVectors(const WordVectors& vectors, const Corpus& corpus);
-
-  /// Gives each word that the corpus lacks its old vector, bit for bit. A sum of rows would round.
-  void restore_absent(nn::Tensor& now) const;
-
-  std::vector<Measure> movement(const WordVectors& now) const;
-
- private:
-  WordVectors old_;
-  std::vector<Index> rows_;
-  std::vector<Index> absent_;
-};
 
 }  // namespace models

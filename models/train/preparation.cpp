@@ -3,27 +3,51 @@
 #include <algorithm>
 
 #include "models/corpus/builder.hpp"
+#include "models/formats/load.hpp"
 #include "models/formats/result_files.hpp"
 
 namespace models {
 namespace {
 
-// Each process gets a worker for each thread that the smallest machine has.
-void fit_to_cluster(Config& config, const Cluster& cluster) {
-  const Config resolved = resolve(config, {});
-  if (cluster.size == 1) return;
-  if (resolved.training.workers) {
-    int fewest = most_threads;
-    for (const std::string& threads : cluster.share(std::to_string(nn::threads())))
-      fewest = std::min(fewest, std::stoi(threads));
-    config.training.workers = config.training.workers.value_or(fewest);
-    return;
+WarmStart open_start(const std::string& path, const TrainingOptions& options) {
+  return {path,
+          options.start ? *options.start : GivenStart{load_model(path, [&] { poll(options, 0); })}};
+}
+
+// What the config leaves unset comes from the run that is resumed, or else from the model that it
+// starts from, which this opens.
+Settings settings_for(Config config, const TrainingOptions& options,
+                      std::optional<WarmStart>& start) {
+  SettingList earlier;
+  if (options.start) config.training.start_from = "the given model";
+  if (options.resumed) {
+    Config stopped = options.resumed->config;
+    // The run may have moved to a smaller machine.
+    if (auto& threads = stopped.training.threads)
+      threads = std::min(*threads, nn::available_cores());
+    earlier = stopped.flattened();
+  } else if (config.training.start_from) {
+    earlier = start.emplace(open_start(*config.training.start_from, options)).settings_for(config);
   }
-  throw nn::Error("{} cannot be spread over {} processes: run it without mpirun",
-                  config.training.deterministic == false
-                      ? "a run without training.deterministic"
-                      : fmt::format("a model on {}", choose_engine(resolved).title),
-                  cluster.size);
+  if (options.cluster.is_launched)
+    earlier.emplace(earlier.begin(), "training.deterministic", "true");
+
+  Settings settings = choose_settings(config, earlier);
+  if (const auto& path = settings.used.training.start_from; path && !start)
+    start.emplace(open_start(*path, options));
+  if (options.cluster.size > 1) choose_engine(settings.used).spread(settings, options.cluster);
+  return settings;
+}
+
+// The old model's phrases are joined in the new text too, unless the config turns phrases off.
+std::vector<Phrases> inherited_phrases(Settings& settings, const WarmStart& start,
+                                       const TrainingOptions& options) {
+  const bool is_refused = settings.given.corpus.phrases.passes == 0 ||
+                          (options.resumed && options.resumed->is_format_1);
+  if (is_refused || start.phrases().empty()) return {};
+  // Or the resolved config would say that they were turned off, and not repeat the run.
+  if (settings.used.corpus.phrases.passes == 0) settings.used.corpus.phrases = {};
+  return start.phrases();
 }
 
 // Vectors are learned from the company that words keep.
@@ -60,44 +84,44 @@ void poll(const TrainingOptions& options, Index tokens) {
   if (options.on_setup && !options.on_setup(tokens)) throw Cancelled("the run was cancelled");
 }
 
-Preparation prepare(Config config, const TrainingOptions& options) {
+Preparation prepare(const Config& given, const TrainingOptions& options) {
   // Mistakes in the config or the small files come to light before the corpus is read.
   Preparation ready;
-  const nn::Threads threads(config.training.threads.value_or(nn::available_cores()));
-  if (options.start) config.training.start_from = "the given model";
-  if (const auto& path = config.training.start_from) {
-    ready.start.emplace(config,
-                        options.start
-                            ? *options.start
-                            : GivenStart{load_vector_file(*path, [&] { poll(options, 0); })},
-                        options.resumes_format_1);
+  const nn::Threads threads(given.training.threads.value_or(nn::available_cores()));
+  Settings settings = settings_for(given, options, ready.start);
+  Config& config = settings.used;
+  std::vector<Phrases> phrases;
+  if (ready.start) {
+    ready.start->check_tokenizer(config.corpus.tokenizer);
+    phrases = inherited_phrases(settings, *ready.start, options);
   }
-  fit_to_cluster(config, options.cluster);
   if (config.evaluation.analogies) ready.analogies = read_analogies(*config.evaluation.analogies);
   if (config.evaluation.pairs) ready.pairs = read_word_pairs(*config.evaluation.pairs);
 
-  config.corpus.keeps_row_order = resolve(config, {}).model.whole_line != true;
+  config.corpus.keeps_row_order = config.model.whole_line != true;
   CorpusOptions held_out = config.corpus;
   held_out.path = config.evaluation.sessions.value_or("");
   held_out.skip_characters = 0;
   if (config.evaluation.sessions) ready.sessions.emplace(held_out);
 
-  Scan scan = scan_corpus(config.corpus, options,
-                          ready.start ? ready.start->phrases() : std::vector<Phrases>());
+  Scan scan = scan_corpus(config.corpus, options, std::move(phrases));
   const Index tokens = scan.tokens.kept;
-  ready.config = resolve(config, {tokens, scan.words.size()});
-  if (ready.start)
-    ready.matched_words = ready.start->match(scan, *ready.config.vocabulary.min_count);
+  ready.config = settings.for_corpus({tokens, scan.words.size()});
+  if (ready.start) ready.start->match(scan, *ready.config.vocabulary.min_count);
   ready.config.vocabulary.keeps_base = options.start && options.start->keeps_vocabulary;
   ready.corpus.emplace(std::move(scan), ready.config.vocabulary,
                        ready.start ? &ready.start->vocabulary() : nullptr,
                        [&] { poll(options, tokens); });
   check_contexts(*ready.corpus);
   // The sessions were read early to show any mistake, and now need the corpus's phrases.
-  if (const auto& phrases = ready.corpus->pipeline().phrases; ready.sessions && !phrases.empty())
-    ready.sessions.emplace(held_out, phrases);
-  if (const ModelConfig& model = ready.config.model; model.subwords == true)
-    ready.corpus->use_subwords({*model.min_ngram, *model.max_ngram}, *model.word_share);
+  if (const auto& joined = ready.corpus->pipeline().phrases; ready.sessions && !joined.empty())
+    ready.sessions.emplace(held_out, joined);
+  if (const ModelConfig& model = config.model; model.subwords == true) {
+    const NgramLengths lengths{*model.min_ngram, *model.max_ngram};
+    ready.corpus->use_ngrams(model.buckets ? Ngrams{lengths, Vocabulary(), *model.buckets}
+                                           : Ngrams::shared_by(ready.corpus->vocabulary(), lengths),
+                             *model.word_share);
+  }
   return ready;
 }
 

@@ -14,11 +14,10 @@ struct Preparation {
   std::optional<WordPairs> pairs{};
   std::optional<Sessions> sessions{};
   std::optional<WarmStart> start{};
-  std::optional<Index> matched_words;  ///< Of the corpus, with a vector in `start`.
   std::optional<Corpus> corpus{};
 };
 
-Preparation prepare(Config config, const TrainingOptions& options);
+Preparation prepare(const Config& given, const TrainingOptions& options);
 
 /// Tells the options' `on_setup` the tokens so far, and throws Cancelled if it says so.
 void poll(const TrainingOptions& options, Index tokens);

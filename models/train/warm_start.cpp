@@ -4,50 +4,38 @@
 #include <numeric>
 
 #include "models/corpus/builder.hpp"
-#include "models/formats/model_file.hpp"
-#include "models/formats/pipeline_file.hpp"
 #include "models/query/lexicon.hpp"
 #include "models/train/extension.hpp"
-#include "models/train/inherit.hpp"
-#include "models/training.hpp"
-#include "nn/io/safetensors.hpp"
+#include "models/types/vector_source.hpp"
 
 namespace models {
 namespace {
 
-// A converted model has only its token rules.
-Config old_config(const VectorFile& file) {
-  if (file.metadata.contains("config")) return stored_config(*file.model);
-  Config config;
-  config.merge({{"corpus", nn::parse_json(file.metadata.at("tokenizer"), file.model->source)}},
-               "/");
-  return config;
+// The separator is left out: it is the file's, and changes no item.
+nn::Json token_rules(TokenizerOptions rules) {
+  rules.lowercase = rules.lowercases();
+  rules.separator.reset();
+  return nn::write_fields([&](nn::Fields& fields) { rules.fields(fields); });
 }
 
-// Copies a weight if it still fits. In a table, each old word goes to its new id, in each block.
-bool copy_weight(const nn::Safetensors& file, const std::string& name, const nn::Variable& weight,
-                 const Table* table, std::span<const Id> new_ids, Index words) {
-  const nn::Shape& stored = file.array(name, "F32").shape;
-  if (table == nullptr) {
-    if (stored == weight.shape()) weight.assign(nn::stored_tensor(file, name));
-    return stored == weight.shape();
-  }
+// Gives each old word's row, or column, to its new id. A table may be several blocks of `stride`
+// rows, with the words first in each. Returns false if the shapes do not fit.
+bool copy_table(const nn::Tensor& old, std::span<const Id> new_ids, const Table& table,
+                Index stride) {
   const Index old_words = std::ssize(new_ids);
-  nn::Shape old_shape = weight.shape();
-  Index& extent = table->by_column ? old_shape.back() : old_shape.front();
-  extent = extent / words * old_words;
-  if (stored != old_shape) return false;
-  const Index columns = weight.value().columns();
-  const auto to = weight.edit();
-  const auto from = file.values<float>(name);
-  for (Index r = 0; r < std::ssize(from) / stored.back(); ++r) {
-    for (Index c = 0; c < stored.back(); ++c) {
-      const Index at = table->by_column ? c : r;
+  nn::Shape old_shape = table.weight.shape();
+  Index& extent = table.by_column ? old_shape.back() : old_shape.front();
+  extent = extent / stride * old_words;
+  if (old.shape() != old_shape) return false;
+  const Index columns = table.weight.value().columns();
+  const std::span<float> to = table.weight.edit();
+  for (Index r = 0; r < old.rows(); ++r) {
+    for (Index c = 0; const float value : old.row(r)) {
+      const Index at = table.by_column ? c : r;
       const Id id = new_ids[at % old_words];
-      const Index moved = at / old_words * words + id;
-      if (id >= 0)
-        to[table->by_column ? r * columns + moved : moved * columns + c] =
-            from[r * stored.back() + c];
+      const Index moved = at / old_words * stride + id;
+      if (id >= 0) to[table.by_column ? r * columns + moved : moved * columns + c] = value;
+      ++c;
     }
   }
   return true;
@@ -55,175 +43,231 @@ bool copy_weight(const nn::Safetensors& file, const std::string& name, const nn:
 
 }  // namespace
 
-WarmStart::WarmStart(Config& config, const GivenStart& start, bool resumes_format_1)
-    : path_(*config.training.start_from),
-      file_(start.model),
-      goes_on_(start.keeps_vocabulary),
-      spares_old_words_(start.spares_old_words) {
-  if (file_.metadata.contains("tokenizer")) inherit_model(config, old_config(file_));
-  if (!config.model.layers && !config.model.dimensions)
-    config.model.dimensions = file_.vectors.dimensions();
-  if (!file_.metadata.contains("tokenizer")) return;
-  // A run of format 1 did not join the old model's phrases, and must go on with the same corpus.
-  if (!resumes_format_1) {
-    Pipeline pipeline = read_pipeline(*file_.model).value();
-    if (config.corpus.phrases.passes != 0) phrases_ = std::move(pipeline.phrases);
-    if (file_.metadata.contains("stop_words") &&
-        !config.chosen_keys().contains("corpus.stop_words"))
-      config.corpus.stop_words = pipeline.stop_words;
+WarmStart::WarmStart(std::string path, const GivenStart& start)
+    : path_(std::move(path)),
+      old_(start.model),
+      keeps_vocabulary_(start.keeps_vocabulary),
+      spares_old_words_(start.spares_old_words),
+      is_trained_(!old_.network || old_.network->is_trained) {
+  if (old_.network) uncounted_words_ = old_.network->uncounted_words;
+  if (std::ranges::count(vocabulary().counts(), 0) == vocabulary().size())
+    uncounted_words_ = vocabulary().size();
+}
+
+SettingList WarmStart::settings_for(const Config& config) const {
+  SettingList settings;
+  const auto offer = [&](const std::string& key, const nn::Json& value) {
+    settings.emplace_back(key, value.dump());
+  };
+  if (const auto& pipeline = old_.pipeline) {
+    const nn::Json rules = token_rules(pipeline->tokenizer);
+    for (const auto& [key, value] : rules.items()) offer("corpus." + key, value);
+    if (pipeline->tokenizer.separator && !config.corpus.group_by)
+      offer("corpus.separator", *pipeline->tokenizer.separator);
+    offer("corpus.stop_words", pipeline->stop_words);
   }
-  TokenizerOptions rules = config.corpus.resolved().tokenizer;
-  rules.separator.reset();  // It is the file's, and changes no item.
-  const nn::Json now = nn::write_fields([&](nn::Fields& fields) { rules.fields(fields); });
-  const nn::Json before = nn::parse_json(file_.metadata["tokenizer"], path_.string());
+  offer("model.dimensions", old_.vectors.dimensions());
+  if (old_.ngrams) {
+    const auto& [lengths, listed, buckets] = old_.ngrams->ngrams;
+    offer("model.subwords", true);
+    offer("model.min_ngram", std::max(lengths.shortest, 1));
+    offer("model.max_ngram", lengths.longest);
+    if (buckets > 0) offer("model.buckets", buckets);
+  }
+  SettingList network;
+  if (old_.fasttext) network = old_.fasttext->network_settings();
+  const bool is_same_type =
+      old_.network && (config.model.type.empty() || config.model.type == old_.network->type_name());
+  if (is_same_type) network = Config::stored(old_.network->config).flattened();
+  std::ranges::copy_if(network, std::back_inserter(settings),
+                       [](const auto& one) { return one.first.starts_with("model."); });
+  return settings;
+}
+
+void WarmStart::check_tokenizer(const TokenizerOptions& rules) const {
+  if (!old_.pipeline) return;
+  const nn::Json before = token_rules(old_.pipeline->tokenizer);
+  const nn::Json now = token_rules(rules);
   for (const auto& [key, value] : now.items()) {
-    if (!before.contains(key) || before[key] == value) continue;
+    if (before[key] == value) continue;
     throw nn::Error("{} was trained with corpus.{} set to {}, not {}, so its words would not match",
-                    path_.string(), key, before[key].dump(), value.dump());
+                    path_, key, before[key].dump(), value.dump());
   }
 }
 
-bool WarmStart::is_trained() const {
-  const auto run = file_.metadata.find("run");
-  if (run == file_.metadata.end()) return true;
-  // A vocabulary that was updated, and not yet trained again, still has its old vectors.
-  const nn::Json summary = nn::parse_json(run->second, path_.string());
-  return summary.contains("final_loss") || summary.contains("matched_words");
-}
-
-Index WarmStart::match(const Scan& scan, Index min_count) {
-  const WordVectors old = file_.vectors;
-  Index matched = 0;
+void WarmStart::match(const Scan& scan, Index min_count) {
+  const WordVectors old = old_.vectors;
   std::vector<Id> missing;
   std::vector<bool> is_used(old.size());
   for (Id id = 0; id < std::ssize(scan.counts); ++id) {
     if (scan.counts[id] == 0) continue;
     if (const auto row = old.find(scan.words.word(id))) {
       is_used[*row] = true;
-      ++matched;
+      ++matched_words_;
     } else {
       missing.push_back(id);
     }
   }
-  if (file_.metadata.contains("tokenizer")) return matched;
+  if (old_.pipeline) return;
 
   // The most frequent spelling takes over a row that no word has; any other gets a copy.
   std::ranges::sort(missing, {},
                     [&](Id id) { return std::pair(-scan.counts[id], scan.words.word(id)); });
-  const Lexicon lexicon(file_);
+  const Lexicon lexicon(old_);
   std::vector<std::string> words(old.vocabulary().words().begin(), old.vocabulary().words().end());
   std::vector<Index> rows(words.size());
   std::iota(rows.begin(), rows.end(), 0);
-  const Index exact = matched;
+  const Index exact = matched_words_;
   for (const Id id : missing) {
     const auto row = lexicon.find(scan.words.word(id));
     if (!row || (is_used[*row] && scan.counts[id] < min_count)) continue;
     if (is_used[*row]) rows.push_back(*row);
     (is_used[*row] ? words.emplace_back() : words[*row]) = scan.words.word(id);
     is_used[*row] = true;
-    ++matched;
+    ++matched_words_;
   }
-  if (matched > exact)
-    file_.vectors = WordVectors::owning(Vocabulary(words), old.gather(rows), old.dimensions());
-  return matched;
+  if (matched_words_ == exact) return;
+  old_.vectors = WordVectors::owning(Vocabulary(words), old.gather(rows), old.dimensions());
+  uncounted_words_ = old_.vectors.size();
 }
 
-Index WarmStart::uncounted_words() const {
-  const auto counts = vocabulary().counts();
-  if (std::ranges::count(counts, 0) == std::ssize(counts)) return file_.vectors.size();
-  const auto stored = file_.metadata.find("uncounted_words");
-  return stored == file_.metadata.end()
-             ? 0
-             : nn::parse_json(stored->second, path_.string()).get<Index>();
-}
-
-RateScales WarmStart::copy_into(const Task& task, const Network& network,
-                                const nn::Model& model) const {
-  const WordVectors& vectors = file_.vectors;
+RateScales WarmStart::copy_into(const Task& task, const Network& network, const nn::Model& model) {
+  const WordVectors& vectors = old_.vectors;
   const nn::Variable& input = network.input_table.weight;
+  const VectorSource source = *task.config.model.vectors;
   if (vectors.dimensions() != input.shape()[1]) {
-    throw nn::Error("{} has vectors of {} dimensions, and this model of {}", path_.string(),
+    throw nn::Error("{} has vectors of {} dimensions, and this model of {}", path_,
                     vectors.dimensions(), input.shape()[1]);
   }
+  if (!old_.network && source == VectorSource::output)
+    throw nn::Error("{} gives only input rows, so model.vectors cannot be \"output\"", path_);
+
+  // Each old word's own row first gets the sum of its bag, which is spread over the bag at the end.
   std::ranges::copy(vectors.values(), input.edit().begin());
-  const bool has_network = file_.metadata.contains("graph") && file_.metadata.contains("config");
-  if (!has_network && task.config.model.vectors == VectorSource::output)
-    throw nn::Error("{} gives only input rows, so model.vectors cannot be \"output\"",
-                    path_.string());
-  const bool has_output = has_network && copy_weights(task, network, model);
-
-  RateScales rate_scales = rates_by_evidence(task, uncounted_words());
-  if (!spares_old_words_) std::ranges::fill(rate_scales.input, 1.0F);
-  if (!has_output || !spares_old_words_) rate_scales.output.clear();
-  // These keep the vectors that users saw, even where those were not the input rows.
+  const bool has_output =
+      old_.network ? copy_weights(task, network, model) : copy_fasttext_output(task, network);
+  // Where the old network cannot go on as it was, the new one starts at the vectors that users saw.
   const bool is_frozen = *task.config.training.freeze;
-  if (is_frozen || ((!has_output || goes_on_) && task.config.model.vectors == VectorSource::input))
-    std::ranges::copy(vectors.values(), input.edit().begin());
-  // Bags of rows are not copied, but made anew from the vectors, less any output rows in those.
-  // So are the rows of a model in memory, whose user may have changed its vectors.
-  const bool is_remade = task.corpus.subwords() || vectors.ngrams() || goes_on_;
-  if (is_remade && has_output && task.config.model.vectors == VectorSource::sum &&
-      !network.output_table.by_column) {
-    const auto outputs = network.output_table.weight.value().values();
-    std::ranges::transform(vectors.values(), outputs, input.edit().begin(), std::minus());
+  if (is_frozen || (shows_input_rows(source) && !has_output)) {
+    const Bags plain(task.corpus.vocabulary());
+    for (Id id = 0; id < vectors.size(); ++id)
+      set_word_vector(network, plain, source, id, vectors.row(id));
+  } else {
+    starts_at_old_vectors_ = old_.network ? source == old_.network->vector_source()
+                                          : !has_output || source == VectorSource::input;
   }
-  if (is_frozen) std::fill_n(rate_scales.input.begin(), vectors.size(), 0.0F);
 
-  if (!has_output || file_.metadata.contains("uncounted_words"))
-    adopt_foreign_rows(task, network, has_output, rate_scales);
-  if (const auto& subwords = task.corpus.subwords())
-    spread_over_ngrams(*subwords, vectors, input, rate_scales.input);
-  if (std::ranges::count(rate_scales.input, 1.0F) == std::ssize(rate_scales.input))
-    rate_scales.input.clear();
-  return rate_scales;
+  RateScales rates = rates_by_evidence(task, uncounted_words_);
+  for (Id id = 0; id < task.words() && !spares_old_words_; ++id)
+    rates.input[id] = task.corpus.counts()[id] > 0 ? 1 : 0;
+  if (!has_output || !spares_old_words_) rates.output.clear();
+  if (is_frozen) std::fill_n(rates.input.begin(), vectors.size(), 0.0F);
+  // A Huffman tree starts afresh, but its input rows have the right scale.
+  const bool is_same_network = old_.network &&
+                               old_.network->type_name() == task.config.model.type &&
+                               old_.network->output() == task.config.model.output;
+  if ((!has_output && !is_same_network) || uncounted_words_ > 0)
+    adopt_foreign_rows(task, network, has_output, rates);
+  if (!task.corpus.bags().are_plain())
+    spread_over_ngrams(task.corpus.bags(), old_, network, rates.input);
+  if (std::ranges::count(rates.input, 1.0F) == std::ssize(rates.input)) rates.input.clear();
+  old_ = TrainedModel(vectors);
+  return rates;
 }
 
 // For input rows that word2vec did not make together with the output rows.
 void WarmStart::adopt_foreign_rows(const Task& task, const Network& network, bool has_output,
-                                   RateScales& rate_scales) const {
+                                   RateScales& rates) const {
   const nn::Variable& input = network.input_table.weight;
-  const Index old_words = file_.vectors.size();
+  const Index old_words = old_.vectors.size();
   const RowSummary rows(input.value(), old_words, task.corpus);
-  const auto recipe = fused_recipe(task.config.model.type);
-  if (!recipe || task.config.model.layers || !(rows.length > 0)) return;
-  rate_scales.foreign_length = rows.length;
+  if (!network.self_score || !(rows.length > 0)) return;
+  rates.foreign_length = rows.length;
   // A new word's random start may be far too long beside them.
   for (Index id = old_words; id < input.shape()[0]; ++id)
     std::ranges::copy(rows.mean, input.edit().begin() + id * input.shape()[1]);
   const bool is_guessed = network.loss.objective == Objective::negative_sampling &&
                           task.config.model.vectors == VectorSource::input;
   // The guess is good, and the text may be short, so the output rows learn slowly.
-  rate_scales.output.assign(task.words(), is_guessed ? 0.05F : 1);
-  if (is_guessed && !has_output)
-    guess_output_rows(task, network, old_words, rows, recipe->averages_context ? 15 : 6);
+  rates.output.assign(task.words(), is_guessed ? 0.05F : 1);
+  if (is_guessed && !has_output) guess_output_rows(task, network, old_words, rows);
 }
 
 // Returns whether the output table was among them.
 bool WarmStart::copy_weights(const Task& task, const Network& network,
                              const nn::Model& model) const {
-  const nn::Safetensors& old = *file_.model;
-  const Vocabulary old_words = read_network_vocabulary(old);
+  const TrainedNetwork& old = *old_.network;
   std::vector<Id> new_ids;
-  for (const std::string& word : old_words.words())
+  for (const std::string& word : old.vocabulary.words())
     new_ids.push_back(vocabulary().find(word).value_or(-1));
-  const bool same_output = stored_config(old).model.output == task.config.model.output;
+  const bool has_same_output = old.output() == task.config.model.output;
+  // The Huffman tree follows the counts, so with other counts its nodes mean something else.
+  const bool has_same_tree =
+      keeps_vocabulary_ && std::ranges::equal(old.vocabulary.words(), vocabulary().words());
+  const Bags old_bags = old_.bags();
   bool has_output = false;
   for (const auto& step : model.steps()) {
     const auto& layer = step.symbol->layer;
-    if (!layer || (!same_output && step.symbol == network.output)) continue;
+    if (!layer || (!has_same_output && step.symbol == network.output)) continue;
     for (const auto& weight : layer->weights()) {
-      const std::string name = "weights/" + step.name + "/" + weight.name;
-      const Table* rows = network.table_of(weight.variable);
-      // The Huffman tree changes with the counts, so the rows of its nodes mean nothing any more.
-      const bool is_stale =
-          !weight.learned || (rows != nullptr && rows->rows == Table::Rows::nodes && !goes_on_);
-      const bool is_bags = rows == &network.input_table && task.corpus.subwords();
-      if (!old.arrays.contains(name) || is_stale || is_bags) continue;
-      const bool fits = copy_weight(old, name, weight.variable, rows, new_ids, task.words());
-      has_output |= fits && rows == &network.output_table;
+      const auto found = old.graph.weights.find(step.name + "/" + weight.name);
+      if (!weight.learned || found == old.graph.weights.end()) continue;
+      const nn::Tensor& values = found->second;
+      const Table* table = network.table_of(weight.variable);
+      if (table == nullptr) {
+        if (values.shape() == weight.variable.shape()) weight.variable.assign(values);
+      } else if (table == &network.input_table) {
+        const bool is_bags = values.rank() == 2 && values.rows() == old_bags.rows();
+        copy_table(is_bags ? old_bags.sums(values) : values, new_ids, *table,
+                   task.corpus.bags().rows());
+      } else if (table->rows == Table::Rows::words || has_same_tree) {
+        has_output |=
+            copy_table(values, new_ids, *table, task.words()) && table == &network.output_table;
+      }
     }
   }
   return has_output;
+}
+
+bool WarmStart::copy_fasttext_output(const Task& task, const Network& network) const {
+  const SettingList same_network{{"model.type", task.config.model.type},
+                                 {"model.output", "negative_sampling"}};
+  if (!old_.fasttext || network.loss.objective != Objective::negative_sampling ||
+      !network.self_score || old_.fasttext->network_settings() != same_network ||
+      old_.fasttext->output.rows() > old_.vectors.size())
+    return false;
+  std::vector<Id> ids(old_.fasttext->output.rows());
+  std::iota(ids.begin(), ids.end(), 0);
+  return copy_table(old_.fasttext->output, ids, network.output_table, task.words());
+}
+
+void WarmStart::restore_untouched(const Task& task, nn::Tensor& vectors) const {
+  const WordVectors& old = old_.vectors;
+  if (!starts_at_old_vectors_ || vectors.columns() != old.dimensions()) return;
+  for (Index row = 0; row < old.size(); ++row) {
+    const bool is_untouched = *task.config.training.freeze || task.corpus.counts()[row] == 0;
+    if (is_untouched && nn::bytes_of(vectors.row(row)) != nn::bytes_of(old.row(row)))
+      std::ranges::copy(old.row(row), vectors.edit().begin() + row * vectors.columns());
+  }
+}
+
+std::vector<Measure> WarmStart::movement(const Corpus& corpus, const WordVectors& now) const {
+  const WordVectors& old = old_.vectors;
+  std::vector<Neighbour> kept;
+  double sum = 0;
+  for (Index row = 0; row < old.size() && now.dimensions() == old.dimensions(); ++row) {
+    const auto new_row = now.find(old.word(row));
+    if (corpus.counts()[row] == 0 || unit_scale(old.row(row)) == 0 || !new_row) continue;
+    sum += kept.emplace_back(Neighbour{row, cosine(old.row(row), now.row(*new_row))}).similarity;
+  }
+  if (kept.empty()) return {};
+  const double mean = sum / static_cast<double>(kept.size());
+  const auto [row, least] = std::ranges::min(kept, {}, &Neighbour::similarity);
+  return {
+      {"old_words_similarity", mean,
+       fmt::format("the matched words keep a mean cosine of {:.3f} to their old vectors", mean)},
+      {"least_old_word_similarity", least,
+       fmt::format("and \"{:.30}\" the least: {:.3f}", old.word(row), least)}};
 }
 
 }  // namespace models

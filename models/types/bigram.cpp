@@ -46,7 +46,6 @@ nn::Dataset examples(const Task& task, Range range) {
 }
 
 nn::Tensors prompt(std::span<const Id> words, const nn::Shape& input) {
-  if (words.size() < 2) throw nn::Error("a bigram model needs two words that are not stop words");
   return {nn::one_hot({words.end()[-2]}, input[1]), nn::one_hot({words.back()}, input[1])};
 }
 
@@ -57,7 +56,8 @@ const bool registered =
                                    .title = "Bigram",
                                    .task = "The bigram model takes two words in a row as its "
                                            "input, and has one word as the target to predict.",
-                                   .prompt = prompt});
+                                   .prompt = prompt,
+                                   .shortest_prompt = 2});
 
 }  // namespace
 }  // namespace models::bigram

@@ -10,9 +10,13 @@ namespace {
 
 // docs/word2vec.md gives the reasons for these defaults.
 void settings(Settings& settings) {
-  const double exponent = 0.3 * std::log10(static_cast<double>(settings.corpus.tokens) / 2e5);
-  settings.take_word_predictor(Output::negative_sampling, 13,
-                               std::round(10 * std::clamp(exponent, 0.0, 0.5)) / 10);
+  settings.take_word_predictor(Output::negative_sampling, 13);
+  if (settings.used.model.noise_exponent && !settings.has_items()) {
+    settings.take_by_size(&ModelConfig::noise_exponent, [](CorpusSize size, const Config&) {
+      const double exponent = 0.3 * std::log10(static_cast<double>(size.tokens) / 2e5);
+      return std::round(10 * std::clamp(exponent, 0.0, 0.5)) / 10;
+    });
+  }
   settings.take_windows(settings.is_sampled() ? 10 : 5);
   settings.take_subwords();
   settings.prefer_summed_vectors();
@@ -27,6 +31,7 @@ Network network(const Task& task) {
     Network network =
         predict_word(task, context, hidden_layers(task, nn::RaggedAverage()(context)));
     network.ignores_order = true;
+    network.self_score = 15;
     return network;
   }
   // The config's own layers see each word of the context, and may pool them their own way.

@@ -16,6 +16,7 @@ void settings(Settings& settings) {
   settings.take(&ModelConfig::dimensions, 100);
   settings.take(&ModelConfig::window, 10);
   settings.take(&ModelConfig::vectors, VectorSource::sum);
+  settings.take_subwords();
   const OptimizerKind optimizer =
       settings.given.training.optimizer.value_or(OptimizerKind::lazy_adam);
   settings.take_optimizer(optimizer, 4096, is_adam(optimizer) ? 0.01 : 1);
@@ -28,7 +29,7 @@ Network network(const Task& task) {
   const auto rows = [](const char* name, Index width, const nn::Symbol& one_hot) {
     return nn::Embedding(width).named(name)(one_hot);
   };
-  const auto word_row = rows("hidden", *task.config.model.dimensions, word);
+  const auto word_row = rows("hidden", *task.config.model.dimensions, as_bags(task, word));
   const auto context_row = rows("output", *task.config.model.dimensions, context);
   const auto word_bias = rows("word_bias", 1, word);
   const auto context_bias = rows("context_bias", 1, context);

@@ -19,15 +19,20 @@ const Key<Index> hidden_units("hidden_units",
                                .min = 1,
                                .max = nn::largest_id});
 
+// A large batch is quicker, as long as an epoch still has many steps.
+Index batch_size(CorpusSize size) {
+  return std::clamp<Index>(std::bit_floor<std::uint64_t>(size.tokens / 1000), 32, 512);
+}
+
 void settings(Settings& settings) {
   if (settings.take(&ModelConfig::output, Output::softmax) != Output::softmax)
     throw nn::Error("a language_model gives probabilities, so model.output must be \"softmax\"");
-  settings.used.vocabulary.pools_rare = true;
   // Only through the unknown word can it learn to expect new ones. A toy corpus keeps its words.
-  std::optional<Index>& min_count = settings.given.vocabulary.min_count;
-  if (!min_count && settings.corpus.tokens >= 1000)
-    min_count = settings.corpus.tokens < 1'000'000 ? 3 : 5;
+  settings.take_by_size(&VocabularyOptions::min_count, [](CorpusSize size, const Config&) {
+    return size.tokens < 1000 ? 1 : size.tokens < 1'000'000 ? 3 : 5;
+  });
   settings.take_word_predictor(Output::softmax);
+  settings.take_subwords();
   settings.take(context, 4);
   if (!settings.given.model.layers) {
     settings.take(hidden_units, 128);
@@ -35,14 +40,14 @@ void settings(Settings& settings) {
     settings.take(&ModelConfig::dropout, 0.3F);
   }
   settings.take(&TrainingConfig::validation_split, 0.1);
-  // A large batch is quicker, as long as an epoch still has many steps. After a few epochs the
-  // network starts to learn the text by heart; only a tiny corpus needs more, for their steps.
-  const Index batch_size =
-      std::clamp<Index>(std::bit_floor<std::uint64_t>(settings.corpus.tokens / 1000), 32, 512);
-  settings.take(&TrainingConfig::epochs,
-                std::clamp<Index>(300 * batch_size / settings.corpus.tokens, 4, 50));
   const auto optimizer = settings.take(&TrainingConfig::optimizer, OptimizerKind::adam);
-  settings.take_optimizer(optimizer, batch_size, is_adam(optimizer) ? 0.003 : 0.5);
+  settings.take_optimizer(optimizer, batch_size({}), is_adam(optimizer) ? 0.003 : 0.5);
+  settings.take_by_size(&TrainingConfig::batch_size,
+                        [](CorpusSize size, const Config&) { return batch_size(size); });
+  // After a few epochs it starts to learn the text by heart; only a tiny corpus needs more steps.
+  settings.take_by_size(&TrainingConfig::epochs, [](CorpusSize size, const Config&) {
+    return std::clamp<Index>(300 * batch_size(size) / size.tokens, 4, 50);
+  });
   settings.take(&TrainingConfig::final_learning_rate, 0);
 }
 
@@ -52,7 +57,7 @@ Network network(const Task& task) {
     const nn::Symbol top = hidden_layers(task, words);
     return predict_word(task, words, top->shape.size() == 3 ? nn::LastStep()(top) : top);
   }
-  const nn::Symbol vectors = nn::Embedding(*task.config.model.dimensions)(words);
+  const nn::Symbol vectors = nn::Embedding(*task.config.model.dimensions)(as_bags(task, words));
   return predict_word(task, words, hidden_layers(task, nn::Flatten()(vectors), task[hidden_units]));
 }
 
@@ -97,7 +102,8 @@ const bool registered = register_model_type(
                        .title = "Language model",
                        .task = "A language model takes the words so far, and predicts the next.",
                        .measures = measures,
-                       .prompt = prompt});
+                       .prompt = prompt,
+                       .pools_rare = true});
 
 }  // namespace
 }  // namespace models::language_model

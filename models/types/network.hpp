@@ -60,7 +60,7 @@ struct Table {
   bool by_column = false;  ///< It is the columns instead, as in the kernel before a softmax.
 };
 
-/// What is left out after `loss` follows from the rule in `build_network`.
+/// What is left out after `loss` follows from the rule in `find_tables`.
 struct Network {
   nn::Symbols inputs;
   nn::Symbol output;
@@ -71,6 +71,10 @@ struct Network {
   std::vector<Table> other_tables{};  ///< Such as a bias for each word.
   nn::Symbol hidden{};                ///< The values from which the output is predicted.
 
+  /// In word2vec's two tables, the usual product of a trained word's input and output rows. With
+  /// it, output rows can be guessed for vectors that come without any.
+  std::optional<double> self_score{};
+
   bool ignores_order = false;  ///< Of the words of one example's input.
   std::string
       output_note{};  ///< For the report: what the output and the target are, if they are no word.
@@ -79,5 +83,10 @@ struct Network {
   /// The table that this weight is, or null.
   const Table* table_of(const nn::Variable& weight) const;
 };
+
+/// Fills in the tables and the hidden values that a network does not declare. The first weight with
+/// the rows of `bags` is the input table, and a layer named "output" takes the hidden values and
+/// holds the output table.
+void find_tables(Network& network, const Bags& bags);
 
 }  // namespace models

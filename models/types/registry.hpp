@@ -33,6 +33,8 @@ struct ModelType {
   /// they make several examples, their probabilities are averaged.
   std::function<nn::Tensors(std::span<const Id> words, const nn::Shape& input)> prompt{};
   bool predicts_next = true;  ///< Else it predicts what goes with the words, in any order.
+  Index shortest_prompt = 0;
+  bool pools_rare = false;  ///< Rare words become `unknown_word`, and are not left out.
 };
 
 /// How the fused trainer runs a type without its examples: each window's context predicts its
@@ -55,9 +57,7 @@ std::vector<std::string> model_type_names();
 /// The config's type, or else the default for its kind of corpus.
 std::string type_name(const Config& config);
 
-/// The network of the task's type, with all its parts declared. Where the type is silent, the first
-/// weight with a row for each word is the input table, and a layer named "output" takes the hidden
-/// values and holds the output table.
+/// The network of the task's type, with all its parts declared.
 Network build_network(const Task& task);
 
 /// The examples of the task's type.

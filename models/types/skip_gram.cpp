@@ -17,7 +17,9 @@ void settings(Settings& settings) {
 
 Network network(const Task& task) {
   const auto word = nn::Input(task.words());
-  return predict_word(task, word, hidden_layers(task, word));
+  Network network = predict_word(task, word, hidden_layers(task, word));
+  if (!task.config.model.layers) network.self_score = 6;
+  return network;
 }
 
 nn::Dataset examples(const Task& task, Range range) {

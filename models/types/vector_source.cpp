@@ -10,13 +10,7 @@ namespace models {
 namespace {
 
 nn::Tensor input_rows(const Task& task, const Network& network) {
-  const nn::Variable& table = network.input_table.weight;
-  if (const auto& subwords = task.corpus.subwords())
-    return nn::matmul(nn::Tensor({task.words(), task.corpus.input_rows()}, subwords->bags),
-                      table.value())
-        .value();
-  if (table.shape()[0] == task.words()) return table.value();
-  return nn::slice(table, 0, 0, task.words()).value();
+  return task.corpus.bags().sums(network.input_table.weight.value());
 }
 
 nn::Tensor output_rows(const Network& network) {
@@ -116,6 +110,25 @@ void check_vector_source(const Task& task, const Network& network) {
     throw nn::Error("model.vectors cannot be the sum of rows of {} and of {} values", input_width,
                     output_width);
   }
+}
+
+void set_word_vector(const Network& network, const Bags& bags, VectorSource source, Id word,
+                     std::span<const float> vector) {
+  std::vector<float> own(vector.begin(), vector.end());
+  const Index width = std::ssize(own);
+  if (source == VectorSource::sum) {
+    const Table& output = network.output_table;
+    const auto values = output.weight.value().values();
+    for (Index d = 0; d < width; ++d)
+      own[d] -= values[output.by_column ? d * bags.words() + word : word * width + d];
+  }
+  const nn::Entries& all = bags.of_words();
+  const std::span<float> table = network.input_table.weight.edit();
+  for (Index i = all.starts[word] + 1; i < all.starts[word + 1]; ++i) {
+    for (Index d = 0; d < width; ++d) own[d] -= all.weights[i] * table[all.columns[i] * width + d];
+  }
+  for (Index d = 0; d < width; ++d)
+    table[word * width + d] = own[d] / all.weights[all.starts[word]];
 }
 
 nn::Tensor network_vectors(const Task& task, const Network& network) {

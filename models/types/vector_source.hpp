@@ -9,6 +9,16 @@ namespace models {
 /// One row for each word, as `model.vectors` asks. It shares the memory of a table that it equals.
 nn::Tensor network_vectors(const Task& task, const Network& network);
 
+/// Whether a word's vector holds its input rows as they are, so that it follows from them, and they
+/// from it.
+constexpr bool shows_input_rows(VectorSource source) {
+  return source == VectorSource::input || source == VectorSource::sum;
+}
+
+/// The way back for such a source: changes a word's own input row so that this becomes its vector.
+void set_word_vector(const Network& network, const Bags& bags, VectorSource source, Id word,
+                     std::span<const float> vector);
+
 /// Marks the words whose vectors learn from these examples.
 void mark_trained(const Task& task, const Network& network, const nn::Batch& batch,
                   std::vector<bool>& trained);

@@ -23,6 +23,11 @@ nn::Handle<> dense(const ModelConfig& model, Index units, const std::string& act
                            .scalar_bias = model.bias == Bias::scalar});
 }
 
+bool has_weights_before(const nn::Symbol& x) {
+  return x->layer &&
+         (!x->layer->weights().empty() || std::ranges::any_of(x->inputs, has_weights_before));
+}
+
 }  // namespace
 
 std::vector<nn::Handle<>> listed_layers(const nn::ObjectList& list) {
@@ -45,14 +50,18 @@ std::vector<nn::Handle<>> listed_layers(const nn::ObjectList& list) {
   return layers;
 }
 
+nn::Symbol as_bags(const Task& task, const nn::Symbol& one_hots) {
+  const Bags& bags = task.corpus.bags();
+  return bags.are_plain() ? one_hots : nn::Bags(bags.of_words(), bags.rows())(one_hots);
+}
+
 nn::Symbol hidden_layers(const Task& task, nn::Symbol x, std::optional<Index> units) {
   const ModelConfig& model = predictor_settings(task);
+  if (!has_weights_before(x)) x = as_bags(task, x);
   if (model.layers) {
     for (const auto& layer : listed_layers(*model.layers)) x = layer(x);
     return x;
   }
-  if (const auto& subwords = task.corpus.subwords())
-    x = nn::Bags(subwords->bags, task.corpus.input_rows())(x);
   x = dense(model, units.value_or(*model.dimensions), model.activation.value_or("linear"))
           .named("hidden")(x);
   return model.dropout > 0 ? nn::Dropout(*model.dropout)(x) : x;

@@ -9,8 +9,11 @@ namespace models {
 /// The layers of a config's `model.layers`.
 std::vector<nn::Handle<>> listed_layers(const nn::ObjectList& list);
 
-/// Any Bags of subwords, Dense(units or dimensions, activation) and any Dropout, or else the
-/// config's own layers.
+/// Replaces each word by its bag of rows. A plain word is that already.
+nn::Symbol as_bags(const Task& task, const nn::Symbol& one_hots);
+
+/// Dense(units or dimensions, activation) and any Dropout, or else the config's own layers.
+/// One-hots become bags first.
 nn::Symbol hidden_layers(const Task& task, nn::Symbol x, std::optional<Index> units = {});
 
 /// Dense(words, softmax), or one of the sampled layers, which take the target as a further input.

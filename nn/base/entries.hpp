@@ -1,6 +1,7 @@
 // A matrix that is mostly zeros.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "nn/base/index.hpp"
@@ -20,8 +21,11 @@ struct Entries {
   }
   /// Adds a row of another matrix to the present one, `shift` columns further on.
   void add_row(const Entries& other, Index row, Index shift = 0) {
-    for (Index i = other.starts[row]; i < other.starts[row + 1]; ++i)
-      add(static_cast<Id>(other.columns[i] + shift), other.weights[i]);
+    const auto [first, last] = std::pair(other.starts[row], other.starts[row + 1]);
+    weights.insert(weights.end(), other.weights.begin() + first, other.weights.begin() + last);
+    columns.insert(columns.end(), other.columns.begin() + first, other.columns.begin() + last);
+    for (Index i = 1; i <= last - first && shift != 0; ++i)
+      columns.end()[-i] += static_cast<Id>(shift);
   }
   void end_row() { starts.push_back(std::ssize(columns)); }
 };

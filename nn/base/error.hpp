@@ -1,4 +1,4 @@
-// The one exception type, and help with its wording.
+// What the libraries throw, and help with its wording. A kind of error is a class derived from it.
 #pragma once
 
 #include <fmt/format.h>
@@ -17,6 +17,14 @@ class Error : public std::runtime_error {
   template <class... Args>
   explicit Error(fmt::format_string<Args...> format, Args&&... args)
       : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+
+  /// Says where it happened, before what happened. A plain `throw;` then keeps the error's kind.
+  void add_context(std::string_view place) { *this = Error("{}: {}", place, what()); }
+};
+
+/// A file ends too soon, as after a download that broke off.
+struct CutShort : Error {
+  using Error::Error;
 };
 
 /// Up to `count` candidates, the fewest edits away from `word` first.

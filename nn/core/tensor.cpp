@@ -18,6 +18,7 @@ struct Tensor::Storage {
   std::optional<Slab> slab;
   std::function<void(std::span<float>)> fill;
   Buffer dense;
+  std::shared_ptr<const float> borrowed;  // In place of `dense`.
   std::atomic<bool> is_made = false;
   std::mutex making;
 
@@ -126,6 +127,18 @@ Tensor Tensor::deferred(Shape shape, std::function<void(std::span<float>)> fill)
   return result;
 }
 
+Tensor Tensor::view(Shape shape, std::span<const float> values, std::shared_ptr<const void> owner) {
+  Tensor result(std::move(shape));
+  if (std::ssize(values) != result.size())
+    throw Error("{} values do not fit the shape {}", values.size(), to_string(result.shape_));
+  result.storage_->borrowed = {std::move(owner), values.data()};
+  return result;
+}
+
+Tensor Tensor::row_range(Index first, Index count) const {
+  return view({count, columns()}, values().subspan(first * columns(), count * columns()), storage_);
+}
+
 Index Tensor::rows() const {
   Index count = storage_ ? 1 : 0;
   for (int axis = 0; axis + 1 < rank(); ++axis) count *= shape_[axis];
@@ -134,6 +147,7 @@ Index Tensor::rows() const {
 
 std::span<const float> Tensor::values() const& {
   if (!storage_) return {};
+  if (storage_->borrowed) return {storage_->borrowed.get(), static_cast<std::size_t>(size())};
   if (!storage_->is_made) storage_->make(shape_, size(), columns());
   return {storage_->dense.get(), static_cast<std::size_t>(size())};
 }
@@ -144,7 +158,8 @@ float Tensor::item() const {
 }
 
 std::span<float> Tensor::edit() & {
-  if (storage_.use_count() > 1 || entries() || sparse_rows()) *this = Tensor(shape_, values());
+  if (storage_.use_count() > 1 || entries() || sparse_rows() || (storage_ && storage_->borrowed))
+    *this = Tensor(shape_, values());
   const auto held = values();
   if (slab()) storage_->slab.reset();
   return {const_cast<float*>(held.data()), held.size()};

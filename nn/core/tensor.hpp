@@ -50,6 +50,9 @@ class Tensor {
   /// A tensor whose values `fill` writes if and when they are first read.
   static Tensor deferred(Shape shape, std::function<void(std::span<float>)> fill);
 
+  /// Shows values that `owner` keeps alive, and copies them only to edit them.
+  static Tensor view(Shape shape, std::span<const float> values, std::shared_ptr<const void> owner);
+
   explicit operator bool() const { return storage_ != nullptr; }
   const Shape& shape() const& { return shape_; }
   Shape shape() const&& { return shape_; }
@@ -64,6 +67,9 @@ class Tensor {
   std::span<const float> row(Index r) const& { return values().subspan(r * columns(), columns()); }
   Kept<std::span<const float>> values() const&& { return {values(), storage_}; }
   Kept<std::span<const float>> row(Index r) const&& { return {row(r), storage_}; }
+
+  /// A view of some rows.
+  Tensor row_range(Index first, Index count) const;
 
   /// The only value of a tensor that has one.
   float item() const;

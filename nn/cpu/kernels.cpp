@@ -52,6 +52,44 @@ void scaled_exp(const float* x, Index rows, Index width, const float* largest, c
   }
 }
 
+double precise_dot(const float* a, const float* b, Index count) {
+  constexpr hn::ScalableTag<double> wide;
+  constexpr hn::Rebind<float, decltype(wide)> narrow;
+  constexpr Index step = hn::MaxLanes(wide);
+  auto sums = hn::Zero(wide);
+  Index i = 0;
+  for (; i + step <= count; i += step) {
+    sums = hn::MulAdd(hn::PromoteTo(wide, hn::LoadU(narrow, a + i)),
+                      hn::PromoteTo(wide, hn::LoadU(narrow, b + i)), sums);
+  }
+  double sum = hn::GetLane(hn::SumOfLanes(wide, sums));
+  for (; i < count; ++i) sum += double{a[i]} * b[i];
+  return sum;
+}
+
+void cosines(const float* x, Index rows, Index width, const float* unit, float* out) {
+  for (Index first = 0; first < rows; first += lanes) {
+    const Index count = std::min(lanes, rows - first);
+    float squares[lanes]{};
+    for (Index r = 0; r < count; ++r, x += width) {
+      nn::kernels::prefetch(x + 8 * width, width);
+      Vector product = splat(0);
+      Vector square = splat(0);
+      for (Index i = 0; i < width; i += lanes) {
+        const Vector values = load(x + i, width - i);
+        product = hn::MulAdd(values, load(unit + i, width - i), product);
+        square = hn::MulAdd(values, values, square);
+      }
+      out[first + r] = lane_sum(product);
+      squares[r] = lane_sum(square);
+    }
+    const Vector square = load(squares);
+    const auto fits = hn::And(hn::Gt(square, splat(1e-30F)), hn::Lt(square, splat(1e30F)));
+    store(hn::IfThenElse(fits, hn::Div(load(out + first, count), hn::Sqrt(square)), splat(NAN)),
+          out + first, count);
+  }
+}
+
 void sigmoid(const float* x, Index count, float* out) {
   for (Index i = 0; i < count; i += lanes) {
     const Vector value = load(x + i, count - i);
@@ -138,6 +176,8 @@ namespace nn {
 
 HWY_EXPORT(softmax_sums);
 HWY_EXPORT(scaled_exp);
+HWY_EXPORT(precise_dot);
+HWY_EXPORT(cosines);
 HWY_EXPORT(sigmoid);
 HWY_EXPORT(all_finite);
 HWY_EXPORT(argmax);
@@ -157,6 +197,14 @@ void kernels::softmax_sums(const float* x, Index rows, Index width, float* large
 void kernels::scaled_exp(const float* x, Index rows, Index width, const float* largest,
                          const float* scale, float* out) {
   HWY_DYNAMIC_DISPATCH(scaled_exp)(x, rows, width, largest, scale, out);
+}
+
+double kernels::precise_dot(std::span<const float> a, std::span<const float> b) {
+  return HWY_DYNAMIC_DISPATCH(precise_dot)(a.data(), b.data(), std::ssize(a));
+}
+
+void kernels::cosines(const float* x, Index rows, Index width, const float* unit, float* out) {
+  HWY_DYNAMIC_DISPATCH(cosines)(x, rows, width, unit, out);
 }
 
 void kernels::sigmoid(const float* x, Index count, float* out) {

@@ -24,6 +24,13 @@ void scaled_exp(const float* x, Index rows, Index width, const float* largest, c
 
 void sigmoid(const float* x, Index count, float* out);
 
+/// The dot product in double precision, where no square of a float overflows or vanishes.
+double precise_dot(std::span<const float> a, std::span<const float> b);
+
+/// The cosine of each row with a vector of length 1; or NaN, if a float cannot hold the square of
+/// the row's length. Memory is so slow that finding that length costs nothing beside the product.
+void cosines(const float* x, Index rows, Index width, const float* unit, float* out);
+
 /// Whether no value is infinite or NaN.
 bool all_finite(std::span<const float> values);
 

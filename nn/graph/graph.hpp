@@ -21,6 +21,16 @@ struct CallOptions {
   std::optional<Random> random{};
 };
 
+/// A graph as a value: it never changes, and its layers need not be known to this program.
+struct GraphState {
+  std::string wiring;  ///< JSON.
+  std::map<std::string, Tensor> weights;
+
+  /// Neither copies the weights.
+  void store(Safetensors& file) const;
+  static GraphState read(const Safetensors& file);
+};
+
 class Graph {
  public:
   /// One application of a layer, or an input, in the order of computation.
@@ -71,8 +81,12 @@ class Graph {
   void save(const std::string& path) const;
 
   /// The same for a file that holds other things too, and the way back.
-  void store(Safetensors& file) const;
+  void store(Safetensors& file) const { state().store(file); }
   static Graph restore(const Safetensors& file);
+
+  /// The same in memory. The weights are shared until either side changes them.
+  GraphState state() const;
+  static Graph restore(const GraphState& state);
 
  protected:
   // Names of the random streams. Those of the weights are the steps' positions.
@@ -105,5 +119,8 @@ class Graph {
 /// Puts a tensor into a file's contents without copying it, and reads one back.
 void store_tensor(Safetensors& file, const std::string& name, const Tensor& tensor);
 Tensor stored_tensor(const Safetensors& file, const std::string& name);
+
+/// The same as a view, which keeps alive all that the file does.
+Tensor shared_tensor(const Safetensors& file, const std::string& name);
 
 }  // namespace nn

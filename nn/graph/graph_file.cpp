@@ -32,7 +32,7 @@ Json upgraded(Json graph) {
   return graph;
 }
 
-Graph read_graph(const Safetensors& file, const Json& graph) {
+Graph read_graph(const Json& graph, const std::map<std::string, Tensor>& values) {
   if (graph.at("steps").size() > most_steps) throw Error("the graph has over {} steps", most_steps);
   std::map<std::string, Handle<>> layers;
   for (const Json& json : graph.at("layers")) {
@@ -62,7 +62,9 @@ Graph read_graph(const Safetensors& file, const Json& graph) {
   const Json ties = graph.value("ties", Json::object());
   for (const auto& [name, first] : ties.items()) named(name).tie_to(named(first));
   for (const auto& [name, weight] : weights) {
-    if (!ties.contains(name)) weight.assign(stored_tensor(file, "weights/" + name));
+    if (ties.contains(name)) continue;
+    if (!values.contains(name)) throw Error("it has no F32 array named weights/{}", name);
+    weight.assign(values.at(name));
   }
   if (graph.contains("trainable")) {
     for (const auto& [name, weight] : weights) weight.set_tracked(false);
@@ -83,7 +85,27 @@ Tensor stored_tensor(const Safetensors& file, const std::string& name) {
   return {file.array(name, "F32").shape, file.values<float>(name)};
 }
 
-void Graph::store(Safetensors& file) const {
+Tensor shared_tensor(const Safetensors& file, const std::string& name) {
+  return Tensor::view(file.array(name, "F32").shape, file.values<float>(name),
+                      std::make_shared<const decltype(file.keep)>(file.keep));
+}
+
+void GraphState::store(Safetensors& file) const {
+  file.metadata["graph"] = wiring;
+  for (const auto& [name, value] : weights) store_tensor(file, "weights/" + name, value);
+}
+
+GraphState GraphState::read(const Safetensors& file) {
+  constexpr std::string_view folder = "weights/";
+  GraphState state{file.text("graph"), {}};
+  for (const auto& [name, array] : file.arrays) {
+    if (name.starts_with(folder) && array.dtype == "F32")
+      state.weights[name.substr(folder.size())] = shared_tensor(file, name);
+  }
+  return state;
+}
+
+GraphState Graph::state() const {
   Json graph = {{"seed", seed_},
                 {"layers", Json::array()},
                 {"inputs", Json::array()},
@@ -103,26 +125,33 @@ void Graph::store(Safetensors& file) const {
     }
   }
   for (const auto& [name, weight] : weights()) {
-    store_tensor(file, "weights/" + name, weight.value());
     if (weight.is_tracked()) graph["trainable"].push_back(name);
     for (const auto& other : named_weights()) {
       if (other.name != name && other.variable.same_as(weight)) graph["ties"][other.name] = name;
     }
   }
-  file.metadata["graph"] = graph.dump();
+  return {graph.dump(), get_weights()};
+}
+
+Graph Graph::restore(const GraphState& state) {
+  try {
+    const Json json = upgraded(parse_json(state.wiring, "the graph"));
+    Graph graph = read_graph(json, state.weights);
+    graph.has_masks_ = json.at("masks");
+    return graph;
+  } catch (const Json::exception& error) {
+    throw Error("its graph is damaged: {:.300}", error.what());
+  }
 }
 
 Graph Graph::restore(const Safetensors& file) {
   try {
-    const Json json = upgraded(parse_json(file.text("graph"), "the graph"));
-    Graph graph = read_graph(file, json);
-    graph.has_masks_ = json.at("masks");
-    return graph;
-  } catch (const Error& error) {
-    throw Error("cannot load the model in {}: {}", file.source, error.what());
-  } catch (const Json::exception& error) {
-    throw Error("cannot load the model in {}: its graph is damaged: {:.300}", file.source,
-                error.what());
+    GraphState state = GraphState::read(file);
+    for (auto& [name, value] : state.weights) value.edit();  // Copies, which outlive the file.
+    return restore(state);
+  } catch (Error& error) {
+    error.add_context("cannot load the model in " + file.source);
+    throw;
   }
 }
 

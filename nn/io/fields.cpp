@@ -188,6 +188,10 @@ double parse_double(std::string_view digits) {
 
 double shortest_double(float value) { return parse_double(fmt::format("{}", value)); }
 
+std::string to_text(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 Json parse_json(std::string_view text, std::string_view source) {
   constexpr int deepest = 32;
   std::vector<std::set<std::string>> keys;

@@ -107,6 +107,9 @@ class Fields {
 /// nesting deeper than 32, is an error.
 Json parse_json(std::string_view text, std::string_view source);
 
+/// JSON on one line. A byte that is not UTF-8, as a file's name may have, becomes U+FFFD.
+std::string to_text(const Json& json);
+
 /// Sets the fields that `object` names. An unknown key, a wrong type or a value out of range is an
 /// error that gives its path, starting with `path`.
 void read_fields(const Json& object, const Fields::Describe& describe,

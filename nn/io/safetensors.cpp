@@ -44,8 +44,8 @@ Safetensors::Array read_array(const std::string& name, const nlohmann::json& ent
   const Index first = whole_number(entry.at("data_offsets").at(0));
   const Index last = whole_number(entry.at("data_offsets").at(1));
   if (first > last || last > std::ssize(data)) {
-    throw Error("{} ends at byte {} of the data, but there are only {}: the file is cut short",
-                name, last, data.size());
+    throw CutShort("{} ends at byte {} of the data, but there are only {}: the file is cut short",
+                   name, last, data.size());
   }
   Index size = element_size(array.dtype);
   array.bytes = data.substr(first, last - first);
@@ -133,8 +133,9 @@ Safetensors Safetensors::parse(std::string_view bytes, std::string source) {
   file.source = std::move(source);
   try {
     read_contents(bytes, file);
-  } catch (const Error& error) {
-    throw Error("cannot read {}: {}", file.source, error.what());
+  } catch (Error& error) {
+    error.add_context("cannot read " + file.source);
+    throw;
   } catch (const nlohmann::json::exception& error) {
     throw Error("cannot read {}: its header is damaged: {:.300}", file.source, error.what());
   }

@@ -95,7 +95,7 @@ TEST_CASE("a prompt loses the stop words that the corpus lost, and a bigram answ
               .status == 0);
   CHECK(json_of(scratch, "vectors predict o 'the cat says' --json")["predictions"][0]["word"] ==
         "miaow");
-  check_refusal(scratch.run("vectors predict o 'cat says'"), "two words");
+  check_refusal(scratch.run("vectors predict o 'cat says'"), "2 words");
   check_refusal(scratch.run("vectors predict o 'the kat'"), "cat");
   check_refusal(scratch.run("vectors predict o/vectors.txt the cat"),
                 "vectors alone cannot predict");

@@ -110,7 +110,7 @@ TEST_CASE("queries, copies and extensions of a model use its whole pipeline") {
 TEST_CASE("a vector's word ends where its writer ended it") {
   CHECK(words_of(given("vectors/spaced_key.bin")) == "sea otter|river|heron");
   CHECK(words_of(given("vectors/entities.txt")) == "otter|ENTITY/Grey Heron|ENTITY/Web 2.0|river");
-  CHECK(models::load_vector_file(given("vectors/empty_key.txt")).skipped_rows == 1);
+  CHECK(models::load_model(given("vectors/empty_key.txt")).origin.skipped_rows == 1);
   for (const char* name : {"named.tsv", "pandas.csv", "nlpl.zip"})
     CHECK(words_of(given("vectors/") / name) == "otter|heron|river|bread|flour|baker");
   CHECK_THROWS_WITH(words_of(given("vectors/sizes.zip")),

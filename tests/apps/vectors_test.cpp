@@ -59,8 +59,7 @@ TEST_CASE_METHOD(Folder, "an unknown word is never taken for another") {
 
 TEST_CASE_METHOD(Folder, "query words pass through the model's tokenizer") {
   const auto vectors = testing::vectors_of({"dont", "go"}, {1, 0, 1, 1});
-  nn::Safetensors model;
-  models::add_vectors(model, vectors);
+  nn::Safetensors model = to_model_file(vectors);
   model.metadata["tokenizer"] = R"({"delete_characters": "'"})";
   nn::OutputFile file(*this / "model.safetensors");
   model.write(file);

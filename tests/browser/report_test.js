@@ -57,8 +57,14 @@ testReport(
     assert.equal(await page.locator("#map .arrows .step").count(), 2);
     await ask("The");
     assert.match(await page.textContent("#answer-note"), /stop word/);
-    await ask("king queen");
-    assert.match(await page.textContent("#answer-note"), /king \+ queen/);
+    for (const query of [
+      "king queen",
+      "The king, and the queen.",
+      "prince boy - strong man + woman",
+    ]) {
+      await ask(query);
+      await assertNeighbours(folder, query);
+    }
     await ask("king - dragon");
     assert.match(await page.textContent("#answer-note"), /does not know.*dragon/);
 

@@ -40,7 +40,7 @@ TEST_CASE("old words stay, and a new name lands beside its original") {
   // From the model, or from its vectors alone at any scale.
   const float scale = GENERATE(0.0F, 0.02F, 1.0F, 30.0F);
   nn::OutputFile file(scratch / "start");
-  if (scale == 0) old.model_file().write(file);
+  if (scale == 0) to_model_file(old.result()).write(file);
   for (Index row = 0; row < ring && scale > 0; ++row) {
     std::string line(before.word(row));
     for (const float value : before.row(row)) line += fmt::format(" {}", scale * value);
@@ -85,7 +85,7 @@ TEST_CASE("a word moves as far as its evidence is new, on both engines") {
   Training old(changed(on_file(scratch.write("old", old_text), common), engine));
   old.run();
   nn::OutputFile file(scratch / "start");
-  old.model_file().write(file);
+  to_model_file(old.result()).write(file);
   file.commit();
 
   const std::string new_text =

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "models/model_type.hpp"
-#include "models/query/neighbours.hpp"
-#include "models/training.hpp"
+#include "models/models.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/reference.hpp"

@@ -1,5 +1,4 @@
 // Words as bags of n-grams: in training, and for words that were never seen.
-#include "models/query/lexicon.hpp"
 #include "tests/models/runs.hpp"
 
 using namespace testing;
@@ -19,9 +18,7 @@ std::string stem_text(int lines) {
 }
 
 nn::Path saved(Training& training, const nn::Path& path) {
-  nn::OutputFile file(path);
-  training.model_file().write(file);
-  file.commit();
+  save_model(training.result(), path);
   return path;
 }
 
@@ -31,10 +28,12 @@ TEST_CASE("n-grams count characters, and only those that words share get a row")
   CHECK(models::ngrams_of("cat", {3, 4}) == Words{"<ca", "<cat", "cat", "cat>", "at>"});
   CHECK(models::ngrams_of("öλ猫", {1, 2}) == Words{"<ö", "ö", "öλ", "λ", "λ猫", "猫", "猫>"});
 
-  const models::Subwords subwords(models::Vocabulary({"cat", "cats", "dog"}), {3, 4}, 0.4);
-  CHECK(std::ranges::equal(subwords.ngrams.words(), Words{"<ca", "<cat", "cat"}));
-  CHECK(subwords.bags.columns == std::vector<nn::Id>{0, 3, 4, 5, 1, 3, 4, 5, 2});
-  CHECK(subwords.bags.weights == std::vector{0.4F, 0.2F, 0.2F, 0.2F, 0.4F, 0.2F, 0.2F, 0.2F, 1.0F});
+  const models::Vocabulary words({"cat", "cats", "dog"});
+  const models::Bags bags(words, models::Ngrams::shared_by(words, {3, 4}), 0.4);
+  CHECK(std::ranges::equal(bags.ngrams().listed.words(), Words{"<ca", "<cat", "cat"}));
+  CHECK(bags.of_words().columns == std::vector<nn::Id>{0, 3, 4, 5, 1, 3, 4, 5, 2});
+  CHECK(bags.of_words().weights ==
+        std::vector{0.4F, 0.2F, 0.2F, 0.2F, 0.4F, 0.2F, 0.2F, 0.2F, 1.0F});
 }
 
 TEST_CASE("an unseen word lands among its relatives, whatever trained the model") {
@@ -53,7 +52,7 @@ TEST_CASE("an unseen word lands among its relatives, whatever trained the model"
   training.run();
   CHECK(topic_purity(training) > 0.95);
 
-  const models::Lexicon lexicon(models::load_vector_file(saved(training, scratch / "model")));
+  models::Lexicon lexicon(models::load_model(saved(training, scratch / "model")));
   for (const char* unseen : {"Apples", "birhch7", "cloudy", "drums"}) {
     const auto nearest = models::nearest(lexicon.vectors(), lexicon.row(unseen), 1);
     CHECK(lexicon.vectors().word(nearest[0].row)[0] == std::tolower(unseen[0]));

@@ -187,7 +187,7 @@ TEST_CASE("extending a model keeps the old rows, merges counts, and can freeze")
   Training old(config(scratch.write("old", topic_text(300, 5)), {}));
   old.run();
   const std::string start =
-      "training.start_from=" + saved(old.model_file(), scratch / "model").string();
+      "training.start_from=" + saved(to_model_file(old.result()), scratch / "model").string();
   const auto more = scratch.write("new", topic_text(300, 8));
 
   Training adapting(config(more, {start, "model.dimensions=null"}));
@@ -223,6 +223,6 @@ TEST_CASE("the model file brings back the whole network") {
   const std::string type = GENERATE("skip_gram", "cbow", "bigram", "glove");
   Training training(on_file(scratch.write("text", topic_text(50)), {"model.type=" + type}));
   training.run();
-  CHECK(same_weights(nn::Model::load(saved(training.model_file(), scratch / "model")),
+  CHECK(same_weights(nn::Model::load(saved(to_model_file(training.result()), scratch / "model")),
                      training.model()));
 }

@@ -29,4 +29,4 @@ if ldd plain/lib/*/site-packages/wordloom/{_core*.so,train,vectors} | grep '=>' 
 fi
 
 install peers "$(python_tools)"
-PATH=$scratch/peers/bin:$PATH PYTHONDONTWRITEBYTECODE=1 python -m pytest -q -p no:cacheprovider "$root/tests/python" "$@"
+PATH=$scratch/peers/bin:$PATH PYTHONDONTWRITEBYTECODE=1 python -m pytest -q -p no:cacheprovider "$root"/tests/{python,laws} "$@"

@@ -7,7 +7,7 @@
 """
 
 from wordloom._core import version as __version__
-from wordloom.errors import Error
+from wordloom.errors import CutShortError, DivergedError, Error, UnknownKeyError
 from wordloom.keyed_vectors import KeyedVectors
 from wordloom.run import CONFIGS, Run, load, train
 from wordloom.word2vec import CallbackAny2Vec, FastText, Word2Vec
@@ -15,10 +15,13 @@ from wordloom.word2vec import CallbackAny2Vec, FastText, Word2Vec
 __all__ = [
     "CONFIGS",
     "CallbackAny2Vec",
+    "CutShortError",
+    "DivergedError",
     "Error",
     "FastText",
     "KeyedVectors",
     "Run",
+    "UnknownKeyError",
     "Word2Vec",
     "__version__",
     "load",

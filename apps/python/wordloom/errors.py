@@ -5,5 +5,15 @@ class Error(ValueError, RuntimeError):
     """A wrong setting, corpus or file. It is of both kinds that gensim raises for those."""
 
 
+class UnknownKeyError(Error, KeyError):
+    """A word or an item has no vector."""
+
+    __str__ = Error.__str__
+
+
 class CutShortError(Error, EOFError):
-    """A file of vectors ends too soon."""
+    """A file ends too soon."""
+
+
+class DivergedError(Error):
+    """The loss ran away, so the learning rate is too high."""

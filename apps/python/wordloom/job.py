@@ -74,7 +74,7 @@ class Job:
         self.records, self.are_texts = records_of(corpus)
         self.settings["corpus.path"] = ""
         has_rules = self.config or self.old is not None or "training.start_from" in self.settings
-        if not self.are_texts and not has_rules:
+        if not self.are_texts and not has_rules and "corpus.separator" not in self.settings:
             self.settings.setdefault("corpus.tokenizer", "whitespace")  # Queries keep their case.
 
     @property

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from wordloom import scores
 from wordloom.corpus import records_of
 from wordloom.files import FileName, existing
-from wordloom.table import KEY_TYPES, Array, Key, Table, unit
+from wordloom.table import KEY_TYPES, Array, Key, Table
 
 Term = Key | Array | tuple[Key | Array, float]
 Terms = Key | Array | Iterable[Term] | None
@@ -43,32 +43,20 @@ class KeyedVectors(Table):
         """The weighted mean of keys' vectors, each at length 1 if `pre_normalize`, and of arrays."""
         if len(keys) == 0:
             raise ValueError("a mean needs at least one key")
-        factors = np.ones(len(keys)) if weights is None else np.asarray(weights)
-        total = np.zeros(self.vector_size, np.float32)
-        mass = 0.0
-        for key, factor in zip(keys, factors, strict=True):
-            if isinstance(key, np.ndarray):
-                total += factor * key
-            elif key in self or not ignore_missing:
-                total += factor * self.get_vector(key, pre_normalize)
-            else:
-                continue
-            mass += abs(float(factor))
-        return unit(total) if post_normalize else total / np.float32(mass or 1)
+        factors = [1.0] * len(keys) if weights is None else np.asarray(weights, float).tolist()
+        known = [
+            (self._term(key, pre_normalize), factor)
+            for key, factor in zip(keys, factors, strict=True)
+            if not ignore_missing or isinstance(key, np.ndarray) or key in self
+        ]
+        terms, factors = [term for term, _ in known], [factor for _, factor in known]
+        return self._rows.mean(terms, factors, bool(pre_normalize), bool(post_normalize))
 
-    def _ranked(
-        self,
-        rows: Array,
-        subtracted: int,
-        asked: list[Any],
-        topn: int,
-        among: int,
-        multiplies: bool,
-    ) -> Ranking:
-        own = {self.get_index(key, -1) for key in asked if isinstance(key, KEY_TYPES)}
-        count = min(topn, len(self)) + len(own)
-        found = self._model.nearest(rows, subtracted, count, min(among, len(self)), multiplies)
-        return [(self.index_to_key[row], score) for row, score in found if row not in own][:topn]
+    def _query(self, positive: Terms, negative: Terms) -> tuple[list[int | Array], list[float]]:
+        terms = weighted(positive, 1) + weighted(negative, -1)
+        if not terms:
+            raise ValueError("a query needs at least one key")
+        return [self._term(key, True) for key, _ in terms], [weight for _, weight in terms]
 
     @overload
     def most_similar(
@@ -104,13 +92,11 @@ class KeyedVectors(Table):
         """
         if topn is not None and topn < 1:
             return []
-        terms = weighted(positive, 1) + weighted(negative, -1)
-        keys = [key for key, _ in terms]
-        query = self.get_mean_vector(keys, [weight for _, weight in terms], True, True, False)
-        among = restrict_vocab or len(self)
+        terms, weights = self._query(positive, negative)
+        limit = restrict_vocab or len(self)
         if topn is None:
-            return unit(self.vectors[:among]) @ query
-        return self._ranked(query[None], 0, keys, topn, among, False)
+            return self._rows.cosines(self._rows.mean(terms, weights, True, True), limit)
+        return self._rows.nearest(terms, weights, min(topn, limit), limit, False, self._keys)
 
     def most_similar_cosmul(
         self,
@@ -120,13 +106,11 @@ class KeyedVectors(Table):
         restrict_vocab: int | None = None,
     ) -> Ranking:
         """The same by 3CosMul, which multiplies and divides the cosines in place of adding them."""
-        added, subtracted = weighted(positive, 1), weighted(negative, -1)
-        if not added:
+        if not weighted(positive, 1):
             raise ValueError("3CosMul needs a positive key")
-        keys = [key for key, _ in added + subtracted]
-        rows = np.vstack([key if isinstance(key, np.ndarray) else self[key] for key in keys])
-        among = restrict_vocab or len(self)
-        return self._ranked(rows, len(subtracted), keys, max(topn, 0), among, True)
+        terms, weights = self._query(positive, negative)
+        limit = restrict_vocab or len(self)
+        return self._rows.nearest(terms, weights, min(topn, limit), limit, True, self._keys)
 
     def similar_by_vector(
         self, vector: Array, topn: int = 10, restrict_vocab: int | None = None
@@ -144,7 +128,7 @@ class KeyedVectors(Table):
 
     def similarity(self, w1: Key, w2: Key) -> np.float32:
         """The cosine between two keys."""
-        return np.float32(unit(self[w1]) @ unit(self[w2]))
+        return np.float32(self._rows.similarity([self._term(w1), self._term(w2)], 1))
 
     def distance(self, w1: Key, w2: Key) -> np.float32:
         """1 less their cosine."""
@@ -154,16 +138,16 @@ class KeyedVectors(Table):
         """The cosine between the plain means of two lists. Unknown keys are left out."""
         if len(ws1) == 0 or len(ws2) == 0:
             raise ZeroDivisionError("an empty list has no mean")
-        first, second = (self.get_mean_vector(keys, None, False, True) for keys in (ws1, ws2))
-        return np.float32(first @ second)
+        first, second = ([self._term(key) for key in keys if key in self] for keys in (ws1, ws2))
+        return np.float32(self._rows.similarity(first + second, len(first)))
 
     def doesnt_match(self, words: Iterable[Key]) -> Key:
         """The key furthest from the mean direction of them all. Unknown keys are left out."""
         known = [word for word in words if word in self]
         if not known:
             raise ValueError("none of the words has a vector")
-        rows = unit(self[known])
-        return min(zip(rows @ rows.sum(axis=0), known, strict=True))[1]
+        fits = self._rows.fits([self._term(word) for word in known])
+        return min(zip(fits, known, strict=True))[1]
 
     def evaluate_word_analogies(
         self,
@@ -205,23 +189,27 @@ class KeyedVectors(Table):
             return np.asarray(self.embed([texts])[0])
         return self._model.embed(*records_of(texts))
 
+    def _ranking(self, found: list[tuple[str, float]], unknown: list[str]) -> Ranking:
+        if unknown:
+            warnings.warn(f"the model does not know {', '.join(unknown)}", stacklevel=3)
+        keys = self._keys_of(word for word, _ in found)
+        return list(zip(keys, (score for _, score in found), strict=True))
+
+    def similar(self, query: str, topn: int = 10) -> Ranking:
+        """What is nearest to a word, a sum of words or a sentence, as `vectors similar` gives it."""
+        return self._ranking(*self._model.similar(query, min(topn, len(self))))
+
     def predict(
         self, keys: Key | Iterable[Key], topn: int = 10, among: Iterable[Key] | None = None
     ) -> Ranking:
         """What goes with these items or words, or follows them, as `vectors predict` gives it."""
         parts = [str(key) for key in ([keys] if isinstance(keys, KEY_TYPES) else keys)]
         rows = None if among is None else {self.key_to_index.get(key, -1) for key in among} - {-1}
-        try:
-            found, unknown = self._model.predict(parts, topn, None if rows is None else list(rows))
-        except ValueError as error:
-            if str(error).startswith("unknown "):
-                raise KeyError(*error.args) from None
-            raise
-        if unknown:
-            warnings.warn(f"the model does not know {', '.join(unknown)}", stacklevel=2)
-        answers = self._keys_of(word for word, _ in found)
-        return list(zip(answers, (probability for _, probability in found), strict=True))
+        return self._ranking(
+            *self._model.predict(parts, topn, None if rows is None else list(rows))
+        )
 
     def generate(self, text: str, words: int = 30, temperature: float = 1, seed: int = 1) -> str:
         """Continues a text, by a language model."""
-        return " ".join([text, *self._model.generate(text, words, seed, temperature)]).strip()
+        drawn, _ = self._model.generate(text, words, seed, temperature)
+        return " ".join([text, *(word for word, _ in drawn)]).strip()

@@ -32,12 +32,12 @@ class Run:
     @property
     def config(self) -> dict[str, Any]:
         """Every setting, with the defaults filled in."""
-        return self.vectors._stored("config")
+        return self.vectors._config
 
     @property
     def summary(self) -> dict[str, Any]:
         """The sizes and the last measures, as in run.json."""
-        return self.vectors._stored("run")
+        return self.vectors._summary
 
     def save(self, path: FileName) -> None:
         """Writes the model file, which `load` and the `vectors` command open."""

@@ -6,6 +6,7 @@ import codecs
 import json
 import os
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wordloom import _core
-from wordloom.errors import CutShortError, Error
+from wordloom.errors import Error, UnknownKeyError
 from wordloom.files import FileName, existing, lines_of, writing
 
 if TYPE_CHECKING:
@@ -36,20 +37,19 @@ def open_model(name: FileName, limit: int | None = None) -> _core.Model:
                 f"{name} is gensim's own pickle: load it there, and write it with "
                 "wv.save_word2vec_format"
             )
-    try:
-        return _core.Model.load(os.fspath(name), limit)
-    except Error as error:
-        if "but it ends after" in str(error) or "cut short" in str(error):
-            raise CutShortError(*error.args) from None
-        raise
+    return _core.Model.load(os.fspath(name), limit)
 
 
 class Table:
-    """A matrix with a key for each row."""
+    """A matrix with a key for each row.
+
+    Users may change the keys, the counts and the matrix in any way, so those are Python's own. The
+    library's model never changes: `_model` makes a new one if they no longer agree with it.
+    """
 
     def __init__(self, vector_size: int) -> None:
         """An empty table, for `add_vectors`."""
-        self._fill([], np.zeros((0, vector_size), np.float32), [])
+        self._use(_core.edited(None, [], [], np.zeros((0, vector_size), np.float32)))
 
     @classmethod
     def _of(cls, model: _core.Model) -> Self:
@@ -58,25 +58,58 @@ class Table:
         return table
 
     def _use(self, model: _core.Model) -> None:
-        self._model = model
-        self._values = model.values()
-        self._notes = self._stored("python")
-        self.__dict__.pop("index_to_key", None)
-        self.__dict__.pop("key_to_index", None)
-        self.__dict__.pop("_counts", None)
+        self._last_model = model
+        self._notes: dict[str, Any] = json.loads(model.notes or "{}")
+        self._builds, self._respells = model.has_ngrams, model.respells
+        self._is_lent = False  # Whether the matrix may have changed since the model was made.
+        self._hold(model.values())
+        for name in ("_keys", "_last_keys", "key_to_index", "_counts"):
+            self.__dict__.pop(name, None)
 
-    def _fill(self, keys: Sequence[Key], values: Array, counts: list[int]) -> None:
-        if not all(isinstance(key, KEY_TYPES) for key in keys):
+    def _hold(self, values: Array) -> None:
+        self._values = values
+        self._read_only = values.view()
+        self._read_only.flags.writeable = False
+        self._rows = _core.Rows(values)
+
+    @property
+    def _model(self) -> _core.Model:
+        words = None
+        if "_keys" in self.__dict__ and self._keys != self._last_keys:
+            words = self._spell_keys()
+        if words is not None or self._is_lent:
+            counts = [] if words is None else self._counts_by_row()
+            self._last_model = _core.edited(self._last_model, words, counts, self._values)
+            self._builds = self._last_model.has_ngrams
+        if words is not None:
+            self._last_keys = list(self._keys)
+        return self._last_model
+
+    def _spell_keys(self) -> list[str]:
+        if not all(isinstance(key, KEY_TYPES) for key in self._keys):
             raise TypeError("a key must be a string or an integer")
-        words = [str(key) for key in keys]
-        if len(set(words)) < len(set(keys)):
-            raise Error("an integer and its string cannot both be keys")
-        notes = {"integers": [str(key) for key in keys if not isinstance(key, str)]}
-        self._use(_core.Model.from_arrays(words, counts, values, {"python": json.dumps(notes)}))
+        words = [str(key) for key in self._keys]
+        if len(set(words)) < len(words):
+            twice = Counter(words).most_common(1)[0][0]
+            raise Error(f"two keys are both written as {twice!r}")
+        self._notes["integers"] = [str(key) for key in self._keys if not isinstance(key, str)]
+        return words
 
-    def _stored(self, name: str) -> dict[str, Any]:
-        stored: dict[str, Any] = json.loads(self._model.metadata().get(name, "{}"))
-        return stored
+    def _counts_by_row(self) -> list[int]:
+        counts = self._counts
+        if len(counts) > len(self._keys):  # Rows were removed, so the others have moved.
+            old = dict(zip(self._last_keys, counts, strict=False))
+            counts[:] = [old.get(key, 0) for key in self._keys]
+        counts += [0] * (len(self._keys) - len(counts))
+        return counts
+
+    @property
+    def _config(self) -> dict[str, Any]:
+        return dict(json.loads((self._last_model.run or ("{}", "{}"))[0]))
+
+    @property
+    def _summary(self) -> dict[str, Any]:
+        return dict(json.loads((self._last_model.run or ("{}", "{}"))[1]))
 
     def _keys_of(self, words: Iterable[str]) -> list[Key]:
         integers = self._notes.get("integers")
@@ -86,31 +119,46 @@ class Table:
         return [int(word) if word in spellings else word for word in words]
 
     @cached_property
+    def _last_keys(self) -> list[Key]:
+        return self._keys_of(self._last_model.words("utf8", "replace"))
+
+    @cached_property
+    def _keys(self) -> list[Key]:
+        return list(self._last_keys)
+
+    @cached_property
+    def _counts(self) -> list[int]:
+        return self._last_model.counts()
+
+    @property
     def index_to_key(self) -> list[Key]:
         """The key of each row."""
-        return self._keys_of(self._model.words("utf8", "replace"))
+        return self._keys
+
+    @index_to_key.setter
+    def index_to_key(self, keys: Iterable[Key]) -> None:
+        self._keys = keys if isinstance(keys, list) else list(keys)
+        self.__dict__.pop("key_to_index", None)
 
     @cached_property
     def key_to_index(self) -> dict[Key, int]:
         """The row of each key."""
-        return {key: row for row, key in enumerate(self.index_to_key)}
-
-    @cached_property
-    def _counts(self) -> list[int]:
-        counts = self._model.counts()
-        return counts if any(counts) else list(range(len(counts), 0, -1))
+        return {key: row for row, key in enumerate(self._keys)}
 
     @property
     def vectors(self) -> Array:
-        """All rows. It is the model's own memory, and keeps that alive."""
+        """All rows. A change to them is a change to the model."""
+        if not self._is_lent and self._last_model.run:
+            self._hold(self._values.copy())  # The network must keep the values that it agrees with.
+        self._is_lent = True
         return self._values
 
     @vectors.setter
     def vectors(self, values: ArrayLike) -> None:
-        if np.shape(values) != self._values.shape:
-            raise Error(f"the vectors must keep the shape {self._values.shape}; see add_vectors")
-        self._values[...] = values
-        self._model.forget_lengths()
+        if np.ndim(values) != 2:
+            raise Error(f"the vectors must be a matrix, not of the shape {np.shape(values)}")
+        self._hold(np.ascontiguousarray(values, np.float32))
+        self._is_lent = True
 
     @property
     def vector_size(self) -> int:
@@ -121,10 +169,10 @@ class Table:
         return len(self._values)
 
     def __iter__(self) -> Iterator[Key]:
-        return iter(self.index_to_key)
+        return iter(self._keys)
 
     def __contains__(self, key: Key) -> bool:
-        return self.has_index_for(key) or (isinstance(key, str) and self._model.has_ngrams())
+        return (self._builds and isinstance(key, str)) or self.has_index_for(key)
 
     def __getitem__(self, keys: Key | Iterable[Key]) -> Array:
         if isinstance(keys, KEY_TYPES):
@@ -147,59 +195,79 @@ class Table:
             self._use(_core.Model.from_bytes(state))
 
     def get_index(self, key: Key, default: int | None = None) -> int:
-        """A key's row. Where no key is an integer, an integer is a row itself."""
+        """A key's row. Where no key is an integer, an integer is a row itself.
+
+        A model that cut its own tokens from text spells a key in the same way, as in lower case.
+        """
         row = self.key_to_index.get(key)
         if row is None and isinstance(key, (int, np.integer)) and not self._notes.get("integers"):
             row = int(key) if 0 <= key < len(self) else None
+        if row is None and self._respells and isinstance(key, str):
+            found = self._last_model.find(key)
+            row = None if found is None else self.key_to_index.get(self._last_keys[found])
         row = default if row is None else row
         if row is None:
-            raise KeyError(f"Key '{key}' not present")
+            raise UnknownKeyError(f"Key '{key}' not present")
         return row
 
     def has_index_for(self, key: Key) -> bool:
         """Whether the key has a row of its own."""
         return self.get_index(key, -1) >= 0
 
+    def _term(self, key: Key | Array, as_unit: bool = False) -> int | Array:
+        """A key's row; or the vector that is built for it, or that it is."""
+        if isinstance(key, np.ndarray):
+            return np.ascontiguousarray(key, np.float32)
+        if not (self._builds and isinstance(key, str)) or self.has_index_for(key):
+            return self.get_index(key)
+        built = self._last_model.build(key)
+        if built is None:
+            warnings.warn(f"'{key}' has no known n-gram, so its vector is zeros", stacklevel=4)
+        vector = np.array(built or [0] * self.vector_size, np.float32)
+        return self._rows.mean([vector], (), False, as_unit)
+
     def get_vector(self, key: Key, norm: bool = False) -> Array:
         """A key's vector, of length 1 if `norm`. With subwords, any string has one."""
-        if self.has_index_for(key) or key not in self:
-            vector: Array = self._values[self.get_index(key)]
-        elif built := self._model.build(str(key)):
-            vector = np.array(built, np.float32)
-        else:
-            warnings.warn(f"'{key}' has no known n-gram, so its vector is zeros", stacklevel=3)
-            vector = np.zeros(self.vector_size, np.float32)
-        vector = unit(vector) if norm else vector
+        term = self._term(key)
+        if isinstance(term, int) and not norm:
+            row: Array = self._read_only[term]
+            return row
+        vector = self._rows.mean([term], (), False, norm)
         vector.flags.writeable = False
         return vector
 
     def get_normed_vectors(self) -> Array:
         """A copy of all rows, each of length 1."""
-        return unit(self._values)
+        return self._rows.units()
 
     def get_vecattr(self, key: Key, attr: str) -> int:
         """With "count", how often the corpus had the key; without counts, its rank from the end."""
         if attr != "count":
             raise KeyError(attr)
-        return self._counts[self.get_index(key)]
+        row, counts = self.get_index(key), self._counts_by_row()
+        return counts[row] if any(counts) else len(counts) - row
 
     def fill_norms(self, force: bool = False) -> None:
-        """Call this after changing `vectors` in place, since searches remember their lengths."""
-        self._model.forget_lengths()
+        """Does nothing: a search finds the lengths as it goes, so they are never out of date."""
 
     def add_vectors(self, keys: Sequence[Key], weights: ArrayLike, replace: bool = False) -> None:
-        """Adds rows. After a new key only vectors are left, without a network or subwords."""
+        """Adds rows. A key that is there keeps its own, unless `replace` is set."""
         values = np.asarray(weights, np.float32).reshape(len(keys), self.vector_size)
+        if not all(isinstance(key, KEY_TYPES) for key in keys):
+            raise TypeError("a key must be a string or an integer")
         new = {}
         for key, row in zip(keys, values, strict=True):
             if key not in self.key_to_index:
                 new[key] = row
             elif replace:
-                self._values[self.key_to_index[key]] = row
-        self._model.forget_lengths()
-        if new:
-            counts = self._model.counts() + [0] * len(new)
-            self._fill([*self, *new], np.vstack([self._values, *new.values()]), counts)
+                self.vectors[self.key_to_index[key]] = row
+        if not new:
+            return
+        self.vectors = np.vstack([self._values, *new.values()])
+        self.key_to_index.update({key: row for row, key in enumerate(new, len(self._keys))})
+        self._keys.extend(new)
+        if not all(isinstance(key, str) for key in new):
+            self._spell_keys()
 
     def save(self, fname_or_handle: FileName) -> None:
         """Writes a model file, which the `vectors` command opens too."""
@@ -232,11 +300,12 @@ class Table:
             raise Error("limit cannot be negative")
         table = cls._of(open_model(fname, limit or None))
         words = table._model.words(encoding, unicode_errors)
+        if codecs.lookup(encoding).name != "utf-8" or unicode_errors != "strict":
+            table.index_to_key = list(words)
         if fvocab is not None:
             listed = dict(line.rsplit(maxsplit=1) for line in lines_of(fvocab) if line.strip())
-            table._fill(words, table.vectors, [int(listed.get(word, 0)) for word in words])
-        elif codecs.lookup(encoding).name != "utf-8" or unicode_errors != "strict":
-            table._fill(words, table.vectors, table._model.counts())
+            counts = [int(listed.get(word, 0)) for word in words]
+            table._use(_core.edited(table._model, words, counts, table._values))
         return table
 
     def save_word2vec_format(
@@ -254,13 +323,6 @@ class Table:
             if notice := self._model.save_word2vec(path, bool(binary), bool(write_header)):
                 warnings.warn(notice, stacklevel=2)
         if fvocab is not None:
-            lines = (f"{key} {count}\n" for key, count in zip(self, self._counts, strict=True))
+            lines = (f"{key} {self.get_vecattr(key, 'count')}\n" for key in self)
             with writing(fvocab) as path:
                 Path(path).write_text("".join(lines), encoding="utf8")
-
-
-def unit(values: Array) -> Array:
-    """A vector, or each row, at length 1. Zeros stay zeros."""
-    lengths = np.linalg.norm(values, axis=-1, keepdims=True)
-    result: Array = values / np.maximum(lengths, np.finfo(np.float32).tiny)
-    return result

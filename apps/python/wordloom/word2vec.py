@@ -119,8 +119,8 @@ class Word2Vec:
         self.wv._use(model)
         self.history = history
         if takes_settings:
-            vars(self).update(arguments.from_settings(flattened(self.wv._stored("config"))))
-            summary = self.wv._stored("run")
+            vars(self).update(arguments.from_settings(flattened(self.wv._config)))
+            summary = self.wv._summary
             self.corpus_count = summary.get("records", summary["sentences"])
             self.corpus_total_words = summary["token_counts"]["read"]
 
@@ -138,7 +138,7 @@ class Word2Vec:
         def between_epochs(model: _core.Model, history: History) -> None:
             self._adopt(model, history, takes_settings=not job.keeps_vocabulary)
             notify("on_epoch_end" if history else "on_train_begin")
-            if len(history.get("loss", ())) < self.wv._stored("config")["training"]["epochs"]:
+            if len(history.get("loss", ())) < self.wv._config["training"]["epochs"]:
                 notify("on_epoch_begin")
 
         job.on_epoch = between_epochs if callbacks else None
@@ -151,7 +151,7 @@ class Word2Vec:
         assert model is not None
         self._adopt(model, history, takes_settings=not job.keeps_vocabulary)
         notify("on_train_end")
-        warn_if_untrustworthy(self.wv._stored("run"), arguments.in_gensim_words)
+        warn_if_untrustworthy(self.wv._summary, arguments.in_gensim_words)
 
     def build_vocab(
         self,
@@ -170,7 +170,7 @@ class Word2Vec:
         job = self._job(corpus_iterable, corpus_file, goes_on=update)
         job.settings |= arguments.to_settings(changes)
         job.trains = False
-        was_trained = "final_loss" in self.wv._stored("run") or self.wv._notes.get("updated", False)
+        was_trained = "final_loss" in self.wv._summary or self.wv._notes.get("updated", False)
         self._run(job, [])
         self.wv._notes["updated"] = update and was_trained
 
@@ -201,7 +201,7 @@ class Word2Vec:
         job.keeps_vocabulary = True
         job.spares_old_words = bool(self.wv._notes.get("updated"))
         self._run(job, list(callbacks))
-        counts, passes = self.wv._stored("run")["token_counts"], len(self.history["loss"])
+        counts, passes = self.wv._summary["token_counts"], len(self.history["loss"])
         return counts["kept"] * passes, counts["read"] * passes
 
     def get_latest_training_loss(self) -> float:
@@ -223,7 +223,7 @@ class Word2Vec:
     def load(cls, fname: FileName, mmap: str | None = None) -> Self:
         """Opens what `save` wrote, or an output folder of `train`."""
         stored = open_model(fname)
-        if "config" not in stored.metadata():
+        if stored.run is None:
             raise Error(f"{fname} holds only vectors: open it with KeyedVectors.load")
         model = cls()
         model._adopt(stored, {}, takes_settings=True)

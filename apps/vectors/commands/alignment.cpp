@@ -1,5 +1,6 @@
 // vectors align
 #include "apps/common/terminal.hpp"
+#include "apps/vectors/input.hpp"
 #include "apps/vectors/output/destination.hpp"
 #include "apps/vectors/output/notices.hpp"
 #include "models/project/drift.hpp"
@@ -87,8 +88,8 @@ void align(const VectorsOptions& options) {
                         std::vector{options.file, options.target, options.dictionary},
                         options.overwrite);
   }
-  const auto source = open_vectors(options.file);
-  const auto target = open_vectors(options.target);
+  const auto source = open_model(options.file);
+  const auto target = open_model(options.target);
   auto matches = options.dictionary.empty()
                      ? shared_words(source.vectors, target.vectors)
                      : look_up(models::read_dictionary(options.dictionary, options.columns),
@@ -99,7 +100,9 @@ void align(const VectorsOptions& options) {
     notice(fmt::format("{} words cannot fix a rotation of {} dimensions; part of it is arbitrary",
                        fitted.size(), rotated.dimensions()));
   }
-  if (destination) destination->write(rotated, source);
+  models::TrainedModel turned = source.with_only(rotated);
+  turned.ngrams.reset();  // They still have the old axes.
+  if (destination) destination->write(turned);
 
   double total = 0;
   for (const auto& match : fitted) total += match.similarity;

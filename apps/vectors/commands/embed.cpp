@@ -1,6 +1,7 @@
 // vectors embed
 #include "apps/common/progress_line.hpp"
 #include "apps/common/terminal.hpp"
+#include "apps/vectors/input.hpp"
 #include "apps/vectors/output/destination.hpp"
 #include "apps/vectors/output/notices.hpp"
 #include "models/formats/result_files.hpp"
@@ -21,7 +22,7 @@ void write_numbered(const nn::TemporaryFile& values, Index records, Index width,
   const auto* const floats = reinterpret_cast<const float*>(mapped.bytes().data());
   const models::WordVectors vectors(models::Vocabulary(std::move(numbers)),
                                     std::span(floats, records * width), width);
-  destination.write(vectors, {vectors, ""});
+  destination.write(vectors);
 }
 
 }  // namespace
@@ -35,12 +36,14 @@ void embed(const VectorsOptions& options) {
                                 options.overwrite);
   const models::CorpusOptions source = with_settings(
       {.path = options.corpus, .column = options.column}, options.settings, {"column", "unit"});
-  const auto model = open_vectors(options.file);
+  const auto model = open_model(options.file);
   const Index width = model.vectors.dimensions();
   ProgressLine progress;
-  const models::Documents documents(model, source, models::skip_results, [&](Index tokens) {
-    if (progress.is_due()) progress.show(fmt::format("reading: {} tokens", with_commas(tokens)));
-  });
+  const models::Documents documents(
+      models::Lexicon(model), source, models::skip_results, [&](Index tokens) {
+        if (progress.is_due())
+          progress.show(fmt::format("reading: {} tokens", with_commas(tokens)));
+      });
   if (documents.size() == 0) throw nn::Error("{:.300} holds no records", nn::join(options.corpus));
 
   Index done = 0;

@@ -1,10 +1,10 @@
 // vectors evaluate
 #include "apps/common/terminal.hpp"
 #include "apps/vectors/commands.hpp"
+#include "apps/vectors/input.hpp"
 #include "apps/vectors/output/answer.hpp"
 #include "apps/vectors/output/notices.hpp"
 #include "models/evaluate/sessions.hpp"
-#include "models/formats/pipeline_file.hpp"
 
 namespace cli::commands {
 namespace {
@@ -46,7 +46,7 @@ Answer describe(const std::string& name, const models::AnalogyScore& score) {
           json};
 }
 
-Answer evaluate_sessions(const models::VectorFile& model, const std::string& name,
+Answer evaluate_sessions(const models::TrainedModel& model, const std::string& name,
                          const std::vector<std::string>& settings) {
   const std::vector<std::string> layout{"column", "group_by", "order_by", "separator"};
   models::CorpusOptions source = models::Sessions::source_like(model);
@@ -56,13 +56,13 @@ Answer evaluate_sessions(const models::VectorFile& model, const std::string& nam
   if ((own.group_by && !source.group_by) ||
       (own.tokenizer.separator && !source.tokenizer.separator)) {
     source.format = {};
+    source.tokenizer.kind = models::TokenizerKind::items;
     source.group_by = {};
     source.column = source.order_by = source.tokenizer.separator = {};
-    source.keeps_row_order &= model.metadata.contains("config");
+    source.keeps_row_order &= model.network.has_value();
   }
-  const auto pipeline = model.model ? models::read_pipeline(*model.model) : std::nullopt;
   const models::Sessions sessions(with_settings(source, settings, layout),
-                                  pipeline.value_or(models::Pipeline()).phrases);
+                                  model.pipeline.value_or(models::Pipeline()).phrases);
   const models::SessionScore score = sessions.score(model);
 
   Table table{{name, "hit rate at 10", "MRR at 10", "catalogue coverage"}};
@@ -86,13 +86,12 @@ void evaluate(const VectorsOptions& options) {
     throw UsageError("give --analogies FILE, --pairs FILE or --sessions FILE");
   if (options.sessions.empty() && !options.settings.empty())
     throw UsageError("--set is for --sessions");
-  const auto file = open_vectors(options.file);
-  const models::WordVectors& vectors = file.vectors;
+  const auto file = open_model(options.file);
   std::vector<std::string> tables;
-  Json json{{"words", std::min(vectors.size(), options.restrict)}};
+  Json json{{"words", std::min(file.vectors.size(), options.restrict)}};
   for (const auto& name : options.analogies) {
     const auto one = describe(
-        name, score(vectors, models::read_analogies(name, options.columns), options.restrict));
+        name, score(file, models::read_analogies(name, options.columns), {options.restrict}));
     tables.push_back(one.text);
     json["analogies"].push_back(one.json);
   }
@@ -101,7 +100,7 @@ void evaluate(const VectorsOptions& options) {
   for (const auto& name : options.pairs) {
     std::string column;
     const auto one =
-        score(vectors, models::read_word_pairs(name, options.columns, &column), options.restrict);
+        score(file, models::read_word_pairs(name, options.columns, &column), {options.restrict});
     if (!column.empty())
       notes +=
           printable(fmt::format("The ratings of {} are its column \"{}\"", name, column)) + "\n";

@@ -4,6 +4,7 @@
 
 #include "apps/common/terminal.hpp"
 #include "apps/pictures/pictures.hpp"
+#include "apps/vectors/input.hpp"
 #include "apps/vectors/output/destination.hpp"
 #include "apps/vectors/output/notices.hpp"
 #include "models/formats/result_files.hpp"
@@ -25,11 +26,11 @@ bool is_earlier_plot(const nn::Path& path) {
          std::ranges::count(models::result_names, path.filename()) == 0;
 }
 
-std::vector<Index> rows_to_plot(const Lexicon& lexicon, const VectorsOptions& options) {
+std::vector<Index> rows_to_plot(Lexicon& lexicon, const VectorsOptions& options) {
   const auto& vectors = lexicon.vectors();
   std::vector<Index> chosen;
   for (const auto& word : options.words) chosen.push_back(lexicon.row(word));
-  tell_guests(lexicon);
+  tell_notes(lexicon.notes());
   if (chosen.empty())
     chosen = frequent_words(vectors.vocabulary(),
                             options.limit.value_or(options.layout == "tsne" ? 2000 : 100));
@@ -57,7 +58,7 @@ void plot(const VectorsOptions& options) {
       !kind.empty() && kind != ".svg" && kind != ".SVG") {
     throw UsageError("the picture is an SVG; give --out a name that ends in .svg");
   }
-  const Lexicon lexicon(open_vectors(options.file));
+  Lexicon lexicon(open_model(options.file));
   const auto& vectors = lexicon.vectors();
   const auto rows = rows_to_plot(lexicon, options);
   const auto name = (nn::Path(options.file) / "").parent_path().filename().string();

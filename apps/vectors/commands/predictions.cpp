@@ -1,6 +1,8 @@
 // The commands that ask a model's network, and not only its vectors.
+#include <numeric>
+
 #include "apps/common/terminal.hpp"
-#include "apps/vectors/candidates.hpp"
+#include "apps/vectors/input.hpp"
 #include "apps/vectors/output/notices.hpp"
 #include "apps/vectors/output/ranking_table.hpp"
 #include "apps/vectors/query_lines.hpp"
@@ -12,66 +14,41 @@ namespace {
 using models::Predictor;
 
 Predictor open_predictor(const VectorsOptions& options) {
-  Predictor model(options.file);
-  if (!model.caveat().empty()) notice("in this model " + model.caveat());
-  const Candidates candidates(model.lexicon(), options);
-  if (!candidates.rows().empty()) model.answer_among(candidates.rows());
-  return model;
+  const models::TrainedModel model = open_model(options.file);
+  Predictor predictor(model);
+  if (!model.network->caveat.empty()) notice("in this model " + model.network->caveat);
+  if (const auto rows = allowed_answers(predictor.lexicon(), options); !rows.empty())
+    predictor.answer_among(rows);
+  return predictor;
 }
 
-std::vector<nn::Id> read_prompt(const Predictor& model, const std::vector<std::string>& parts,
-                                std::vector<std::string>& unknown) {
-  auto ids = model.read(parts, unknown);
-  if (unknown.empty()) return ids;
+void tell_reading(const Predictor& model, const models::Lexicon::Notes& notes) {
+  tell_notes({.built = notes.built});
+  if (notes.unknown.empty()) return;
   notice((model.predicts_next() ? fmt::format("read as {}: ", models::unknown_word)
                                 : "left out, as unknown: ") +
-         nn::join(unknown));
-  return ids;
-}
-
-std::vector<std::string> spell_out(const Predictor& model, const std::vector<nn::Id>& ids) {
-  std::vector<std::string> words;
-  words.reserve(ids.size());
-  for (const nn::Id id : ids) words.emplace_back(model.vocabulary().word(id));
-  return words;
+         nn::join(notes.unknown));
 }
 
 Answer answer_predict(const Predictor& model, const std::vector<std::string>& parts,
                       nn::Index top) {
-  std::vector<std::string> unknown;
-  const auto prompt = read_prompt(model, parts, unknown);
-  const auto lists = model.likeliest({&prompt, 1}, top);
-  Table table;
-  auto predictions = nn::Json::array();
-  for (const auto [id, probability] : lists[0]) {
-    const std::string word(model.vocabulary().word(id));
-    table.push_back({"", word, four_places(probability)});
-    predictions.push_back({{"word", word}, {"probability", nn::shortest_double(probability)}});
-  }
-  // The heading shows how the prompt was understood.
-  const char* const between = model.lexicon().has_items() ? ", " : " ";
-  Answer answer{
-      printable(nn::join(spell_out(model, prompt), between)) + "\n" + aligned(table, "llr"),
-      {{"query", nn::join(parts, between)}, {"predictions", predictions}}};
-  if (!unknown.empty()) answer.json["unknown"] = unknown;
+  const models::Ranking ranking = model.predict(parts, top);
+  tell_reading(model, ranking.notes);
+  Answer answer = ranking_answer(ranking, ranking.query, "probability");
+  answer.json = {{"query", nn::join(parts, model.lexicon().has_items() ? ", " : " ")},
+                 {"predictions", answer.json}};
+  if (!ranking.notes.built.empty()) answer.json["built"] = ranking.notes.built;
+  if (!ranking.notes.unknown.empty()) answer.json["unknown"] = ranking.notes.unknown;
   return answer;
 }
 
 void predict_for_all(const VectorsOptions& options) {
   const RankingTable table(options, "prediction", "probability");
   const Predictor model = open_predictor(options);
-  const models::WordVectors& vectors = model.lexicon().vectors();
-  table.write(vectors, [&](models::Range rows) {
-    std::vector<std::vector<nn::Id>> queries;
-    for (nn::Index row = rows.first; row < rows.last; ++row)
-      queries.push_back({model.vocabulary().find(vectors.word(row)).value()});
-    RankingTable::Lists lists;
-    for (const auto& found : model.likeliest(queries, options.top)) {
-      auto& list = lists.emplace_back();
-      for (const auto [id, probability] : found)
-        list.emplace_back(model.vocabulary().word(id), probability);
-    }
-    return lists;
+  table.write(model.lexicon().vectors().size(), [&](models::Range range) {
+    std::vector<nn::Index> rows(range.size());
+    std::iota(rows.begin(), rows.end(), range.first);
+    return model.predict_for_each(rows, options.top);
   });
 }
 
@@ -90,11 +67,10 @@ void predict(const VectorsOptions& options) {
 void generate(const VectorsOptions& options) {
   const Predictor model = open_predictor(options);
   const std::string query = nn::join(options.words, " ");
-  std::vector<std::string> unknown;
-  const auto prompt =
-      model.predicts_next() ? read_prompt(model, options.words, unknown) : std::vector<nn::Id>();
-  const auto words = spell_out(
-      model, model.generate(prompt, options.length, nn::Random(options.seed), options.temperature));
+  const models::Ranking drawn =
+      model.generate(query, options.length, nn::Random(options.seed), options.temperature);
+  tell_reading(model, drawn.notes);
+  const std::vector<std::string> words = nn::names_in(drawn.words);
   const std::string text = query + (query.empty() ? "" : " ") + nn::join(words, " ");
   Answer{printable(text) + "\n", {{"query", query}, {"words", words}, {"text", text}}}.print(
       options.json);

@@ -1,9 +1,9 @@
 #include "apps/common/terminal.hpp"
 #include "apps/vectors/commands.hpp"
+#include "apps/vectors/input.hpp"
 #include "apps/vectors/output/answer.hpp"
 #include "apps/vectors/output/destination.hpp"
 #include "apps/vectors/output/notices.hpp"
-#include "models/model/ngram_vectors.hpp"
 #include "models/query/lexicon.hpp"
 
 namespace cli::commands {
@@ -27,17 +27,22 @@ void add_settings(Table& table, const std::string& path, const Json& value) {
 }  // namespace
 
 void info(const VectorsOptions& options) {
-  const auto file = open_vectors(options.file);
-  Json json{{"format", file.format},
-            {"words", file.vectors.size()},
-            {"dimensions", file.vectors.dimensions()}};
-  if (const auto& ngrams = file.vectors.ngrams()) json["ngrams"] = ngrams->size();
-  if (file.repeated_words > 0) json["repeated_words"] = file.repeated_words;
-  if (file.skipped_rows > 0) json["skipped_rows"] = file.skipped_rows;
-  for (const auto* key : {"run", "config", "tokenizer", "fasttext"}) {
-    if (!file.metadata.contains(key)) continue;
-    json[key] = nn::parse_json(file.metadata.at(key), fmt::format("the model's {}", key));
+  const auto model = open_model(options.file);
+  const auto& [format, repeated_words, skipped_rows] = model.origin;
+  Json json{{"format", format},
+            {"words", model.vectors.size()},
+            {"dimensions", model.vectors.dimensions()}};
+  if (model.ngrams) json["ngrams"] = model.ngrams->ngrams.size();
+  if (repeated_words > 0) json["repeated_words"] = repeated_words;
+  if (skipped_rows > 0) json["skipped_rows"] = skipped_rows;
+  if (model.network) {
+    json["run"] = nn::parse_json(model.network->summary, "the model's run");
+    json["config"] = nn::parse_json(model.network->config, "the model's config");
   }
+  if (auto pipeline = model.pipeline)
+    json["tokenizer"] = nn::write_fields([&](nn::Fields& all) { pipeline->tokenizer.fields(all); });
+  if (model.fasttext)
+    json["fasttext"] = nn::parse_json(model.fasttext->settings, "fastText's settings");
   Table table;
   for (const auto& [key, value] : json.items()) {
     const bool in_config = key == "tokenizer" && json.contains("config");
@@ -49,15 +54,18 @@ void info(const VectorsOptions& options) {
 void convert(const VectorsOptions& options) {
   const Destination destination(output_path(options.out), options.format,
                                 {options.file, options.word_list}, options.overwrite);
-  const auto file = open_vectors(options.file);
-  auto vectors = file.vectors;
+  models::TrainedModel model = open_model(options.file);
+  const models::WordVectors& vectors = model.vectors;
+  model.network.reset();
   if (!options.word_list.empty()) {
-    const Lexicon lexicon(file);
-    vectors = lexicon.vectors().chosen(listed_rows(lexicon, options.word_list, true));
-    tell_guests(lexicon);
+    Lexicon lexicon(model);
+    const std::vector<Index> rows = listed_rows(lexicon, options.word_list, true);
+    model = model.with_only(lexicon.vectors().chosen(rows));
+    tell_notes(lexicon.notes());
   }
-  vectors = vectors.first(options.limit.value_or(vectors.size()));
-  destination.write(vectors, file);
+  if (options.limit && *options.limit < vectors.size())
+    model = model.with_only(vectors.first(*options.limit));
+  destination.write(model);
   tell({printable(fmt::format("wrote {} words to {}", with_commas(vectors.size()),
                               nn::join(destination.files(), " and "))) +
             "\n",

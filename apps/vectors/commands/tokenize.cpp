@@ -1,10 +1,9 @@
 #include <utility>
 
 #include "apps/vectors/commands.hpp"
+#include "apps/vectors/input.hpp"
 #include "apps/vectors/output/answer.hpp"
 #include "apps/vectors/output/notices.hpp"
-#include "models/formats/model_file.hpp"
-#include "models/formats/pipeline_file.hpp"
 #include "models/io/bytes.hpp"
 
 namespace cli::commands {
@@ -12,23 +11,22 @@ namespace cli::commands {
 void tokenize(const VectorsOptions& options) {
   if (options.file == "-")
     throw UsageError("standard input cannot hold the model and the text too");
-  const auto model = open_vectors(options.file).model;
-  const auto pipeline = model ? models::read_pipeline(*model) : std::nullopt;
-  if (!pipeline)
+  const models::TrainedModel model = open_model(options.file);
+  if (!model.pipeline)
     throw nn::Error("{} has no tokenizer: give an output folder of train, or its model file",
                     options.file);
-  const models::Analyzer analyzer(*pipeline);
-  const models::Vocabulary vocabulary = models::read_network_vocabulary(*model);
-  const bool pools_rare =
-      model->metadata.contains("run") &&
-      nn::parse_json(model->text("run"), options.file).contains("unknown_share");
+  const models::Lexicon lexicon(model);
+  const models::Vocabulary& vocabulary =
+      model.network ? model.network->vocabulary : model.vectors.vocabulary();
+  const models::ModelType* type = model.network ? model.network->type() : nullptr;
+  const bool pools_rare = type != nullptr && type->pools_rare;
 
   models::ByteReader bytes("-");
   models::TextReader reader(bytes);
   nn::Index left_out = 0;
   std::string answer;
   for (std::string line; reader.read_line(line);) {
-    std::vector<std::string> tokens = analyzer.tokens(line);
+    std::vector<std::string> tokens = lexicon.tokens(line);
     const auto is_rare = [&](const std::string& token) {
       return !options.all && !vocabulary.find(token);
     };

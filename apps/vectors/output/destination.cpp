@@ -75,9 +75,9 @@ Destination::Destination(const nn::Path& path, const std::string& format,
   for (const auto& file : files_) refuse_to_replace(file, inputs, overwrite);
 }
 
-void Destination::write(models::WordVectors vectors, const models::VectorFile& source) const {
-  const bool has_items = source.model && models::Lexicon(source).has_items();
-  if (has_items && (format_ == "text" || format_ == "binary" || format_ == "glove")) {
+void Destination::write(const models::TrainedModel& model) const {
+  models::WordVectors vectors = model.vectors;
+  if (model.has_items() && (format_ == "text" || format_ == "binary" || format_ == "glove")) {
     const models::Respelled respelled = models::without_white_space(vectors);
     if (!respelled.notice.empty()) notice(respelled.notice);
     vectors = respelled.vectors;
@@ -90,7 +90,7 @@ void Destination::write(models::WordVectors vectors, const models::VectorFile& s
   if (format_ == "binary") models::write_word2vec_binary(vectors, file);
   if (format_ == "glove") models::write_glove(vectors, file);
   if (format_ == "csv") models::write_csv(vectors, file);
-  if (format_ == "safetensors") models::as_model_file(vectors, source).write(file);
+  if (format_ == "safetensors") models::to_model_file(model).write(file);
   if (files_.size() == 2) {
     nn::OutputFile words(files_.back());
     (format_ == "npy" ? models::write_npy : models::write_projector)(vectors, file, words);

@@ -29,8 +29,7 @@ class Destination {
   Destination(const nn::Path& path, const std::string& format,
               const std::vector<std::string>& inputs, bool overwrite);
 
-  /// A safetensors file keeps the pipeline of `source`.
-  void write(models::WordVectors vectors, const models::VectorFile& source) const;
+  void write(const models::TrainedModel& model) const;
 
   const std::string& format() const { return format_; }
   const std::vector<std::string>& files() const { return files_; }

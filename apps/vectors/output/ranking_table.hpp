@@ -1,24 +1,27 @@
-// What --all writes: every word's best answers, as a table with tabs.
+// Words with their scores, for the terminal and for files.
 #pragma once
 
 #include <functional>
 
 #include "apps/vectors/commands.hpp"
-#include "models/corpus/corpus.hpp"
+#include "apps/vectors/output/answer.hpp"
+#include "models/query/questions.hpp"
 
 namespace cli {
 
+/// A ranking as a table under its heading, and as a JSON list of words with their `score`.
+Answer ranking_answer(const models::Ranking& ranking, const std::string& heading,
+                      const char* score);
+
+/// What --all writes: every word's best answers.
 class RankingTable {
  public:
-  /// For each word, its answers and their scores.
-  using Lists = std::vector<std::vector<std::pair<std::string_view, float>>>;
-
   /// Takes the names of the last two columns. Checks the options before any input is read.
   RankingTable(const VectorsOptions& options, std::string answer, std::string score);
 
   /// Asks for some thousands of rows at a time, so that memory does not grow with the table.
-  void write(const models::WordVectors& vectors,
-             const std::function<Lists(models::Range rows)>& rank) const;
+  void write(nn::Index words,
+             const std::function<std::vector<models::Ranking>(models::Range rows)>& rank) const;
 
  private:
   const VectorsOptions& options_;

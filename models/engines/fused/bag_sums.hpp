@@ -45,23 +45,29 @@ class BagSums {
       }
     }
     std::fill_n(values_.get(), std::ssize(used_) * stride_, 0.0F);
+    scales_.assign(used_.size(), 0);
     for_each_row([&](Index place, Id row, float weight) HWY_ATTR {
+      scales_[place] += weight * tables_.input.rate_scale(row);
       add_scaled(now(place), weight, tables_.input.values + row * stride_, stride_);
     });
     std::copy_n(now(0), std::ssize(used_) * stride_, before(0));
-    return {{values_.get()}, tables_.output, tables_.width};
+    return {{values_.get(), is_scaled() ? scales_.data() : nullptr}, tables_.output, tables_.width};
   }
 
   /// As in fastText, each row gets the whole change. The weights add up to 1, so the bag does too.
+  /// Where rows learn at rates of their own, a bag has their mean, and each row its share.
   void spread_changes() {
     add_scaled(now(0), -1, before(0), std::ssize(used_) * stride_);
     for_each_row([&](Index place, Id row, float /*weight*/) HWY_ATTR {
-      add_scaled(tables_.input.values + row * stride_, tables_.input.rate_scale(row), now(place),
-                 stride_);
+      const float scale = tables_.input.rate_scale(row);
+      if (scale > 0)
+        add_scaled(tables_.input.values + row * stride_, is_scaled() ? scale / scales_[place] : 1,
+                   now(place), stride_);
     });
   }
 
  private:
+  bool is_scaled() const { return tables_.input.rate_scales != nullptr; }
   float* now(Index place) const { return values_.get() + place * stride_; }
   float* before(Index place) const { return now(std::ssize(used_) + place); }
 
@@ -92,6 +98,7 @@ class BagSums {
   std::vector<Id> tokens_;  // As they were: numbers of bags.
   std::vector<Id> places_;  // Of each bag in the small table, or -1.
   std::vector<Id> used_;
+  std::vector<float> scales_;
   nn::Buffer values_;
 };
 

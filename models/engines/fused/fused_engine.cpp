@@ -96,7 +96,10 @@ RateScales scaled(RateScales rate_scales, const FusedRecipe& recipe) {
   const auto square =
       static_cast<float>(std::pow(*rate_scales.foreign_length / recipe.row_length, 2));
   for (float& rate_scale : rate_scales.input) rate_scale *= square;
-  for (float& rate_scale : rate_scales.output) rate_scale /= square;
+  // A step changes a score by up to rate · length². Against rows that are long from the start, more
+  // than 1 would overshoot.
+  const auto most = static_cast<float>(1 / (recipe.learning_rate * std::pow(recipe.row_length, 2)));
+  for (float& rate_scale : rate_scales.output) rate_scale = std::min(rate_scale, most) / square;
   return rate_scales;
 }
 
@@ -264,9 +267,9 @@ class FusedEngine : public Engine {
 
 // More epochs only learn a small corpus by heart, but a toy needs hundreds to leave its start.
 // Rows that words share learn sooner.
-Index fused_epochs(Index corpus_tokens, bool has_subwords) {
-  const auto tokens = static_cast<double>(corpus_tokens);
-  const double epochs = ((has_subwords ? 9 : 12) + 3000 / std::sqrt(tokens)) *
+Index fused_epochs(CorpusSize size, const Config& config) {
+  const auto tokens = static_cast<double>(size.tokens);
+  const double epochs = ((config.model.subwords == true ? 9 : 12) + 3000 / std::sqrt(tokens)) *
                         std::min(std::pow(2e7 / tokens, 0.25), 1.0);
   return std::clamp<Index>(std::llround(epochs), 3, 1000);
 }
@@ -284,13 +287,28 @@ void take_settings(Settings& settings) {
   if (settings.take(&Training::deterministic, false)) settings.take(&Training::workers, 8);
   const double rate = settings.take(&Training::learning_rate,
                                     fused_recipe(settings.used.model.type)->learning_rate);
-  settings.take(&Training::epochs,
-                fused_epochs(settings.corpus.tokens, settings.used.model.subwords == true));
+  settings.take_by_size(&Training::epochs, fused_epochs);
   settings.take(&Training::final_learning_rate, std::min(rate, 0.0001));
-  if (settings.corpus.tokens < fewest_tokens_to_share) settings.take(&Training::threads, 1);
+  settings.take_by_size(&Training::threads, [](CorpusSize size, const Config& config) {
+    return size.tokens < fewest_tokens_to_share ? 1 : config.training.threads;
+  });
+}
+
+// Each process gets a worker for each thread that the smallest machine has.
+void fit_to_cluster(Settings& settings, const Cluster& cluster) {
+  if (!settings.used.training.workers)
+    throw nn::Error(
+        "a run without training.deterministic cannot be spread over {} processes: run it without "
+        "mpirun",
+        cluster.size);
+  int fewest = most_threads;
+  for (const std::string& threads : cluster.share(std::to_string(nn::threads())))
+    fewest = std::min(fewest, std::stoi(threads));
+  settings.take(&TrainingConfig::workers, fewest);
 }
 
 MemoryNeed memory(const Task& task, const Network& /*network*/) {
+  const Bags& bags = task.corpus.bags();
   const Index width = *task.config.model.dimensions;
   const auto row_bytes = static_cast<double>(4 * padded(width));
   // Padded rows are converted one table at a time; computed vectors are a third table.
@@ -299,16 +317,15 @@ MemoryNeed memory(const Task& task, const Network& /*network*/) {
   const auto workers = task.config.training.workers;
   // Workers hold changes back. A cluster does too, and also has the agreed values and its messages.
   const int tables = (third_table ? 3 : 2) + (workers > 1 ? 2 : 0) + (task.processes > 1 ? 5 : 0);
-  MemoryNeed need{.tables = row_bytes * static_cast<double>(task.corpus.input_rows()) * tables};
+  MemoryNeed need{.tables = row_bytes * static_cast<double>(bags.rows()) * tables};
   if (workers > 1) {
     // Each worker copies the rows that its chunk uses: its words, and their samples or paths.
     const Index tokens = Chunks(task, {0, task.corpus.size()}).length();
     const Index samples = tokens * (1 + task.config.model.negatives.value_or(24));
-    need.other =
-        1.1 * row_bytes *
-        static_cast<double>(*workers * (std::min(tokens * (task.corpus.subwords() ? 20 : 1),
-                                                 task.corpus.input_rows()) +
-                                        std::min(samples, task.words())));
+    need.other = 1.1 * row_bytes *
+                 static_cast<double>(*workers *
+                                     (std::min(tokens * (bags.are_plain() ? 1 : 20), bags.rows()) +
+                                      std::min(samples, task.words())));
   }
   return need;
 }
@@ -319,6 +336,6 @@ std::unique_ptr<Engine> make(const EngineInput& input) {
 
 }  // namespace
 
-const EngineKind fused_engine{"the fused trainer", take_settings, memory, make};
+const EngineKind fused_engine{"the fused trainer", take_settings, fit_to_cluster, memory, make};
 
 }  // namespace models

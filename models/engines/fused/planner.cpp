@@ -32,14 +32,9 @@ nn::Entries own_bags(const nn::Entries& all, std::vector<Id>& tokens) {
     token = place->second;
   }
   nn::Entries bags;
-  for (const Id word : words)
-    bags.starts.push_back(bags.starts.back() + all.starts[word + 1] - all.starts[word]);
-  bags.columns.resize(bags.starts.back());
-  bags.weights.resize(bags.starts.back());
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const Index size = bags.starts[i + 1] - bags.starts[i];
-    std::copy_n(&all.columns[all.starts[words[i]]], size, &bags.columns[bags.starts[i]]);
-    std::copy_n(&all.weights[all.starts[words[i]]], size, &bags.weights[bags.starts[i]]);
+  for (const Id word : words) {
+    bags.add_row(all, word);
+    bags.end_row();
   }
   return bags;
 }
@@ -73,16 +68,14 @@ Planner::Uses Planner::uses() const {
   // Negative samples are left out: they soon score so low that they hardly move their rows.
   uses.output = uses.input;
   if (tree_) std::ranges::fill(uses.output, 0);
-  uses.input.resize(corpus_.input_rows());
+  const nn::Entries& bags = corpus_.bags().of_words();
+  uses.input.resize(corpus_.bags().rows());
   for (Id id = 0; id < std::ssize(uses.output); ++id) {
     if (tree_) {
       for (const auto& turn : tree_->path(id)) uses.output[turn.node] += uses.input[id];
     }
-    if (const auto& subwords = corpus_.subwords()) {
-      const nn::Entries& bags = subwords->bags;
-      for (Index i = bags.starts[id] + 1; i < bags.starts[id + 1]; ++i)
-        uses.input[bags.columns[i]] += uses.input[id];
-    }
+    for (Index i = bags.starts[id] + 1; i < bags.starts[id + 1]; ++i)
+      uses.input[bags.columns[i]] += uses.input[id];
   }
   return uses;
 }
@@ -97,8 +90,8 @@ Plan Planner::plan(Range range, Index epoch) const {
     add_samples(plan, noise_stream(range, epoch));
   }
   for (auto& labels : plan.labels) labels.resize(plan.rows.size() + spare_labels);
-  if (const auto& subwords = corpus_.subwords())
-    plan.bags = own_bags(subwords->bags, plan.windows.tokens);
+  if (!corpus_.bags().are_plain())
+    plan.bags = own_bags(corpus_.bags().of_words(), plan.windows.tokens);
   return plan;
 }
 

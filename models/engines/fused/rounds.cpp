@@ -23,7 +23,7 @@ Rounds::Rounds(const Task& task, const Planner& planner, const Chunks& chunks, C
       cluster_(std::move(cluster)),
       schedule_(task, chunks, cluster_.size),
       workers_(schedule_.workers),
-      momenta_(zero_momenta(task.corpus.input_rows(), task.words(),
+      momenta_(zero_momenta(task.corpus.bags().rows(), task.words(),
                             padded(*task.config.model.dimensions))) {}
 
 void Rounds::share(const Network& network, const RateScales& rate_scales) {

@@ -211,20 +211,25 @@ class GraphEngine : public Engine {
 // word2vec's does.
 void take_sampled_rate(Settings& settings) {
   const TrainingConfig& training = settings.used.training;
-  const ModelConfig& model = settings.used.model;
-  double rate = std::min({0.08 * static_cast<double>(*training.batch_size),
-                          std::sqrt(settings.corpus.distinct), 20.0});
-  // Adagrad starts by dividing by the root of 0.1.
   const bool is_adagrad = training.optimizer == OptimizerKind::adagrad;
-  if (is_adagrad) rate *= 0.3;
   // Every example does move a bias, or a layer after the table, so their steps need a limit.
-  const bool has_shared_weights = model.layers || model.bias != Bias::none;
-  if (has_shared_weights && is_adagrad) rate = std::min(rate, 2.0);
+  const bool has_shared_weights =
+      settings.used.model.layers || settings.used.model.bias != Bias::none;
+  const auto rate = [=](CorpusSize size) {
+    const double plain = std::min(
+        {0.08 * static_cast<double>(*training.batch_size), std::sqrt(size.distinct), 20.0});
+    // Adagrad starts by dividing by the root of 0.1.
+    return is_adagrad ? std::min(0.3 * plain, has_shared_weights ? 2 : plain) : plain;
+  };
   const auto rounded = [](double value) { return nn::parse_double(fmt::format("{:.2g}", value)); };
-  if (has_shared_weights && !is_adagrad)
-    settings.take(&TrainingConfig::clip_norm, static_cast<float>(rounded(1.5 / rate)));
-  settings.take(&TrainingConfig::learning_rate,
-                rounded(rate * (1 - training.momentum.value_or(0))));
+  if (has_shared_weights && !is_adagrad) {
+    settings.take_by_size(&TrainingConfig::clip_norm, [=](CorpusSize size, const Config&) {
+      return static_cast<float>(rounded(1.5 / rate(size)));
+    });
+  }
+  settings.take_by_size(&TrainingConfig::learning_rate, [=](CorpusSize size, const Config& config) {
+    return rounded(rate(size) * (1 - config.training.momentum.value_or(0)));
+  });
   settings.take(&TrainingConfig::final_learning_rate, 0);
 }
 
@@ -235,6 +240,11 @@ void take_settings(Settings& settings) {
   if (is_sampled && !is_adam(*settings.used.training.optimizer) &&
       !settings.given.training.learning_rate)
     take_sampled_rate(settings);
+}
+
+void spread(Settings& /*settings*/, const Cluster& cluster) {
+  throw nn::Error("a model on {} cannot be spread over {} processes: run it without mpirun",
+                  graph_engine.title, cluster.size);
 }
 
 std::unique_ptr<Engine> make(const EngineInput& input) {
@@ -251,7 +261,7 @@ Floats count_floats(const Network& network) {
   std::set<const void*> seen;
   const std::function<bool(const nn::Symbol&)> visit = [&](const nn::Symbol& symbol) {
     if (!symbol->layer || !seen.insert(symbol.get()).second) return symbol->layer != nullptr;
-    bool is_dense = !symbol->layer->weights().empty();
+    bool is_dense = std::ranges::any_of(symbol->layer->weights(), &nn::Layer::Weight::learned);
     for (const nn::Symbol& input : symbol->inputs) is_dense |= visit(input);
     if (seen.insert(symbol->layer.get()).second) {
       for (const auto& weight : symbol->layer->weights())
@@ -287,6 +297,6 @@ MemoryNeed memory(const Task& task, const Network& network) {
 
 }  // namespace
 
-const EngineKind graph_engine{"the layer graph", take_settings, memory, make};
+const EngineKind graph_engine{"the layer graph", take_settings, spread, memory, make};
 
 }  // namespace models

@@ -21,9 +21,7 @@ using testing::vectors_of;
 using Writer = void (*)(const WordVectors&, nn::OutputFile&);
 
 void write_model(const WordVectors& vectors, nn::OutputFile& file) {
-  nn::Safetensors model;
-  add_vectors(model, vectors);
-  model.write(file);
+  to_model_file(vectors).write(file);
 }
 
 std::string written(Writer write, const WordVectors& vectors) {
@@ -34,7 +32,7 @@ std::string written(Writer write, const WordVectors& vectors) {
   return scratch.read("file");
 }
 
-VectorFile loaded(std::string_view bytes) { return load_vector_file(Scratch().write("f", bytes)); }
+TrainedModel loaded(std::string_view bytes) { return load_model(Scratch().write("f", bytes)); }
 
 bool same(const WordVectors& a, const WordVectors& b) {
   return std::ranges::equal(a.vocabulary().words(), b.vocabulary().words()) &&
@@ -94,7 +92,7 @@ TEST_CASE("a cut binary file is an error, wherever the cut") {
 TEST_CASE("a cut or a changed byte anywhere in a model file is an error") {
   const auto whole = written(write_model, two);
   const auto read = [](const std::string& bytes) {
-    read_vectors(nn::Safetensors::parse(bytes, "model"));
+    read_model(nn::Safetensors::parse(bytes, "model"));
   };
   read(whole);
   for (std::size_t at = 0; at < whole.size(); ++at) {
@@ -122,7 +120,7 @@ TEST_CASE("unusual words keep their bytes") {
   const auto file = loaded("4 1\nroute 66 0.5\n. . . 1\na\u00a0b 2\n\xe9t\xe9 3\n<unk> 4\n");
   CHECK(same(file.vectors, vectors_of({"route 66", ". . .", "a\u00a0b", "\xe9t\xe9", "<unk>"},
                                       {0.5, 1, 2, 3, 4})));
-  CHECK(loaded("a 1\nb 2\na 3\nb 4\n").repeated_words == 2);
+  CHECK(loaded("a 1\nb 2\na 3\nb 4\n").origin.repeated_words == 2);
 }
 
 TEST_CASE("a bad file is told with its cause and place") {

@@ -88,7 +88,7 @@ TEST_CASE("analogies ignore case, and count what they skip") {
   CHECK(result.sections[0].coverage() == 0.5);
   CHECK(result.total.accuracy() == 0.5);
   CHECK(result.total.questions == 3);
-  CHECK(score(royals, set, 3).total.answered == 0);
+  CHECK(score(royals, set, {3}).total.answered == 0);
 }
 
 TEST_CASE("the batched analogy scorer gives the answers of single queries") {

@@ -1,0 +1,82 @@
+#include "apps/vectors/input.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "apps/common/program.hpp"
+#include "apps/common/terminal.hpp"
+#include "apps/vectors/output/notices.hpp"
+#include "models/formats/load.hpp"
+#include "models/io/bytes.hpp"
+#include "models/io/unicode.hpp"
+
+namespace cli {
+
+models::TrainedModel open_model(const std::string& path) {
+  models::TrainedModel model = models::load_model(path);
+  if (const nn::Index count = model.origin.repeated_words; count > 0)
+    notice(fmt::format("{} has repeated words; kept the first of each and left out {}", path,
+                       nn::with_commas(count)));
+  if (const nn::Index count = model.origin.skipped_rows; count > 0)
+    notice(fmt::format("{} has rows whose word is empty or ends in a line feed; skipped {}", path,
+                       nn::with_commas(count)));
+  return model;
+}
+
+std::vector<nn::Index> allowed_answers(models::Lexicon lexicon, const VectorsOptions& options) {
+  if (options.word_list.empty() && options.min_count == 0) return {};
+  std::vector<nn::Index> rows(lexicon.vectors().size());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (!options.word_list.empty()) rows = listed_rows(lexicon, options.word_list, false);
+  std::ranges::sort(rows);
+  const auto counts = lexicon.vectors().vocabulary().counts();
+  if (options.min_count > 0 && std::ranges::max(counts) == 0)
+    throw nn::Error(
+        "{} has no counts for --min-count; give an output folder of train, or use --among",
+        options.file);
+  std::erase_if(rows, [&](nn::Index row) { return counts[row] < options.min_count; });
+  if (rows.empty())
+    throw nn::Error("--min-count {} leaves no word to answer with", options.min_count);
+  return rows;
+}
+
+std::vector<nn::Index> listed_rows(models::Lexicon& lexicon, const std::string& path,
+                                   bool may_build) {
+  models::ByteReader bytes(path);
+  models::TextReader reader(bytes);
+  std::vector<nn::Index> rows;
+  std::set<std::string, std::less<>> taken;
+  std::vector<std::string> unknown;
+  for (std::string line; reader.read_line(line);) {
+    const std::string_view word = models::trim(line);
+    if (word.empty()) continue;
+    const auto row = may_build ? lexicon.find_or_build(word) : lexicon.find(word);
+    if (!row) unknown.emplace_back(word);
+    if (row && taken.emplace(lexicon.vectors().word(*row)).second) rows.push_back(*row);
+  }
+  if (rows.empty()) throw nn::Error("{} has no known word; give one word on each line", path);
+  if (!unknown.empty())
+    notice(fmt::format("left out {} unknown words of {}: {}", nn::with_commas(std::ssize(unknown)),
+                       path, shortened(printable(nn::join(unknown)), 200)));
+  return rows;
+}
+
+models::CorpusOptions with_settings(const models::CorpusOptions& source,
+                                    const std::vector<std::string>& settings,
+                                    std::vector<std::string> more) {
+  more.insert(more.end(), {"format", "encoding", "invalid_bytes", "skip_characters"});
+  for (std::string& key : more) key.insert(0, "corpus.");
+  models::Config config{.corpus = source};
+  for (const std::string& setting : settings) {
+    const std::string key = setting.substr(0, setting.find('='));
+    if (key == setting || std::ranges::count(more, key) == 0)
+      throw UsageError(
+          fmt::format("--set takes KEY=VALUE for {}; the model decides the rest", nn::join(more)));
+    config.set(key, setting.substr(key.size() + 1));
+  }
+  config.corpus.path = source.path;
+  return config.corpus;
+}
+
+}  // namespace cli

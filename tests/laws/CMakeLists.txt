@@ -1,0 +1,12 @@
+# One program, and one test for each NAME_law.cpp, whose cases are tagged [NAME].
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(test_laws)
+wordloom_sources(test_laws ${sources})
+set_target_properties(test_laws PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(test_laws PRIVATE test_support wordloom::models)
+add_dependencies(test_laws wordloom_train wordloom_vectors)
+foreach(source IN LISTS sources)
+  if(source MATCHES "([a-z_]+)_law.cpp$")
+    add_test(NAME laws/${CMAKE_MATCH_1} COMMAND test_laws "[${CMAKE_MATCH_1}]")
+  endif()
+endforeach()
