@@ -23,7 +23,8 @@ struct GivenStart {
   TrainedModel model;
   /// Its words and counts stay, and its training simply goes on. Otherwise it is extended.
   bool keeps_vocabulary = false;
-  bool spares_old_words = true;  ///< Whether words learn only as far as their evidence is new.
+  bool spares_old_words = true;     ///< Whether words learn only as far as their evidence is new.
+  std::vector<float> word_rates{};  ///< If any, a further factor on each word's learning rate.
 };
 
 /// A run that goes on. What the config leaves unset is that run's, so today's defaults play no
@@ -36,15 +37,16 @@ struct ResumedRun {
 ResumedRun resumed_run(const nn::Safetensors& checkpoint);
 
 struct TrainingOptions {
-  RecordSupply records{};  ///< Either of these takes the place of `corpus.path`.
+  RecordSupply records{};  ///< Any of these takes the place of `corpus.path`.
   TextSupply texts{};
+  RowSupply rows{};
+  std::shared_ptr<const Scan> scan{};  ///< A text that has been read already, and may be of no use.
   std::optional<GivenStart> start{};
   std::optional<ResumedRun> resumed{};
   /// Asked now and then during reading and set-up, with the tokens so far. False cancels.
   std::function<bool(Index tokens)> on_setup{};
 
   std::function<void(Training&)> on_epoch{};  ///< Called after each.
-  bool keeps_untrained = false;  ///< A word that nothing trained gets zeros, and is not left out.
   bool takes_snapshots = false;  ///< Of the frequent words' vectors, as the report shows them.
   Cluster cluster{};
 };
@@ -113,7 +115,11 @@ class Training {
   /// Continues from a checkpoint. If the config or the corpus has changed, the error says how.
   void resume(const nn::Safetensors& checkpoint);
 
- private:
+ protected:
+  /// Returns false if `keep_going` stopped it.
+  bool train_until(Index epoch, const std::function<bool()>& keep_going);
+  void make_engine();
+  nn::Diverged diverged(std::string_view how) const;
   void check_ranks_agree() const;
   void end_epoch(nn::Progress& progress);
   void add_scores(nn::History& history);
@@ -126,6 +132,7 @@ class Training {
   Network network_;
   Snapshots snapshots_;
   std::optional<nn::Model> model_;
+  RateScales rate_scales_;
   std::unique_ptr<Engine> engine_;
   nn::Progress resting_;
   nn::Progress* progress_ = &resting_;  // The engine's own while it runs.

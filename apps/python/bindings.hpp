@@ -42,8 +42,10 @@ using Given = nb::ndarray<const float, nb::ndim<axes>, nb::c_contig, nb::device:
 using Array = nb::ndarray<nb::numpy, float>;
 
 /// An array on memory that `owner` keeps alive.
-Array array_of(const float* values, std::vector<std::size_t> shape,
-               std::shared_ptr<const void> owner);
+Array array_of(const float* values, const nn::Shape& shape, std::shared_ptr<const void> owner);
+
+nb::list words_of(std::span<const std::string> words, const std::string& encoding,
+                  const std::string& errors);
 
 /// Takes Python's lock for as long as it lives.
 class Lock {
@@ -87,15 +89,17 @@ class Iterated {
   /// Empty if the iterator is None.
   models::Supply supply();
 
+  /// The same for a table: `rows_of(column, keys)` gives a tuple of those cells for each row.
+  models::RowSupply rows(nb::object rows_of);
+
   /// The spellings of the tokens that were integers, and of the strings that look like one.
   std::unordered_set<std::string> integers;
   std::unordered_set<std::string> numerals;
 
  private:
-  using Tokens = std::vector<std::string>;
-
-  void read(const models::AddRecord& add);
-  void convert(nb::handle record, Tokens& tokens);
+  void read(const models::RecordSink& add, bool are_rows = false);
+  void convert(nb::handle given, models::Record& record);
+  void convert_row(nb::handle row, models::Record& record);
   std::string spelling(nb::handle token);
 
   nb::object records_;
@@ -104,6 +108,8 @@ class Iterated {
 
 void bind_model(nb::module_& module);
 void bind_rows(nb::module_& module);
+void bind_online(nb::module_& module);
+void bind_phrases(nb::module_& module);
 void bind_training(nb::module_& module);
 
 }  // namespace python

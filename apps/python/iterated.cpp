@@ -19,16 +19,31 @@ std::string_view utf8_of(nb::handle text) {
 
 models::Supply Iterated::supply() {
   if (records_.is_none()) return {};
-  if (!are_texts_) return {.records = [this](const models::AddRecord& add) { read(add); }};
-  return {.texts = [this](const models::AddText& add) {
-    read([&](const Tokens& text) { add(text[0]); });
+  if (are_texts_)
+    return {
+        .texts = [this](const models::AddText& add) { read([&](auto& one) { add(one.text); }); }};
+  return {.records = [this](const models::AddRecord& add) {
+    read([&](auto& one) { add(*one.list); });
   }};
 }
 
+models::RowSupply Iterated::rows(nb::object rows_of) {
+  if (rows_of.is_none()) return {};
+  records_ = std::move(rows_of);
+  return [this](const models::Selection& wanted, const models::RecordSink& sink) {
+    {
+      const Lock lock;
+      records_ = records_(wanted.column, wanted.keys);
+    }
+    read(sink, true);
+  };
+}
+
 // In batches, since each taking of the lock may have to wait for another thread.
-void Iterated::read(const models::AddRecord& add) {
+void Iterated::read(const models::RecordSink& add, bool are_rows) {
   constexpr double seconds_a_batch = 0.01;
-  std::vector<Tokens> batch;
+  std::vector<models::Record> batch;
+  Index line = 0;
   for (bool is_over = false; !is_over;) {
     std::size_t count = 0;
     {
@@ -40,7 +55,8 @@ void Iterated::read(const models::AddRecord& add) {
         is_over = !record.is_valid();
         if (is_over) break;
         if (count == batch.size()) batch.emplace_back();
-        convert(record, batch[count]);
+        batch[count].line = ++line;
+        are_rows ? convert_row(record, batch[count]) : convert(record, batch[count]);
       }
       if (PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0) throw nb::python_error();
     }
@@ -48,17 +64,33 @@ void Iterated::read(const models::AddRecord& add) {
   }
 }
 
-void Iterated::convert(nb::handle record, Tokens& tokens) {
-  tokens.clear();
-  const bool is_text = nb::isinstance<nb::str>(record);
+void Iterated::convert(nb::handle given, models::Record& record) {
+  const bool is_text = nb::isinstance<nb::str>(given);
   if (are_texts_) {
-    if (!is_text) refuse("the corpus began with a string, so each record must be one", record);
-    tokens.emplace_back(utf8_of(record));
+    if (!is_text) refuse("the corpus began with a string, so each record must be one", given);
+    record.text = utf8_of(given);
     return;
   }
-  if (is_text || nb::isinstance<nb::bytes>(record) || nb::isinstance<nb::dict>(record))
-    refuse("each record of this corpus must be a list of tokens", record);
-  for (const nb::handle token : record) tokens.push_back(spelling(token));
+  if (is_text || nb::isinstance<nb::bytes>(given) || nb::isinstance<nb::dict>(given))
+    refuse("each record of this corpus must be a list of tokens", given);
+  if (!record.list) record.list.emplace();
+  record.list->clear();
+  for (const nb::handle token : given) record.list->push_back(spelling(token));
+}
+
+// Its first cell is a text, an item or a list, and the others are keys.
+void Iterated::convert_row(nb::handle row, models::Record& record) {
+  const nb::object cell = row[0];
+  record.text.clear();
+  record.list.reset();
+  if (nb::isinstance<nb::list>(cell)) {
+    convert(cell, record);
+  } else {
+    record.text = spelling(cell);
+  }
+  record.keys.resize(nb::len(row) - 1);
+  for (std::size_t i = 0; i < record.keys.size(); ++i)
+    record.keys[i] = utf8_of(nb::str(nb::object(row[i + 1])));
 }
 
 std::string Iterated::spelling(nb::handle token) {

@@ -14,10 +14,12 @@ using Words = std::vector<std::string>;
 
 Array values_of(const Model& model) {
   const auto vectors = std::make_shared<const WordVectors>(model.trained.vectors);
-  return array_of(
-      vectors->values().data(),
-      {static_cast<std::size_t>(vectors->size()), static_cast<std::size_t>(vectors->dimensions())},
-      vectors);
+  return array_of(vectors->values().data(), {vectors->size(), vectors->dimensions()}, vectors);
+}
+
+nn::Tensor tensor_of(const Given<2>& rows) {
+  return {{static_cast<Index>(rows.shape(0)), static_cast<Index>(rows.shape(1))},
+          std::span(rows.data(), rows.size())};
 }
 
 // Any thread may drop it.
@@ -39,7 +41,7 @@ Model edited(const Model* old, std::optional<Words> words, std::vector<Index> co
   if (old->trained.network) {
     if (!words && nn::bytes_of(now.values()) == nn::bytes_of(old->trained.vectors.values()))
       return *old;
-    now = {vocabulary, nn::Tensor({now.size(), now.dimensions()}, now.values())};
+    now = {vocabulary, tensor_of(values)};
   }
   return {old->trained.edited(now)};
 }
@@ -88,22 +90,10 @@ std::string save_word2vec(const Model& model, const nn::Path& path, bool binary,
   return notice;
 }
 
-nb::list words_of(const Model& model, const std::string& encoding, const std::string& errors) {
-  nb::list words;
-  for (Index row = 0; row < model.trained.vectors.size(); ++row) {
-    const std::string word(model.trained.vectors.word(row));
-    const nb::object text = nb::steal(
-        PyUnicode_Decode(word.c_str(), std::ssize(word), encoding.c_str(), errors.c_str()));
-    if (!text.is_valid()) throw nb::python_error();
-    words.append(text);
-  }
-  return words;
-}
-
 // Whether its pipeline may change a single token, as by lower-casing it.
-bool respells(const Model& model) {
-  if (!model.trained.pipeline || model.trained.has_items()) return false;
-  const models::TokenizerOptions& rules = model.trained.pipeline->tokenizer;
+bool respells(const models::Pipeline& pipeline) {
+  const models::TokenizerOptions& rules = pipeline.tokenizer;
+  if (rules.has_items()) return false;
   return rules.kind != models::TokenizerKind::whitespace || rules.lowercases() ||
          !rules.delete_characters.empty();
 }
@@ -111,7 +101,7 @@ bool respells(const Model& model) {
 Array embed(Model& model, const nb::object& records, bool are_texts) {
   Iterated corpus(records, are_texts);
   const models::Lexicon lexicon = model.questions().lexicon;
-  const auto width = static_cast<std::size_t>(lexicon.vectors().dimensions());
+  const Index width = lexicon.vectors().dimensions();
   const auto values = std::make_shared<std::vector<float>>();
   {
     const Unlock unlock;
@@ -123,7 +113,7 @@ Array embed(Model& model, const nb::object& records, bool are_texts) {
       interrupts.check();
     });
   }
-  return array_of(values->data(), {values->size() / width, width}, values);
+  return array_of(values->data(), {std::ssize(*values) / width, width}, values);
 }
 
 auto answer_of(const models::Ranking& ranking) {
@@ -165,10 +155,13 @@ std::string score_sessions(const Model& model, const Words& files, const nb::obj
   source.path = files;
   if (files.empty()) {
     source.group_by.reset();
-    source.column = source.order_by = {};
+    source.column.reset();
+    source.order_by.reset();
   }
-  const models::Sessions sessions(
-      source, model.trained.pipeline.value_or(models::Pipeline()).phrases, corpus.supply());
+  Interrupts interrupts;
+  const models::Sessions sessions(source,
+                                  model.trained.pipeline.value_or(models::Pipeline()).phrases,
+                                  corpus.supply(), [&] { interrupts.check(); });
   return sessions.score(model.trained).to_json().dump();
 }
 
@@ -177,13 +170,37 @@ std::string score_sessions(const Model& model, const Words& files, const nb::obj
 void bind_model(nb::module_& module) {
   using namespace nb::literals;
   module.def("edited", edited, "old"_a.none(), "words"_a.none(), "counts"_a, "values"_a);
+  module.def("copy_file", [](const nn::Path& from, const nn::Path& to) {
+    nn::write_file(to, nn::MappedFile(from).bytes());
+  });
+  module.def("write_file", [](const nn::Path& path, const nb::bytes& bytes) {
+    nn::write_file(path, {bytes.c_str(), bytes.size()});
+  });
+  nb::class_<models::Pipeline>(module, "Pipeline").def_prop_ro("respells", respells);
+  nb::class_<nn::Safetensors>(module, "MappedFile")
+      .def_static("open", models::map_model_file)
+      .def_prop_ro("notes", models::python_notes_in)
+      .def("model",
+           [](const nn::Safetensors& file) { return Model{models::read_model(file, false)}; });
   nb::class_<Model>(module, "Model")
+      .def_static(
+          "from_hashed_table",
+          [](Words words, std::vector<Index> counts, const Given<2>& table, int shortest,
+             int longest) {
+            return Model{from_hashed_table(models::Vocabulary(std::move(words), std::move(counts)),
+                                           tensor_of(table), {shortest, longest})};
+          })
       .def_static("from_bytes", from_bytes)
       .def_static("load", load, "path"_a, "limit"_a.none())
       .def("to_bytes", to_bytes)
       .def("save", save)
       .def("save_word2vec", save_word2vec)
-      .def("words", words_of)
+      .def("words",
+           [](const Model& model, const std::string& encoding, const std::string& errors) {
+             return words_of(
+                 model.trained.vectors.vocabulary().words().first(model.trained.vectors.size()),
+                 encoding, errors);
+           })
       .def("values", values_of)
       .def("counts",
            [](const Model& model) {
@@ -200,7 +217,20 @@ void bind_model(nb::module_& module) {
                    })
       .def_prop_ro("has_ngrams",
                    [](const Model& model) { return model.trained.ngrams.has_value(); })
-      .def_prop_ro("respells", respells)
+      .def_prop_ro("pipeline", [](const Model& model) { return model.trained.pipeline; })
+      .def_prop_ro("fasttext",
+                   [](const Model& model) {
+                     return model.trained.fasttext ? model.trained.fasttext->settings : "{}";
+                   })
+      .def("output_rows",
+           [](const Model& model) {
+             const auto rows = std::make_shared<const nn::Tensor>(model.trained.output_rows());
+             return array_of(rows->values().data(), {rows->rows(), rows->columns()}, rows);
+           })
+      .def("with_output_rows",
+           [](const Model& model, const Given<2>& rows) {
+             return Model{model.trained.with_output_rows(tensor_of(rows))};
+           })
       .def("find",
            [](Model& model, const std::string& word) {
              return model.questions().lexicon.find_spelled(word);

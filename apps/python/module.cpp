@@ -35,12 +35,24 @@ void raise_error(const std::exception_ptr& thrown, void* errors) {
 
 }  // namespace
 
-Array array_of(const float* values, std::vector<std::size_t> shape,
-               std::shared_ptr<const void> owner) {
+Array array_of(const float* values, const nn::Shape& shape, std::shared_ptr<const void> owner) {
   using Owner = std::shared_ptr<const void>;
   const nb::capsule capsule(new Owner(std::move(owner)),
                             [](void* held) noexcept { delete static_cast<Owner*>(held); });
-  return {const_cast<float*>(values), shape.size(), shape.data(), capsule};
+  const std::vector<std::size_t> extents(shape.begin(), shape.end());
+  return {const_cast<float*>(values), extents.size(), extents.data(), capsule};
+}
+
+nb::list words_of(std::span<const std::string> words, const std::string& encoding,
+                  const std::string& errors) {
+  nb::list texts;
+  for (const std::string& word : words) {
+    const nb::object text = nb::steal(
+        PyUnicode_Decode(word.c_str(), std::ssize(word), encoding.c_str(), errors.c_str()));
+    if (!text.is_valid()) throw nb::python_error();
+    texts.append(text);
+  }
+  return texts;
 }
 
 Lock::NotAtExit::NotAtExit() { wait_if_exiting(); }
@@ -67,5 +79,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.attr("version") = WORDLOOM_VERSION;
   python::bind_model(module);
   python::bind_rows(module);
+  python::bind_online(module);
+  python::bind_phrases(module);
   python::bind_training(module);
 }

@@ -1,4 +1,6 @@
 // The library's arithmetic on a matrix that Python owns, and may change between two calls.
+#include <numeric>
+
 #include "apps/python/bindings.hpp"
 #include "nn/cpu/parallel.hpp"
 
@@ -20,6 +22,14 @@ class Rows {
     return own(to_unit ? unit(std::move(values)) : std::move(values));
   }
 
+  // One term, read-only.
+  auto vector(const nb::object& term, bool to_unit) const {
+    const auto [vectors, rows] = read(std::array{term});
+    const auto row = vectors.row(rows[0]);
+    const std::vector<float> values(row.begin(), row.end());
+    return nb::ndarray<nb::numpy, const float>(own(to_unit ? unit(values) : values));
+  }
+
   // Between the plain means of two lists.
   float similarity(const nb::list& terms, Index first_count) const {
     const auto [vectors, rows] = read(terms);
@@ -28,8 +38,8 @@ class Rows {
   }
 
   // Nearest to the weighted mean; or by 3CosMul, where only the weights' signs count.
-  nb::list nearest(const nb::list& terms, const Weights& weights, Index count, Index limit,
-                   bool multiplies, const nb::list& keys) const {
+  nb::list nearest(const nb::list& terms, const Weights& weights, Index count, Index first,
+                   Index last, bool multiplies, const nb::list& keys) const {
     auto [vectors, rows] = read(terms);
     checked(weights, rows);
     models::Query query;
@@ -37,12 +47,15 @@ class Rows {
       query.push_back({rows[i], weights.at(i) < 0});
     if (!multiplies)
       query.push_back({vectors.add_query_row("", weighted_mean(vectors, rows, weights, true))});
+    if (first >= std::min(last, vectors.size())) return {};
+    const std::vector<Index> among = first > 0 ? rows_from(first, last) : std::vector<Index>();
     using enum models::Combination;
     std::vector<std::vector<models::Neighbour>> found;
     {
       const Unlock unlock;
-      found = nearest_to_each(vectors, {&query, 1}, count + std::ssize(rows),
-                              {.combination = multiplies ? multiply : add, .limit = limit});
+      found = nearest_to_each(
+          vectors, {&query, 1}, count + std::ssize(rows),
+          {.combination = multiplies ? multiply : add, .limit = last, .among = among});
     }
     nb::list ranking;
     for (const auto [row, score] : found[0]) {
@@ -86,12 +99,13 @@ class Rows {
       for (Index row = first; row < last; ++row)
         models::to_unit(matrix_.row(row), to + row * width);
     });
-    return array_of(to, {values_.shape(0), values_.shape(1)}, all);
+    return array_of(to, all->shape(), all);
   }
 
  private:
   // A term is the number of a row, or a vector, which gets a query row.
-  std::pair<WordVectors, std::vector<Index>> read(const nb::list& terms) const {
+  template <typename Terms>
+  std::pair<WordVectors, std::vector<Index>> read(const Terms& terms) const {
     WordVectors vectors = matrix_;
     std::vector<Index> rows;
     rows.reserve(terms.size());
@@ -108,6 +122,12 @@ class Rows {
     return {std::move(vectors), std::move(rows)};
   }
 
+  std::vector<Index> rows_from(Index first, Index last) const {
+    std::vector<Index> rows(std::min(last, matrix_.size()) - first);
+    std::iota(rows.begin(), rows.end(), first);
+    return rows;
+  }
+
   static const Weights& checked(const Weights& weights, const std::vector<Index>& rows) {
     if (weights.empty() || weights.size() == rows.size()) return weights;
     throw nn::Error("there are {} weights for {} keys", weights.size(), rows.size());
@@ -120,7 +140,7 @@ class Rows {
 
   static Array own(std::vector<float> values) {
     const auto kept = std::make_shared<const std::vector<float>>(std::move(values));
-    return array_of(kept->data(), {kept->size()}, kept);
+    return array_of(kept->data(), {std::ssize(*kept)}, kept);
   }
 
   Given<2> values_;
@@ -133,6 +153,7 @@ void bind_rows(nb::module_& module) {
   nb::class_<Rows>(module, "Rows")
       .def(nb::init<const Given<2>&>())
       .def("mean", &Rows::mean)
+      .def("vector", &Rows::vector)
       .def("similarity", &Rows::similarity)
       .def("nearest", &Rows::nearest)
       .def("cosines", &Rows::cosines)

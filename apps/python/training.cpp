@@ -20,28 +20,21 @@ struct Job {
                 nb::cast<std::string>(job.attr("out")),
                 nb::cast<bool>(job.attr("resume")),
                 nb::cast<bool>(job.attr("overwrite"))},
-        trains(nb::cast<bool>(job.attr("trains"))),
-        reports(nb::cast<bool>(job.attr("reports"))),
         show(job.attr("show")),
         on_epoch(job.attr("on_epoch")),
         describe_keys(job.attr("describe_keys")) {
     const models::Supply supply = corpus.supply();
     options = {.records = supply.records,
                .texts = supply.texts,
-               .keeps_untrained = nb::cast<bool>(job.attr("keeps_untrained")),
-               .takes_snapshots = reports};
-    if (const nb::object start = job.attr("start"); !start.is_none()) {
-      options.start = {nb::cast<const Model&>(start).trained,
-                       nb::cast<bool>(job.attr("keeps_vocabulary")),
-                       nb::cast<bool>(job.attr("spares_old_words"))};
-    }
+               .rows = corpus.rows(job.attr("rows_of")),
+               .takes_snapshots = true};
+    if (const nb::object start = job.attr("start"); !start.is_none())
+      options.start = {nb::cast<const Model&>(start).trained};
   }
 
   Iterated corpus;
   models::RunRequest request;
   models::TrainingOptions options;
-  bool trains;
-  bool reports;
   nb::object show;
   nb::object on_epoch;
   nb::object describe_keys;
@@ -72,13 +65,11 @@ class Runner {
   Outcome in_memory() {
     Training training(job_.request.read_config(), job_.options);
     describe_keys(training);
-    if (job_.options.on_epoch) end_epoch(training);
-    if (job_.trains) training.run([&] { return keep_going(training); });
+    training.run([&] { return keep_going(training); });
     if (failure_) std::rethrow_exception(failure_);
     Outcome outcome = outcome_of(training);
     const nn::Threads threads(*training.config().training.threads);
-    if (job_.reports)
-      cli::Report(training).write([&](std::string_view bytes) { outcome.report += bytes; });
+    cli::Report(training).write([&](std::string_view bytes) { outcome.report += bytes; });
     return outcome;
   }
 

@@ -100,6 +100,7 @@ struct TrainingConfig {
   std::optional<double> checkpoint_seconds{};
   std::optional<std::string> start_from{};
   std::optional<bool> freeze{};
+  Index earlier_epochs = 0;  ///< Of the same model, whose random numbers must not come again.
 
   void fields(nn::Fields& fields);
 };

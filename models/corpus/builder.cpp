@@ -75,28 +75,38 @@ void CorpusBuilder::add_record(const std::vector<std::string>& tokens) {
 }
 
 void CorpusBuilder::read(const Supply& supply, const FolderFilter& filter) {
-  if ((supply.records || supply.texts) && !options_.paths().empty())
+  if ((supply.records || supply.texts || supply.rows) && !options_.paths().empty())
     throw nn::Error("the corpus is given twice: as corpus.path and as records");
   if ((supply.records || supply.texts) && (options_.column || options_.group_by))
     throw nn::Error("corpus.column and corpus.group_by are for tables, and this corpus is none");
   if (supply.records) return supply.records([this](const auto& tokens) { add_record(tokens); });
-  if (supply.texts && options_.tokenizer.has_items()) {
-    const Tokenizer tokenizer(options_.tokenizer);
-    return supply.texts([&](const std::string& text) { add_record(tokenizer.tokens(text)); });
-  }
+  const RowSupply rows = [&](const Selection& selection, const RecordSink& sink) {
+    const auto pass_on = [&](Record& record) {
+      scan_.text_checksum =
+          nn::checksum(record.list ? nn::join(*record.list) : record.text, scan_.text_checksum);
+      sink(record);
+    };
+    if (supply.rows) return supply.rows(selection, pass_on);
+    supply.texts([&](const std::string& text) {
+      Record record{text};
+      pass_on(record);
+    });
+  };
+  const RowSupply given = supply.rows || supply.texts ? rows : nullptr;
   Reading reading =
-      options_.tokenizer.has_items() ? read_item_files(filter) : read_text(supply.texts, filter);
+      options_.tokenizer.has_items() ? read_all_items(given, filter) : read_text(given, filter);
   scan_.notes = std::move(reading.notes);
   scan_.text_checksum += reading.checksum;
   scan_.files = std::move(reading.files);
   if (samples_.empty()) samples_ = std::move(reading.samples);
 }
 
-Reading CorpusBuilder::read_item_files(const FolderFilter& filter) {
+Reading CorpusBuilder::read_all_items(const RowSupply& rows, const FolderFilter& filter) {
   EventLog events(options_);
   Index incomplete = 0;
   Reading reading = read_items(
-      options_, filter, [&](const auto& items, const Record& record, const std::string& file) {
+      options_, filter, rows,
+      [&](const auto& items, const Record& record, const std::string& file) {
         if (!options_.group_by) return add_record(items);
         const bool is_blank = items.empty() && std::ranges::none_of(record.keys, is_filled);
         if (!events.add(items, record, file) && !is_blank) ++incomplete;
@@ -107,19 +117,12 @@ Reading CorpusBuilder::read_item_files(const FolderFilter& filter) {
   return reading;
 }
 
-Reading CorpusBuilder::read_text(const TextSupply& texts, const FolderFilter& filter) {
-  const std::function records = [&](const RecordSink& sink) {
-    texts([&](const std::string& text) {
-      scan_.text_checksum = nn::checksum(text, scan_.text_checksum);
-      Record record{text};
-      sink(record);
-    });
-  };
+Reading CorpusBuilder::read_text(const RowSupply& rows, const FolderFilter& filter) {
   Counter counter(options_.tokenizer, scan_.words, scan_.counts, [this](std::span<const Id> ids) {
     add_ids(ids);
     poll();
   });
-  Reading reading = read_chunks(options_, filter, texts ? records : nullptr, [&](Chunk chunk) {
+  Reading reading = read_chunks(options_, filter, rows, [&](Chunk chunk) {
     counter.add(std::move(chunk));
     poll();
   });
@@ -196,6 +199,23 @@ void CorpusBuilder::write_ending() {
 
 void CorpusBuilder::poll() const {
   if (progress_) progress_(scan_.tokens.kept);
+}
+
+Scan Scan::copy() const {
+  return {spool.copy(), leading_records, words, counts,       tokens,    text_checksum,
+          files,        pipeline,        notes, sample_texts, sample_ids};
+}
+
+Scan scan_through(const Pipeline& pipeline, CorpusOptions source, const Supply& supply,
+                  const FolderFilter& filter, const std::function<void(Index)>& progress) {
+  source.tokenizer = pipeline.tokenizer;
+  source.stop_words = pipeline.stop_words;
+  source.phrases = {};
+  // In plain text, sentences would make each paragraph one record.
+  if (source.column && pipeline.unit == TextUnit::sentence) source.unit = TextUnit::sentence;
+  CorpusBuilder builder(source, progress);
+  builder.read(supply, filter);
+  return std::move(builder).finish(pipeline.phrases, true);
 }
 
 }  // namespace models

@@ -23,6 +23,8 @@ struct Scan {
   SourceNotes notes;
   std::vector<std::string> sample_texts;
   std::vector<std::vector<nn::Id>> sample_ids;
+
+  Scan copy() const;
 };
 
 /// Counts tokens, drops stop words and joins phrases.
@@ -43,8 +45,8 @@ class CorpusBuilder {
   Scan finish(std::vector<Phrases> known = {}, bool may_be_empty = false) &&;
 
  private:
-  Reading read_item_files(const FolderFilter& filter);
-  Reading read_text(const TextSupply& texts, const FolderFilter& filter);
+  Reading read_all_items(const RowSupply& rows, const FolderFilter& filter);
+  Reading read_text(const RowSupply& rows, const FolderFilter& filter);
   void add_ids(std::span<const nn::Id> ids);
   void write_ending();
   void poll() const;
@@ -59,5 +61,10 @@ class CorpusBuilder {
   nn::Id records_ended_ = 0;
   std::vector<Sample> samples_;
 };
+
+/// Reads a text as a model's own was read. `source` says where it is and how it is stored.
+Scan scan_through(const Pipeline& pipeline, CorpusOptions source, const Supply& supply,
+                  const FolderFilter& filter = {},
+                  const std::function<void(nn::Index)>& progress = {});
 
 }  // namespace models

@@ -1,5 +1,6 @@
 #include "models/corpus/corpus.hpp"
 
+#include <absl/container/flat_hash_map.h>
 #include <malloc.h>
 
 #include <algorithm>
@@ -25,7 +26,11 @@ std::vector<Id> choose_words(const Tally& words, std::span<const Index> counts,
   const Index min_count = std::max<Index>(options.min_count.value_or(1), 1);
   std::vector<Id> chosen;
   for (Id id = 0; id < words.size() && !options.keeps_base; ++id) {
-    if (counts[id] >= min_count && !base.find(words.word(id))) chosen.push_back(id);
+    const bool is_kept =
+        options.keeps_word
+            ? counts[id] > 0 && options.keeps_word(words.word(id), counts[id], min_count)
+            : counts[id] >= min_count;
+    if (is_kept && !base.find(words.word(id))) chosen.push_back(id);
   }
   std::ranges::sort(chosen, [&](Id a, Id b) {
     return counts[a] != counts[b] ? counts[a] > counts[b] : words.word(a) < words.word(b);
@@ -58,12 +63,12 @@ Id choose_unknown(Scan& scan, const VocabularyOptions& options, const Vocabulary
 
 [[noreturn]] void refuse_empty(Index highest_count, const VocabularyOptions& options,
                                const Vocabulary& base) {
-  if (options.keeps_base) throw nn::Error("the corpus has no word of the model's vocabulary");
   if (options.min_count > highest_count) {
     throw nn::Error("vocabulary.min_count {} leaves no word of the corpus; set it to {}",
                     *options.min_count,
                     highest_count == 1 ? "1" : fmt::format("{} or less", highest_count));
   }
+  if (!options.max_size) throw nn::Error("no word of the corpus is left in the vocabulary");
   throw nn::Error("vocabulary.max_size leaves no room for a word of the corpus; set it above {}",
                   base.size());
 }
@@ -77,6 +82,8 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
       files_(std::move(scan.files)),
       pipeline_(std::move(scan.pipeline)),
       notes_(std::move(scan.notes)),
+      keeps_base_(options.keeps_base),
+      is_text_new_(options.is_text_new),
       text_checksum_(scan.text_checksum) {
   std::optional<Scan> scanned = std::move(scan);
   const Vocabulary old = base != nullptr ? *base : Vocabulary();
@@ -98,11 +105,8 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
   }
 
   counts_.resize(words.size());
-  for (Id id = 0; id < scanned->words.size(); ++id) {
-    (final_ids[id] == left_out ? tokens_.rare : counts_[final_ids[id]]) += scanned->counts[id];
-  }
-  tokens_.kept -= tokens_.rare;
-  if (tokens_.kept == 0) refuse_empty(std::ranges::max(scanned->counts), options, old);
+  count(*scanned, final_ids);
+  if (words.empty()) refuse_empty(std::ranges::max(scanned->counts), options, old);
 
   for (std::size_t i = 0; i < scanned->sample_texts.size(); ++i) {
     Sample& sample = samples_.emplace_back(Sample{.text = scanned->sample_texts[i]});
@@ -125,10 +129,34 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
 #endif
 }
 
+void Corpus::replace_text(const Scan& scan) {
+  for (const Id id : std::exchange(present_words_, {})) counts_[id] = 0;
+  std::vector<Id> final_ids(scan.words.size());
+  for (Id id = 0; id < scan.words.size(); ++id)
+    final_ids[id] = vocabulary_.find(scan.words.word(id)).value_or(left_out);
+  spool_ = scan.spool.copy();
+  record_ends_ = {};
+  tokens_ = scan.tokens;
+  sentences_ = longest_sentence_ = 0;
+  count(scan, final_ids);
+  end_records(scan.leading_records, 0);
+  renumber(final_ids, {});
+}
+
+void Corpus::count(const Scan& scan, std::span<const Id> final_ids) {
+  for (Id id = 0; id < std::ssize(scan.counts); ++id) {
+    const Id word = final_ids[id];
+    if (word != left_out && counts_[word] == 0 && scan.counts[id] > 0)
+      present_words_.push_back(word);
+    (word == left_out ? tokens_.rare : counts_[word]) += scan.counts[id];
+  }
+  tokens_.kept -= tokens_.rare;
+}
+
 void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>& poll) {
   Index length = 0;
   Index written = 0;
-  std::vector<Index> in_company = counts_;
+  absl::flat_hash_map<Id, Index> times_alone;
   Id last_word = 0;
   spool_.rewrite([&](std::vector<Id>& ids) {
     std::size_t kept = 0;
@@ -146,7 +174,7 @@ void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>
       if (length > 0) {
         ids[kept++] = sentence_end;
         longest_sentence_ = std::max(longest_sentence_, length);
-        if (length == 1) --in_company[last_word];
+        if (length == 1) ++times_alone[last_word];
         length = 0;
         ++sentences_;
       }
@@ -158,7 +186,8 @@ void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>
     fingerprint_ = nn::checksum(nn::bytes_of(std::span(ids)), fingerprint_);
   });
   record_ends_.flush();
-  words_with_context_ = std::ssize(in_company) - std::ranges::count(in_company, 0);
+  words_with_context_ = std::ssize(present_words_);
+  for (const auto& [id, times] : times_alone) words_with_context_ -= times == counts_[id] ? 1 : 0;
 }
 
 std::string Corpus::description() const {
@@ -171,8 +200,9 @@ std::vector<Index> Corpus::noise_counts() const {
   const auto old_tokens = static_cast<double>(std::reduce(all.begin(), all.end()) - tokens_.kept);
   const double scale = old_tokens / static_cast<double>(tokens_.kept);
   std::vector<Index> result(all.begin(), all.end());
-  for (std::size_t id = 0; id < all.size() && scale > 1; ++id) {
-    if (counts_[id] == 0) continue;
+  for (const Id id : present_words_) {
+    if (result[id] == 0) result[id] = counts_[id];  // It came from vectors without counts.
+    if (!is_text_new_ || scale <= 1) continue;
     const auto now = static_cast<double>(counts_[id]);
     const double share = now / std::max(static_cast<double>(all[id]), now);
     result[id] += std::llround(share * now * (scale - 1));

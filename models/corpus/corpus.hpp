@@ -55,6 +55,10 @@ class Corpus {
 
   const Vocabulary& vocabulary() const { return vocabulary_; }
 
+  /// Takes another text, of which only the vocabulary's words are kept. The work follows that
+  /// text's size, and not the vocabulary's.
+  void replace_text(const Scan& scan);
+
   /// Each word's rows of the input table: its own alone, unless it is given n-grams.
   const Bags& bags() const { return bags_; }
   void use_ngrams(Ngrams ngrams, double word_share) {
@@ -63,6 +67,15 @@ class Corpus {
 
   /// Each word's occurrences in this corpus alone.
   std::span<const Index> counts() const { return counts_; }
+
+  /// The words that occur in it.
+  std::span<const Id> present_words() const { return present_words_; }
+
+  /// The counts by which frequent words are thinned out: those above; or, where the vocabulary was
+  /// given, its own, since a few sentences cannot tell what is frequent.
+  std::span<const Index> frequencies() const {
+    return keeps_base_ ? vocabulary_.counts() : counts_;
+  }
 
   /// The counts by which negative samples are drawn. When a model is extended by a shorter text, a
   /// word's count is scaled up to the old text's length as far as its evidence is new. Or a new
@@ -105,6 +118,7 @@ class Corpus {
   const std::vector<nn::Path>& files() const { return files_; }
 
  private:
+  void count(const Scan& scan, std::span<const Id> final_ids);
   void end_records(Index count, Index position);
   void renumber(std::span<const Id> final_ids, const std::function<void()>& poll);
 
@@ -117,6 +131,9 @@ class Corpus {
   Vocabulary vocabulary_;
   Bags bags_;
   std::vector<Index> counts_;
+  std::vector<Id> present_words_;
+  bool keeps_base_;
+  bool is_text_new_;
   std::vector<Sample> samples_;
   Index sentences_ = 0;
   Index longest_sentence_ = 0;

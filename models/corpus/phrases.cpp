@@ -10,16 +10,9 @@
 #include "nn/base/error.hpp"
 
 namespace models {
-namespace {
 
 using nn::Id;
 using nn::Index;
-using Pair = std::pair<Id, Id>;
-
-struct PairCounts {
-  std::vector<std::pair<Pair, Index>> frequent;
-  Index distinct = 0;
-};
 
 // Distinct pairs grow with the corpus, so they are dealt to files and counted a file at a time.
 PairCounts count_pairs(const Spool& text, Index min_count, const std::function<void()>& tick) {
@@ -39,7 +32,7 @@ PairCounts count_pairs(const Spool& text, Index min_count, const std::function<v
 
   PairCounts result;
   for (; !shares.empty(); shares.pop_back()) {
-    absl::flat_hash_map<Pair, Index> counts;
+    absl::flat_hash_map<IdPair, Index> counts;
     shares.back().flush();
     shares.back().for_each([&](const std::vector<Id>& ids) {
       for (std::size_t i = 0; i < ids.size(); i += 2) ++counts[{ids[i], ids[i + 1]}];
@@ -53,23 +46,26 @@ PairCounts count_pairs(const Spool& text, Index min_count, const std::function<v
   return result;
 }
 
-}  // namespace
+double phrase_score(PhraseScore kind, double first, double second, double both,
+                    const PhraseTotals& totals) {
+  const auto [min_count, distinct, tokens] = totals;
+  if (kind == PhraseScore::mikolov) return (both - min_count) / first / second * distinct;
+  return std::log(both / tokens / ((first / tokens) * (second / tokens))) /
+         -std::log(both / tokens);
+}
 
 Phrases find_phrases(const PhraseOptions& options, const Spool& text, const Tally& words,
                      std::span<const Index> counts, const std::function<void()>& tick) {
   const PairCounts pairs = count_pairs(text, *options.min_count, tick);
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
   const double distinct = pairs.distinct + std::ssize(counts) - std::ranges::count(counts, 0);
-  const auto score = [&](double first, double second, double both) {
-    if (options.score == PhraseScore::mikolov) {
-      return (both - *options.min_count) / (first * second) * distinct;
-    }
-    return std::log(both / total / ((first / total) * (second / total))) / -std::log(both / total);
-  };
+  const PhraseTotals totals{static_cast<double>(*options.min_count), distinct, total};
 
   Phrases phrases;
   for (const auto& [pair, count] : pairs.frequent) {
-    if (score(counts[pair.first], counts[pair.second], count) <= *options.threshold) continue;
+    if (phrase_score(*options.score, counts[pair.first], counts[pair.second], count, totals) <=
+        *options.threshold)
+      continue;
     const std::string_view first = words.word(pair.first);
     const std::string_view second = words.word(pair.second);
     if (first.size() + second.size() < longest_token) phrases.emplace(first, second);
@@ -79,7 +75,7 @@ Phrases find_phrases(const PhraseOptions& options, const Spool& text, const Tall
 
 Index join_phrases(const Phrases& pairs, Spool& text, Tally& words, std::vector<Index>& counts,
                    std::span<std::vector<Id>> samples, const std::function<void()>& tick) {
-  absl::flat_hash_map<Pair, Id> phrases;
+  absl::flat_hash_map<IdPair, Id> phrases;
   for (const auto& [first, second] : pairs)
     phrases[{words.add(first), words.add(second)}] = words.add(fmt::format("{}_{}", first, second));
 
@@ -89,7 +85,7 @@ Index join_phrases(const Phrases& pairs, Spool& text, Tally& words, std::vector<
   const auto join = [&](std::vector<Id>& ids) {
     joined.clear();
     for (const Id id : ids) {
-      if (const auto phrase = phrases.find(Pair{waiting, id}); phrase != phrases.end()) {
+      if (const auto phrase = phrases.find(IdPair{waiting, id}); phrase != phrases.end()) {
         joined.push_back(phrase->second);
         waiting = -1;
         continue;

@@ -11,6 +11,26 @@
 
 namespace models {
 
+using IdPair = std::pair<nn::Id, nn::Id>;
+
+struct PairCounts {
+  std::vector<std::pair<IdPair, nn::Index>> frequent;  ///< Those seen `min_count` times or more.
+  nn::Index distinct = 0;
+};
+
+/// Of neighbours in a sentence.
+PairCounts count_pairs(const Spool& text, nn::Index min_count, const std::function<void()>& tick);
+
+struct PhraseTotals {
+  double min_count;
+  double distinct;  ///< Words and pairs.
+  double tokens;
+};
+
+/// How much more often two words stand together than their own counts would have them.
+double phrase_score(PhraseScore kind, double first, double second, double both,
+                    const PhraseTotals& totals);
+
 /// The phrases of `text`. `tick` is called now and then.
 Phrases find_phrases(const PhraseOptions& options, const Spool& text, const Tally& words,
                      std::span<const nn::Index> counts, const std::function<void()>& tick);

@@ -21,11 +21,32 @@ void Spool::read(nn::Index first, std::span<nn::Id> out) const {
   if (first < 0 || first + std::ssize(out) > size_) {
     throw nn::Error("cannot read {} ids from position {} of {}", out.size(), first, size_);
   }
-  file_.read(first * id_bytes, {reinterpret_cast<char*>(out.data()), out.size_bytes()});
+  if (!file_) {
+    std::copy_n(in_memory_.begin() + first, out.size(), out.begin());
+    return;
+  }
+  file_->read(first * id_bytes, {reinterpret_cast<char*>(out.data()), out.size_bytes()});
 }
 
 void Spool::write(nn::Index first, std::span<const nn::Id> ids) {
-  file_.write(first * id_bytes, nn::bytes_of(ids));
+  if (const nn::Index end = first + std::ssize(ids); !file_ && end < block) {
+    in_memory_.resize(std::max(end, std::ssize(in_memory_)));
+    std::ranges::copy(ids, in_memory_.begin() + first);
+    return;
+  }
+  if (!file_)
+    file_.emplace("the corpus's tokens, at 4 bytes each,")
+        .write(0, nn::bytes_of(std::span(in_memory_)));
+  file_->write(first * id_bytes, nn::bytes_of(ids));
+}
+
+Spool Spool::copy() const {
+  Spool other;
+  for_each([&](std::vector<nn::Id>& ids) {
+    other.unwritten_.swap(ids);
+    other.flush();
+  });
+  return other;
 }
 
 void Spool::for_each(const std::function<void(std::vector<nn::Id>&)>& visit) const {
@@ -45,7 +66,7 @@ void Spool::rewrite(const std::function<void(std::vector<nn::Id>&)>& edit) {
     written += std::ssize(ids);
   });
   size_ = written;
-  file_.truncate(size_ * id_bytes);
+  if (file_) file_->truncate(size_ * id_bytes);
 }
 
 }  // namespace models

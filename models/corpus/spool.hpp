@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,7 +10,7 @@
 
 namespace models {
 
-/// A list of ids in a temporary file.
+/// A list of ids: in memory while it is short, and then in a temporary file.
 class Spool {
  public:
   void push(nn::Id id) {
@@ -19,6 +20,8 @@ class Spool {
 
   /// Writes out what was pushed. The members below see only that.
   void flush();
+
+  Spool copy() const;
 
   nn::Index size() const { return size_; }
 
@@ -36,7 +39,8 @@ class Spool {
 
   void write(nn::Index first, std::span<const nn::Id> ids);
 
-  nn::TemporaryFile file_{"the corpus's tokens, at 4 bytes each,"};
+  std::optional<nn::TemporaryFile> file_;
+  std::vector<nn::Id> in_memory_;
   std::vector<nn::Id> unwritten_;
   nn::Index size_ = 0;
 };

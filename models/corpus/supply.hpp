@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "models/io/records.hpp"
+
 namespace models {
 
 using AddRecord = std::function<void(const std::vector<std::string>& tokens)>;
@@ -16,10 +18,11 @@ using RecordSupply = std::function<void(const AddRecord&)>;
 /// Gives texts, each of which is read as a row of a table would be.
 using TextSupply = std::function<void(const AddText&)>;
 
-/// One of the two; or neither, for the files of `corpus.path`.
+/// One of these; or none, for the files of `corpus.path`.
 struct Supply {
   RecordSupply records{};
   TextSupply texts{};
+  RowSupply rows{};
 };
 
 }  // namespace models

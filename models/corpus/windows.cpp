@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace models {
@@ -49,10 +50,12 @@ WindowGenerator::WindowGenerator(const Corpus& corpus, const WindowOptions& opti
     radius_ = std::clamp<Index>(corpus.longest_sentence() - 1, 1, widest_window);
     is_sampled_ = radius_ > largest_line_context;
   }
-  const double threshold = options.subsample * static_cast<double>(corpus.tokens().kept);
-  if (threshold == 0) return;
-  for (const Index count : corpus.counts()) {
-    const double ratio = threshold / static_cast<double>(std::max<Index>(count, 1));
+  if (options.subsample == 0) return;
+  const std::span<const Index> counts = corpus.frequencies();
+  const double threshold =
+      options.subsample * static_cast<double>(std::reduce(counts.begin(), counts.end()));
+  for (const Index count : counts) {
+    const double ratio = count == 0 ? 1 : threshold / static_cast<double>(count);
     keep_below_.push_back(
         static_cast<std::uint32_t>(std::min(std::sqrt(ratio) + ratio, 1.0) * UINT32_MAX));
   }

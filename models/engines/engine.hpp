@@ -6,13 +6,14 @@
 
 #include "models/engines/cluster.hpp"
 #include "models/types/registry.hpp"
+#include "models/types/vector_source.hpp"
 #include "nn/train/model.hpp"
 
 namespace models {
 
 class Engine {
  public:
-  /// `after_step` may set the progress's `stop`.
+  /// Either may set the progress's `stop`.
   struct Hooks {
     std::function<void(nn::Progress&)> after_step;
     std::function<void(nn::Progress&)> after_epoch;
@@ -49,6 +50,12 @@ class Engine {
 
   /// Brings the model's weights up to date. A hook calls this before it looks at them.
   virtual void settle() {}
+
+  /// The tables as they are now, until the next `settle`.
+  virtual WordTables word_tables() = 0;
+
+  /// Follows the corpus after its text has been replaced. Returns false if only a new engine can.
+  virtual bool take_new_text() { return false; }
 
   /// The examples that it trains on, without the held-out ones.
   virtual nn::Dataset examples() const = 0;

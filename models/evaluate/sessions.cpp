@@ -13,13 +13,12 @@ namespace {
 // For each of some rows of the vectors, the rows that are recommended.
 using RowLists = std::vector<std::vector<Index>>;
 
-RowLists by_prediction(const TrainedModel& model, std::span<const Index> rows) {
-  Predictor predictor(model);
-  predictor.answer_among(frequent_words(model.vectors.vocabulary(), model.vectors.size()));
+RowLists by_prediction(const Predictor& predictor, std::span<const Index> rows) {
   RowLists lists;
   for (const Ranking& found : predictor.predict_for_each(rows, recommendation_size + 1)) {
     auto& list = lists.emplace_back();
-    for (const auto& [item, probability] : found.words) list.push_back(*model.vectors.find(item));
+    for (const auto& [item, probability] : found.words)
+      list.push_back(*predictor.lexicon().vectors().find(item));
   }
   return lists;
 }
@@ -44,11 +43,12 @@ nn::Json SessionScore::to_json() const {
   return json;
 }
 
-Sessions::Sessions(const CorpusOptions& source, std::vector<Phrases> phrases, const Supply& supply)
-    : is_ordered_(source.order_by || source.keeps_row_order) {
+Sessions::Sessions(const CorpusOptions& source, std::vector<Phrases> phrases, const Supply& supply,
+                   const std::function<void()>& poll)
+    : poll_(poll), is_ordered_(source.order_by || source.keeps_row_order) {
   CorpusOptions options = source;
   options.phrases = {};
-  CorpusBuilder builder(options);
+  CorpusBuilder builder(options, [&](Index /*tokens*/) { poll(); });
   builder.read(supply);
   const Scan scan = std::move(builder).finish(std::move(phrases));
   for (Id id = 0; id < scan.words.size(); ++id) items_.emplace_back(scan.words.word(id));
@@ -151,9 +151,22 @@ SessionScore Sessions::score(const TrainedModel& model) const {
     ranking.catalogue_coverage =
         static_cast<double>(listed.size()) / static_cast<double>(vectors.size());
   };
-  if (model.can_predict() && model.network->type()->shortest_prompt <= 1)
-    add("predict", by_prediction(model, rows), {});
-  add("similar", by_cosine(vectors, rows), {});
+  const auto in_batches = [&](const std::function<RowLists(std::span<const Index>)>& recommend) {
+    RowLists all;
+    for (std::size_t first = 0; first < rows.size(); first += 512) {
+      poll_();
+      std::ranges::move(recommend(std::span(rows).subspan(
+                            first, std::min<std::size_t>(512, rows.size() - first))),
+                        std::back_inserter(all));
+    }
+    return all;
+  };
+  if (model.can_predict() && model.network->type()->shortest_prompt <= 1) {
+    Predictor predictor(model);
+    predictor.answer_among(frequent_words(vectors.vocabulary(), vectors.size()));
+    add("predict", in_batches([&](auto some) { return by_prediction(predictor, some); }), {});
+  }
+  add("similar", in_batches([&](auto some) { return by_cosine(vectors, some); }), {});
   // Best sellers need no query, so they also answer an unknown one.
   const std::vector<Index> popular = frequent_words(vectors.vocabulary(), recommendation_size + 1);
   add("popularity", RowLists(rows.size(), popular), popular);

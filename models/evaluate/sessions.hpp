@@ -31,9 +31,10 @@ struct SessionScore {
 class Sessions {
  public:
   /// Reads the supply, or the files that `source` names. They are baskets unless it has `order_by`
-  /// or `keeps_row_order`.
-  explicit Sessions(const CorpusOptions& source, std::vector<Phrases> phrases = {},
-                    const Supply& supply = {});
+  /// or `keeps_row_order`. `poll` is called now and then, here and by `score`, and may throw.
+  explicit Sessions(
+      const CorpusOptions& source, std::vector<Phrases> phrases = {}, const Supply& supply = {},
+      const std::function<void()>& poll = [] {});
 
   /// How to read sessions that have the form of this model's corpus.
   static CorpusOptions source_like(const TrainedModel& model);
@@ -48,6 +49,7 @@ class Sessions {
   SessionScore::Ranking judge(const Lists& lists) const;
   double coverage(const std::vector<bool>& is_known) const;
 
+  std::function<void()> poll_;
   bool is_ordered_;
   std::vector<std::string> items_;
   Lists sessions_;  // A basket is sorted. No item follows itself.

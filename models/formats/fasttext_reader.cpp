@@ -109,14 +109,10 @@ TrainedModel read_fasttext(std::string_view bytes, const std::string& name) {
       settings["bucket"] < 0)
     file.fail("it is a fastText model whose tables do not fit its words");
 
-  const Ngrams ngrams{{settings["minn"].get<int>(), settings["maxn"].get<int>()},
-                      {},
-                      settings["bucket"].get<Index>()};
-  TrainedModel model({words, Bags(words, ngrams).sums(input)});
+  TrainedModel model =
+      from_hashed_table(words, input, {settings["minn"].get<int>(), settings["maxn"].get<int>()});
   if (!nn::kernels::all_finite(model.vectors.values()))
     file.fail("it is a fastText model with values that are not finite numbers");
-  if (ngrams.size() > 0 && ngrams.lengths.longest > 0)
-    model.ngrams = {ngrams, input.row_range(words.size(), ngrams.size())};
   model.fasttext = {settings.dump(), input.row_range(0, words.size()), output};
   model.origin.format = "fastText model";
   return model;

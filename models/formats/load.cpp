@@ -85,14 +85,21 @@ TrainedModel read_archive(ByteReader& bytes, const nn::Path& path,
                   quoted_for_shell(members[0]));
 }
 
+// Spaces for a pipe, which can be read only once.
+std::string start_of(const nn::Path& file) {
+  std::error_code ignored;
+  std::string start(9, ' ');
+  if (is_regular_file(file, ignored)) std::ifstream(file).read(start.data(), std::ssize(start));
+  return start;
+}
+
 TrainedModel read_file(const nn::Path& path, const std::function<void()>& poll, Index limit) {
   std::error_code ignored;
   const bool is_projector_folder =
       !exists(model_path(path), ignored) && exists(path / "vectors.tsv", ignored);
   const nn::Path file = is_projector_folder ? path / "vectors.tsv" : model_path(path);
   const bool regular = is_regular_file(file, ignored);
-  std::string start(9, ' ');
-  if (regular) std::ifstream(file).read(start.data(), std::ssize(start));
+  const std::string start = start_of(file);
   if (is_safetensors(start)) return from_model(nn::Safetensors::open(file), file);
   if (is_fasttext(start)) return read_fasttext(nn::MappedFile(file).bytes(), file.string());
 
@@ -122,6 +129,13 @@ TrainedModel collected(std::vector<std::string> words, std::vector<float> values
   if (file.skipped_rows == all.size()) throw nn::Error("no row of the vectors has a word");
   model.vectors = model.vectors.only(kept);
   return model;
+}
+
+std::optional<nn::Safetensors> map_model_file(const nn::Path& path) {
+  if (!is_safetensors(start_of(model_path(path)))) return std::nullopt;
+  nn::Safetensors file = nn::Safetensors::map(model_path(path), false);
+  if (!is_model_file(file)) return std::nullopt;
+  return file;
 }
 
 TrainedModel load_model(const nn::Path& path, const std::function<void()>& poll, Index limit) {

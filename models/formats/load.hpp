@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "models/model/trained_model.hpp"
+#include "models/formats/model_file.hpp"
 
 namespace models {
 
@@ -17,6 +17,10 @@ constexpr nn::Index longest_vector_word = 65'536;  ///< In bytes.
 TrainedModel load_model(
     const nn::Path& path, const std::function<void()>& poll = [] {},
     nn::Index limit = most_vector_words);
+
+/// Maps a model file or an output folder's, for `read_model`, and reads only its header. Gives
+/// nothing for a file of any other kind.
+std::optional<nn::Safetensors> map_model_file(const nn::Path& path);
 
 inline WordVectors load_vectors(const nn::Path& path) { return load_model(path).vectors; }
 

@@ -158,20 +158,22 @@ nn::Safetensors to_model_file(const TrainedModel& model) {
   return file;
 }
 
-TrainedModel read_model(const nn::Safetensors& file) {
+std::string python_notes_in(const nn::Safetensors& file) { return text_or_empty(file, "python"); }
+
+TrainedModel read_model(const nn::Safetensors& file, bool checks_values) {
   if (!is_model_file(file))
     throw nn::Error("{} is a safetensors file, but its metadata names no \"vectors\" of words",
                     file.source);
   const auto has = [&](const char* key) { return file.metadata.contains(key); };
   TrainedModel model(read_vectors(file));
-  check_finite(model.vectors, file.source);
+  if (checks_values) check_finite(model.vectors, file.source);
   if (has("tokenizer")) model.pipeline = read_pipeline(file);
   if (has("ngrams")) model.ngrams = read_ngrams(file, model.vectors.dimensions());
   if (has("graph") && has("config")) model.network = read_network(file, model.vectors.vocabulary());
   if (has("fasttext"))
     model.fasttext = {file.text("fasttext"), nn::shared_tensor(file, "fasttext/input"),
                       nn::shared_tensor(file, "fasttext/output")};
-  model.python_notes = text_or_empty(file, "python");
+  model.python_notes = python_notes_in(file);
   model.origin.format = "safetensors";
   return model;
 }

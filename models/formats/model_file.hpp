@@ -8,7 +8,7 @@ namespace models {
 
 /// Neither copies the tables: the file and the model share them.
 nn::Safetensors to_model_file(const TrainedModel& model);
-TrainedModel read_model(const nn::Safetensors& file);
+TrainedModel read_model(const nn::Safetensors& file, bool checks_values = true);
 
 void save_model(const TrainedModel& model, const nn::Path& path);
 
@@ -22,5 +22,7 @@ Vocabulary read_vocabulary(const nn::Safetensors& file, const std::string& name 
 
 /// Little-endian numbers of one of safetensors' types F16, BF16, F32 and F64.
 std::vector<float> as_floats(std::string_view bytes, const std::string& dtype);
+
+std::string python_notes_in(const nn::Safetensors& file);
 
 }  // namespace models

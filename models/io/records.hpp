@@ -28,6 +28,9 @@ struct Record {
 /// It may change the record.
 using RecordSink = std::function<void(Record&)>;
 
+/// Gives the wanted cells of each row of a table that is in memory.
+using RowSupply = std::function<void(const Selection&, const RecordSink&)>;
+
 /// Reads a CSV or TSV file. Its separator and header are found from its first rows.
 void read_table(TextReader& reader, const Selection& selection, bool prefer_tabs,
                 const RecordSink& sink);

@@ -40,25 +40,27 @@ Vocabulary renamed(const Vocabulary& words, const WordVectors& before, const Wor
   return Vocabulary(std::move(names), {words.counts().begin(), words.counts().end()});
 }
 
-// Gives the network the vectors that differ from what their ids had `before`.
-void pass_edits_on(TrainedModel& model, const TrainedModel& before) {
-  const VectorSource source = model.network->vector_source();
-  if (!shows_input_rows(source)) return;
-  const nn::Graph graph = nn::Graph::restore(model.network->graph);
-  const Bags bags = model.bags();
+// The model's network, to be read or changed. `graph` holds its weights.
+Network with_tables(const nn::Graph& graph, const Bags& bags) {
   Network network{graph.inputs(), graph.outputs()[0], nn::OutputAsLoss()};
   find_tables(network, bags);
-  for (Id id = 0; id < bags.words(); ++id) {
-    const std::string_view word = model.network->vocabulary.word(id);
-    const auto row = model.vectors.find(word);
-    const auto old_row = before.vectors.find(before.network->vocabulary.word(id));
-    if (!row) continue;
-    const bool has_same_bag = bags.are_plain() || word == before.network->vocabulary.word(id);
-    if (!old_row || !has_same_bag ||
-        !is_same(model.vectors.row(*row), before.vectors.row(*old_row)))
-      set_word_vector(network, bags, source, id, model.vectors.row(*row));
+  return network;
+}
+
+// Gives the network the vectors of the words for which `is_changed` holds.
+void pass_edits_on(TrainedModel& model, const nn::Graph& graph,
+                   const std::function<bool(Id, Index row)>& is_changed) {
+  const VectorSource source = model.network->vector_source();
+  if (shows_input_rows(source)) {
+    const Bags bags = model.bags();
+    const auto tables = WordTables::of(with_tables(graph, bags), bags, source);
+    for (Id id = 0; id < bags.words(); ++id) {
+      const auto row = model.vectors.find(model.network->vocabulary.word(id));
+      if (row && is_changed(id, *row)) tables.set_vector(id, model.vectors.row(*row));
+    }
   }
   model.network->graph.weights = graph.get_weights();
+  model.network->is_trained = true;  // Or the new values would count as a random start.
 }
 
 }  // namespace
@@ -128,8 +130,36 @@ TrainedModel TrainedModel::edited(WordVectors now) const {
   if (keeps_rows &&
       is_same(vectors.values(), model.vectors.values().first(vectors.values().size())))
     return model;
-  model.network->is_trained = true;  // Or the new values would count as a random start.
-  pass_edits_on(model, *this);
+  pass_edits_on(model, nn::Graph::restore(network->graph), [&](Id id, Index row) {
+    const std::string_view old_word = network->vocabulary.word(id);
+    const auto old_row = vectors.find(old_word);
+    const bool has_same_bag = !ngrams || old_word == model.vectors.word(row);
+    return !old_row || !has_same_bag || !is_same(model.vectors.row(row), vectors.row(*old_row));
+  });
+  return model;
+}
+
+nn::Tensor TrainedModel::output_rows() const {
+  const Table table = with_tables(nn::Graph::restore(network.value().graph), bags()).output_table;
+  if (!table.weight) throw nn::Error("this model has no output table");
+  return table.by_column ? nn::transpose(table.weight).value() : table.weight.value();
+}
+
+TrainedModel TrainedModel::with_output_rows(const nn::Tensor& rows) const {
+  TrainedModel model = *this;
+  const nn::Graph graph = nn::Graph::restore(network.value().graph);
+  const Table table = with_tables(graph, bags()).output_table;
+  table.weight.assign(table.by_column ? nn::transpose(rows).value() : rows);
+  pass_edits_on(model, graph, [](Id, Index) { return true; });
+  return model;
+}
+
+TrainedModel from_hashed_table(const Vocabulary& words, const nn::Tensor& table,
+                               NgramLengths lengths) {
+  const Ngrams ngrams{lengths, Vocabulary(), table.rows() - words.size()};
+  TrainedModel model({words, Bags(words, ngrams).sums(table)});
+  if (ngrams.size() > 0 && lengths.longest > 0)
+    model.ngrams = {ngrams, table.row_range(words.size(), ngrams.size())};
   return model;
 }
 

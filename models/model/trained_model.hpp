@@ -84,6 +84,15 @@ struct TrainedModel {
   /// The model after someone has changed, added, removed or renamed vectors. The network follows:
   /// it predicts from the new values, and training goes on from them.
   TrainedModel edited(WordVectors now) const;
+
+  /// The network's output table, with a row for each of its words or nodes; and the model with
+  /// another, and the same vectors.
+  nn::Tensor output_rows() const;
+  TrainedModel with_output_rows(const nn::Tensor& rows) const;
 };
+
+/// The model whose input table has a row for each word and then fastText's buckets.
+TrainedModel from_hashed_table(const Vocabulary& words, const nn::Tensor& table,
+                               NgramLengths lengths);
 
 }  // namespace models

@@ -3,26 +3,11 @@
 #include "nn/cpu/parallel.hpp"
 
 namespace models {
-namespace {
-
-Scan scan_as_trained(const Pipeline& pipeline, CorpusOptions source, const FolderFilter& filter,
-                     const std::function<void(Index)>& progress, const Supply& supply) {
-  source.tokenizer = pipeline.tokenizer;
-  source.stop_words = pipeline.stop_words;
-  source.phrases = {};
-  // In plain text, sentences would make each paragraph one record.
-  if (source.column && pipeline.unit == TextUnit::sentence) source.unit = TextUnit::sentence;
-  CorpusBuilder builder(source, progress);
-  builder.read(supply, filter);
-  return std::move(builder).finish(pipeline.phrases, true);
-}
-
-}  // namespace
 
 Documents::Documents(Lexicon lexicon, CorpusOptions source, const FolderFilter& filter,
                      const std::function<void(Index)>& progress, const Supply& supply)
     : lexicon_(std::move(lexicon)),
-      scan_(scan_as_trained(lexicon_.pipeline(), std::move(source), filter, progress, supply)),
+      scan_(scan_through(lexicon_.pipeline(), std::move(source), supply, filter, progress)),
       rows_(scan_.counts.size(), -1),
       size_(scan_.leading_records) {
   for (Id id = 0; id < std::ssize(rows_); ++id) {

@@ -5,6 +5,7 @@
 
 #include "models/formats/text_rows.hpp"
 #include "models/io/unicode.hpp"
+#include "models/query/short_ngrams.hpp"
 
 namespace models {
 namespace {
@@ -52,6 +53,8 @@ struct Lexicon::Shared {
   std::optional<Caseless> caseless;
   std::once_flag weighing;
   std::optional<TextVectors> texts;
+  std::once_flag summing;
+  std::optional<ShortNgrams> short_ngrams;
 };
 
 Lexicon::Lexicon(const TrainedModel& model)
@@ -107,7 +110,12 @@ std::string Lexicon::spelled_for_ngrams(std::string_view word) const {
 }
 
 std::optional<std::vector<float>> Lexicon::build(std::string_view word) const {
-  return shared_->ngrams ? shared_->ngrams->build(spelled_for_ngrams(word)) : std::nullopt;
+  if (!shared_->ngrams) return std::nullopt;
+  const std::string spelled = spelled_for_ngrams(word);
+  if (auto values = shared_->ngrams->build(spelled); values || shared_->ngrams->ngrams.buckets > 0)
+    return values;
+  std::call_once(shared_->summing, [&] { shared_->short_ngrams.emplace(vectors_); });
+  return shared_->short_ngrams->build(spelled);
 }
 
 std::optional<Index> Lexicon::find_or_build(std::string_view word) {
@@ -115,7 +123,7 @@ std::optional<Index> Lexicon::find_or_build(std::string_view word) {
   if (!shared_->ngrams || (split_fields(word).size() != 1 && !has_items())) return std::nullopt;
   const std::string spelled = spelled_for_ngrams(word);
   if (built_.contains(spelled)) return built_[spelled];
-  auto values = shared_->ngrams->build(spelled);
+  auto values = build(word);
   if (!values) return std::nullopt;
   notes_.built.push_back(spelled);
   return built_[spelled] = vectors_.add_query_row(spelled, std::move(*values));

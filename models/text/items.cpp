@@ -89,22 +89,29 @@ void refuse_table(TextReader& reader, const std::string& separator) {
 
 }  // namespace
 
-Reading read_items(const CorpusOptions& options, const FolderFilter& filter, const ItemSink& sink) {
+Reading read_items(const CorpusOptions& options, const FolderFilter& filter, const RowSupply& rows,
+                   const ItemSink& sink) {
   const TokenizerOptions& rules = options.tokenizer;
   Selection selection{options.column, options.group_columns()};
   if (options.order_by) selection.keys.push_back(*options.order_by);
   Items items;
+  std::string source = "the table";
+  const RecordSink on_record = [&](const Record& record) {
+    items.clear();
+    const bool may_be_printed = !record.list && (rules.separator || !options.group_by);
+    if (const auto list = may_be_printed ? printed_list(record.text) : record.list) {
+      for (const std::string& item : *list) add_item(item, rules, items);
+    } else {
+      split_items(record.text, rules, items);
+    }
+    sink(items, record, source);
+  };
+  if (rows) {
+    rows(selection, on_record);
+    return {};
+  }
   return read_sources(options, filter, [&](TextReader& reader, CorpusFormat format) {
-    const RecordSink on_record = [&](const Record& record) {
-      items.clear();
-      const bool may_be_printed = !record.list && (rules.separator || !options.group_by);
-      if (const auto list = may_be_printed ? printed_list(record.text) : record.list) {
-        for (const std::string& item : *list) add_item(item, rules, items);
-      } else {
-        split_items(record.text, rules, items);
-      }
-      sink(items, record, reader.name());
-    };
+    source = reader.name();
     if (format == CorpusFormat::jsonl) return read_json_records(reader, selection, on_record);
     if (format == CorpusFormat::text && options.group_by)
       throw nn::Error(

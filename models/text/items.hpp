@@ -11,6 +11,7 @@ using ItemSink = std::function<void(const std::vector<std::string>& items, const
                                     const std::string& file)>;
 
 /// A record's keys are its cells of `group_by`, and then that of `order_by`.
-Reading read_items(const CorpusOptions& options, const FolderFilter& filter, const ItemSink& sink);
+Reading read_items(const CorpusOptions& options, const FolderFilter& filter, const RowSupply& rows,
+                   const ItemSink& sink);
 
 }  // namespace models

@@ -68,6 +68,10 @@ struct VocabularyOptions {
   std::optional<nn::Index> max_size{};
   WordOrder order = WordOrder::frequency;
   bool keeps_base = false;  ///< An earlier vocabulary gains neither words nor counts.
+  bool is_text_new =
+      true;  ///< To an earlier vocabulary; else it is more of what that was made from.
+  /// Decides which words are kept, in place of `min_count` alone.
+  std::function<bool(std::string_view word, nn::Index count, nn::Index min_count)> keeps_word{};
   bool pools_rare = false;  ///< Rare words become `unknown_word`. It is the model type's choice.
 
   void fields(nn::Fields& fields);

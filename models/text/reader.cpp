@@ -83,8 +83,7 @@ class Chunker {
 
 }  // namespace
 
-Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter,
-                    const std::function<void(const RecordSink&)>& records,
+Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter, const RowSupply& rows,
                     const std::function<void(Chunk)>& sink) {
   std::vector<Sample> samples;
   const Tokenizer tokenizer(options.tokenizer);
@@ -121,8 +120,8 @@ Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter,
     markup.flush();
     units.end_file();
   };
-  if (records) records(on_record);
-  Reading reading = records ? Reading() : read_sources(options, filter, read_file);
+  if (rows) rows({options.column}, on_record);
+  Reading reading = rows ? Reading() : read_sources(options, filter, read_file);
   units.finish();
   chunker.flush();
   reading.notes.removed_tags = markup.tags();

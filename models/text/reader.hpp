@@ -19,9 +19,8 @@ struct Chunk {
   std::vector<Part> parts;
 };
 
-/// `records`, if it is given, takes the place of the files.
-Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter,
-                    const std::function<void(const RecordSink&)>& records,
+/// `rows`, if they are given, take the place of the files.
+Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter, const RowSupply& rows,
                     const std::function<void(Chunk)>& sink);
 
 }  // namespace models

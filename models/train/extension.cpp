@@ -122,8 +122,8 @@ void spread_over_ngrams(const Bags& bags, const TrainedModel& old, const Network
     if (known) std::ranges::copy(old.ngrams->rows.row(*known), row(bags.words() + id).begin());
   }
 
-  for (Id word = 0; word < old.vectors.size(); ++word)
-    set_word_vector(network, bags, VectorSource::input, word, row(word));
+  const auto tables = WordTables::of(network, bags, VectorSource::input);
+  for (Id word = 0; word < old.vectors.size(); ++word) tables.set_vector(word, row(word));
 }
 
 }  // namespace models

@@ -19,6 +19,7 @@ WarmStart open_start(const std::string& path, const TrainingOptions& options) {
 Settings settings_for(Config config, const TrainingOptions& options,
                       std::optional<WarmStart>& start) {
   SettingList earlier;
+  if (options.scan) config.corpus.tokenizer = options.scan->pipeline.tokenizer;
   if (options.start) config.training.start_from = "the given model";
   if (options.resumed) {
     Config stopped = options.resumed->config;
@@ -52,7 +53,7 @@ std::vector<Phrases> inherited_phrases(Settings& settings, const WarmStart& star
 
 // Vectors are learned from the company that words keep.
 void check_contexts(const Corpus& corpus) {
-  const Index words = std::ssize(corpus.counts()) - std::ranges::count(corpus.counts(), 0);
+  const Index words = std::ssize(corpus.present_words());
   const Index alone = words - corpus.words_with_context();
   if (2 * alone <= words) return;
   const std::string cause =
@@ -73,8 +74,9 @@ void check_contexts(const Corpus& corpus) {
 
 Scan scan_corpus(const CorpusOptions& corpus, const TrainingOptions& options,
                  std::vector<Phrases> known) {
+  if (options.scan) return options.scan->copy();
   CorpusBuilder builder(corpus, [&](Index tokens) { poll(options, tokens); });
-  builder.read({options.records, options.texts}, skip_results);
+  builder.read({options.records, options.texts, options.rows}, skip_results);
   return std::move(builder).finish(std::move(known));
 }
 
@@ -106,13 +108,19 @@ Preparation prepare(const Config& given, const TrainingOptions& options) {
 
   Scan scan = scan_corpus(config.corpus, options, std::move(phrases));
   const Index tokens = scan.tokens.kept;
-  ready.config = settings.for_corpus({tokens, scan.words.size()});
-  if (ready.start) ready.start->match(scan, *ready.config.vocabulary.min_count);
+  ready.config = settings.for_corpus({std::max<Index>(tokens, 1), scan.words.size()});
+  if (ready.start)
+    ready.start->match(scan, *ready.config.vocabulary.min_count, options.scan != nullptr);
   ready.config.vocabulary.keeps_base = options.start && options.start->keeps_vocabulary;
+  ready.config.vocabulary.is_text_new = !options.start || options.start->spares_old_words;
   ready.corpus.emplace(std::move(scan), ready.config.vocabulary,
                        ready.start ? &ready.start->vocabulary() : nullptr,
                        [&] { poll(options, tokens); });
-  check_contexts(*ready.corpus);
+  if (ready.corpus->tokens().kept == 0 && !options.scan)
+    throw nn::Error(
+        "the corpus has no word of the old model, and vocabulary.min_count or max_size leaves it "
+        "no new one");
+  if (!options.scan) check_contexts(*ready.corpus);
   // The sessions were read early to show any mistake, and now need the corpus's phrases.
   if (const auto& joined = ready.corpus->pipeline().phrases; ready.sessions && !joined.empty())
     ready.sessions.emplace(held_out, joined);

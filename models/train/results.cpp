@@ -30,13 +30,7 @@ void Training::choose_result() {
         "no word has left its random start: raise training.epochs or training.learning_rate, or "
         "set training.subsample to 0");
   untrained_words_ = std::ranges::count(trained, false);
-  const Index width = vectors().columns();
-  // With subwords, such a word still has what its n-grams learned.
-  for (Index row = 0;
-       options_.keeps_untrained && corpus().bags().are_plain() && row < task_.words(); ++row) {
-    if (!trained[row]) std::ranges::fill(vectors_.edit().subspan(row * width, width), 0.0F);
-  }
-  result_ = options_.keeps_untrained ? word_vectors() : word_vectors().only(trained);
+  result_ = word_vectors().only(trained);
 }
 
 WordVectors Training::word_vectors() {

@@ -45,20 +45,30 @@ Training::Training(const Config& config, TrainingOptions options)
   task_.spare_memory = check_memory(task_, network_, options_.takes_snapshots);
   check_vector_source(task_, network_);
   model_.emplace(network_.inputs, network_.output, nn::ModelOptions{.seed = settings.seed});
-  RateScales rate_scales;
-  if (prepared_->start) rate_scales = prepared_->start->copy_into(task_, network_, *model_);
-  engine_ = choose_engine(task_.config)
-                .make({task_, network_, *model_, std::move(rate_scales), options_.cluster});
+  if (prepared_->start) rate_scales_ = prepared_->start->copy_into(task_, network_, *model_);
+  make_engine();
   reproducible_ = engine_->facts().reproducible;
   probe_.emplace(*model_, engine_->examples());
   options_.on_setup = nullptr;
   options_.start.reset();
+  options_.scan.reset();
 }
 
 Training::~Training() = default;
 
+void Training::make_engine() {
+  engine_ =
+      choose_engine(task_.config).make({task_, network_, *model_, rate_scales_, options_.cluster});
+}
+
 bool Training::run(const std::function<bool()>& keep_going) {
   const nn::Threads threads(*config().training.threads);
+  if (!train_until(*config().training.epochs, keep_going)) return false;
+  finish();
+  return true;
+}
+
+bool Training::train_until(Index epoch, const std::function<bool()>& keep_going) {
   const Cluster& cluster = options_.cluster;
   check_ranks_agree();
   if (options_.takes_snapshots && snapshots_.is_due(resting_.epoch))
@@ -76,19 +86,21 @@ bool Training::run(const std::function<bool()>& keep_going) {
     if (options_.on_epoch) options_.on_epoch(*this);
     is_between_epochs_ = progress.epoch == *config().training.epochs;
     if (!is_between_epochs_) vectors_ = {};
+    progress.stop = progress.epoch == epoch;
   };
   try {
     resting_ = engine_->train(resting_, {after_step, after_epoch});
-    if (resting_.epoch < *config().training.epochs) return false;
-    finish();
-    return true;
+    return resting_.epoch >= epoch;
   } catch (const nn::Diverged& error) {
     const std::string_view what = error.what();
-    const double rate = *config().training.learning_rate;
-    throw nn::Diverged("training diverged ({}) at a training.learning_rate of {}: try {:.1g}",
-                       what.substr(0, what.find(':')), rate,
-                       std::min(rate / 5, engine_->facts().safe_rate));
+    throw diverged(what.substr(0, what.find(':')));
   }
+}
+
+nn::Diverged Training::diverged(std::string_view how) const {
+  const double rate = *config().training.learning_rate;
+  return nn::Diverged("training diverged ({}) at a training.learning_rate of {}: try {:.1g}", how,
+                      rate, std::min(rate / 5, engine_->facts().safe_rate));
 }
 
 void Training::finish() {
@@ -101,7 +113,7 @@ void Training::finish() {
   nn::release_spare_floats();
   is_between_epochs_ = true;
   if (!nn::kernels::all_finite(vectors().values()))
-    throw nn::Diverged("the last step made the vectors overflow");
+    throw diverged("the last step made the vectors overflow");
   const bool was_trained = prepared_->start && prepared_->start->is_trained();
   warning_ = probe_->verdict(model(), history, *config().training.learning_rate, was_trained);
   if (const auto& measure = model_type(config().model.type).measures)

@@ -48,6 +48,7 @@ WarmStart::WarmStart(std::string path, const GivenStart& start)
       old_(start.model),
       keeps_vocabulary_(start.keeps_vocabulary),
       spares_old_words_(start.spares_old_words),
+      word_rates_(start.word_rates),
       is_trained_(!old_.network || old_.network->is_trained) {
   if (old_.network) uncounted_words_ = old_.network->uncounted_words;
   if (std::ranges::count(vocabulary().counts(), 0) == vocabulary().size())
@@ -95,7 +96,7 @@ void WarmStart::check_tokenizer(const TokenizerOptions& rules) const {
   }
 }
 
-void WarmStart::match(const Scan& scan, Index min_count) {
+void WarmStart::match(const Scan& scan, Index min_count, bool is_exact) {
   const WordVectors old = old_.vectors;
   std::vector<Id> missing;
   std::vector<bool> is_used(old.size());
@@ -108,7 +109,7 @@ void WarmStart::match(const Scan& scan, Index min_count) {
       missing.push_back(id);
     }
   }
-  if (old_.pipeline) return;
+  if (old_.pipeline || is_exact) return;
 
   // The most frequent spelling takes over a row that no word has; any other gets a copy.
   std::ranges::sort(missing, {},
@@ -150,16 +151,15 @@ RateScales WarmStart::copy_into(const Task& task, const Network& network, const 
   const bool is_frozen = *task.config.training.freeze;
   if (is_frozen || (shows_input_rows(source) && !has_output)) {
     const Bags plain(task.corpus.vocabulary());
-    for (Id id = 0; id < vectors.size(); ++id)
-      set_word_vector(network, plain, source, id, vectors.row(id));
+    const auto tables = WordTables::of(network, plain, source);
+    for (Id id = 0; id < vectors.size(); ++id) tables.set_vector(id, vectors.row(id));
   } else {
     starts_at_old_vectors_ = old_.network ? source == old_.network->vector_source()
                                           : !has_output || source == VectorSource::input;
   }
 
   RateScales rates = rates_by_evidence(task, uncounted_words_);
-  for (Id id = 0; id < task.words() && !spares_old_words_; ++id)
-    rates.input[id] = task.corpus.counts()[id] > 0 ? 1 : 0;
+  if (!spares_old_words_) std::ranges::fill(rates.input, 1.0F);
   if (!has_output || !spares_old_words_) rates.output.clear();
   if (is_frozen) std::fill_n(rates.input.begin(), vectors.size(), 0.0F);
   // A Huffman tree starts afresh, but its input rows have the right scale.
@@ -168,6 +168,12 @@ RateScales WarmStart::copy_into(const Task& task, const Network& network, const 
                                old_.network->output() == task.config.model.output;
   if ((!has_output && !is_same_network) || uncounted_words_ > 0)
     adopt_foreign_rows(task, network, has_output, rates);
+  // A sum moves with its output row too.
+  if (!word_rates_.empty() && source == VectorSource::sum) rates.output.resize(task.words(), 1);
+  for (Id id = 0; id < task.words() && !word_rates_.empty(); ++id) {
+    rates.input[id] *= word_rates_.at(id);
+    if (source == VectorSource::sum) rates.output[id] *= word_rates_[id];
+  }
   if (!task.corpus.bags().are_plain())
     spread_over_ngrams(task.corpus.bags(), old_, network, rates.input);
   if (std::ranges::count(rates.input, 1.0F) == std::ssize(rates.input)) rates.input.clear();

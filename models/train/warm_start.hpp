@@ -29,9 +29,9 @@ class WarmStart {
   /// Those that the model joined, for each pass.
   std::vector<Phrases> phrases() const { return old_.pipeline.value_or(Pipeline()).phrases; }
 
-  /// Looks up the corpus's words as a query would, so that the vector of "NASA" may become that of
-  /// "nasa".
-  void match(const Scan& scan, Index min_count);
+  /// Unless it `is_exact`, looks up the corpus's words as a query would, so that the vector of
+  /// "NASA" may become that of "nasa".
+  void match(const Scan& scan, Index min_count, bool is_exact);
 
   /// Gives the old words their rows in a new model, and any other weight that fits its values.
   /// Returns how fast each row may now learn. Only the old vectors are kept after that.
@@ -40,6 +40,9 @@ class WarmStart {
   /// Gives each word that is frozen, or that the corpus lacks, its old vector bit for bit. A sum of
   /// rows would round, and an output row also moves as a negative sample.
   void restore_untouched(const Task& task, nn::Tensor& vectors) const;
+
+  /// Frees them, after which only the words are left.
+  void forget_vectors() { old_.vectors = {vocabulary(), {}, old_.vectors.dimensions()}; }
 
   /// How far the corpus's old words have moved.
   std::vector<Measure> movement(const Corpus& corpus, const WordVectors& now) const;
@@ -54,6 +57,7 @@ class WarmStart {
   TrainedModel old_;
   bool keeps_vocabulary_;
   bool spares_old_words_;
+  std::vector<float> word_rates_;
   bool is_trained_;
   bool starts_at_old_vectors_ = true;  // Unless `model.vectors` now asks for others.
   Index uncounted_words_ = 0;

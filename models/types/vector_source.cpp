@@ -112,23 +112,40 @@ void check_vector_source(const Task& task, const Network& network) {
   }
 }
 
-void set_word_vector(const Network& network, const Bags& bags, VectorSource source, Id word,
-                     std::span<const float> vector) {
-  std::vector<float> own(vector.begin(), vector.end());
-  const Index width = std::ssize(own);
-  if (source == VectorSource::sum) {
-    const Table& output = network.output_table;
-    const auto values = output.weight.value().values();
-    for (Index d = 0; d < width; ++d)
-      own[d] -= values[output.by_column ? d * bags.words() + word : word * width + d];
-  }
+WordTables WordTables::of(const Network& network, const Bags& bags, VectorSource source) {
+  const nn::Variable& input = network.input_table.weight;
+  const Index width = input.shape()[1];
+  if (source != VectorSource::sum) return {bags, input.edit().data(), width};
+  const Table& output = network.output_table;
+  return {bags,
+          input.edit().data(),
+          width,
+          output.weight.value().values().data(),
+          output.by_column ? 1 : width,
+          output.by_column ? bags.words() : 1};
+}
+
+void WordTables::get_vector(Id word, std::span<float> out) const {
   const nn::Entries& all = bags.of_words();
-  const std::span<float> table = network.input_table.weight.edit();
-  for (Index i = all.starts[word] + 1; i < all.starts[word + 1]; ++i) {
-    for (Index d = 0; d < width; ++d) own[d] -= all.weights[i] * table[all.columns[i] * width + d];
+  for (Index i = all.starts[word]; i < all.starts[word + 1]; ++i) {
+    const float* const row = input + all.columns[i] * input_step;
+    for (std::size_t d = 0; d < out.size(); ++d)
+      out[d] = all.weights[i] * row[d] + (i == all.starts[word] ? 0 : out[d]);
   }
-  for (Index d = 0; d < width; ++d)
-    table[word * width + d] = own[d] / all.weights[all.starts[word]];
+  for (Index d = 0; output != nullptr && d < std::ssize(out); ++d)
+    out[d] += output[word * output_step + d * output_value_step];
+}
+
+void WordTables::set_vector(Id word, std::span<const float> vector) const {
+  const nn::Entries& all = bags.of_words();
+  float* const own = input + word * input_step;
+  for (Index d = 0; d < std::ssize(vector); ++d) {
+    float rest = vector[d];
+    if (output != nullptr) rest -= output[word * output_step + d * output_value_step];
+    for (Index i = all.starts[word] + 1; i < all.starts[word + 1]; ++i)
+      rest -= all.weights[i] * input[all.columns[i] * input_step + d];
+    own[d] = rest / all.weights[all.starts[word]];
+  }
 }
 
 nn::Tensor network_vectors(const Task& task, const Network& network) {

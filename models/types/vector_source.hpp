@@ -15,9 +15,23 @@ constexpr bool shows_input_rows(VectorSource source) {
   return source == VectorSource::input || source == VectorSource::sum;
 }
 
-/// The way back for such a source: changes a word's own input row so that this becomes its vector.
-void set_word_vector(const Network& network, const Bags& bags, VectorSource source, Id word,
-                     std::span<const float> vector);
+/// The two tables of such a source, wherever an engine keeps them, a word at a time.
+struct WordTables {
+  /// On the network's own weights.
+  static WordTables of(const Network& network, const Bags& bags, VectorSource source);
+
+  void get_vector(Id word, std::span<float> out) const;
+
+  /// Changes the word's own input row so that this becomes its vector.
+  void set_vector(Id word, std::span<const float> vector) const;
+
+  const Bags& bags;
+  float* input;
+  Index input_step;               ///< From one row to the next.
+  const float* output = nullptr;  ///< Only if the vectors are sums.
+  Index output_step = 0;
+  Index output_value_step = 1;  ///< From one value of a word to its next.
+};
 
 /// Marks the words whose vectors learn from these examples.
 void mark_trained(const Task& task, const Network& network, const nn::Batch& batch,

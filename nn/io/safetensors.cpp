@@ -60,7 +60,7 @@ Safetensors::Array read_array(const std::string& name, const nlohmann::json& ent
   return array;
 }
 
-void read_contents(std::string_view bytes, Safetensors& file) {
+void read_contents(std::string_view bytes, Safetensors& file, bool checks_sum) {
   std::uint64_t header_size = 0;
   if (bytes.size() < 8) throw Error("it has only {} bytes", bytes.size());
   std::memcpy(&header_size, bytes.data(), 8);
@@ -110,29 +110,31 @@ void read_contents(std::string_view bytes, Safetensors& file) {
     throw Error("it has format version \"{}\", and this Wordloom reads up to {}",
                 metadata["wordloom_version"], format_version);
   }
-  if (metadata["wordloom_checksum"] != checksum_digits(std::string(header), stored)) {
+  if (checks_sum && metadata["wordloom_checksum"] != checksum_digits(std::string(header), stored)) {
     throw Error("its {} bytes do not match their checksum: the file is damaged", bytes.size());
   }
 }
 
 template <class Contents>
-Safetensors load(const Path& path) {
+Safetensors load(const Path& path, bool checks_sum) {
   const auto contents = std::make_shared<const Contents>(path);
-  auto file = Safetensors::parse(contents->bytes(), path.string());
+  auto file = Safetensors::parse(contents->bytes(), path.string(), checks_sum);
   file.keep.push_back(contents);
   return file;
 }
 
 }  // namespace
 
-Safetensors Safetensors::open(const Path& path) { return load<FileCopy>(path); }
-Safetensors Safetensors::map(const Path& path) { return load<MappedFile>(path); }
+Safetensors Safetensors::open(const Path& path) { return load<FileCopy>(path, true); }
+Safetensors Safetensors::map(const Path& path, bool checks_sum) {
+  return load<MappedFile>(path, checks_sum);
+}
 
-Safetensors Safetensors::parse(std::string_view bytes, std::string source) {
+Safetensors Safetensors::parse(std::string_view bytes, std::string source, bool checks_sum) {
   Safetensors file;
   file.source = std::move(source);
   try {
-    read_contents(bytes, file);
+    read_contents(bytes, file, checks_sum);
   } catch (Error& error) {
     error.add_context("cannot read " + file.source);
     throw;

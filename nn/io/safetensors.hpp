@@ -31,10 +31,11 @@ struct Safetensors {
   static Safetensors open(const Path& path);
 
   /// The same without a copy in memory, for a file that nobody will write to meanwhile.
-  static Safetensors map(const Path& path);
+  /// Unless it `checks_sum`, it reads only the header.
+  static Safetensors map(const Path& path, bool checks_sum = true);
 
   /// The same for bytes in memory.
-  static Safetensors parse(std::string_view bytes, std::string source);
+  static Safetensors parse(std::string_view bytes, std::string source, bool checks_sum = true);
 
   /// Writes the arrays and metadata, adding the format version and the checksum.
   void write(const ByteSink& sink) const;

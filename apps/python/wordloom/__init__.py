@@ -6,10 +6,12 @@
 `train` gives all else that the `train` command can do.
 """
 
+from wordloom import left_out, matutils, models, utils
 from wordloom._core import version as __version__
-from wordloom.errors import CutShortError, DivergedError, Error, UnknownKeyError
+from wordloom.errors import CutShortError, DivergedError, Error, LeftOutError, UnknownKeyError
 from wordloom.keyed_vectors import KeyedVectors
 from wordloom.run import CONFIGS, Run, load, train
+from wordloom.test import utils as _test_utils  # noqa: F401
 from wordloom.word2vec import CallbackAny2Vec, FastText, Word2Vec
 
 __all__ = [
@@ -20,10 +22,16 @@ __all__ = [
     "Error",
     "FastText",
     "KeyedVectors",
+    "LeftOutError",
     "Run",
     "UnknownKeyError",
     "Word2Vec",
     "__version__",
     "load",
+    "matutils",
+    "models",
     "train",
+    "utils",
 ]
+
+left_out.add_modules()

@@ -17,3 +17,7 @@ class CutShortError(Error, EOFError):
 
 class DivergedError(Error):
     """The loss ran away, so the learning rate is too high."""
+
+
+class LeftOutError(Error, AttributeError):
+    """Something of gensim's that this library, or this model, does not have."""

@@ -1,19 +1,18 @@
 """One call of the native trainer."""
 
 import json
-import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from wordloom import _core
 from wordloom.corpus import records_of
 from wordloom.errors import Error
+from wordloom.files import plain
 from wordloom.keyed_vectors import KeyedVectors
 from wordloom.progress import Progress
+from wordloom.table import Key
 
 History = dict[str, list[float]]
 
@@ -29,17 +28,28 @@ def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def plain(value: Any) -> Any:
-    """For JSON, which knows nothing of NumPy's numbers, sets or paths."""
-    if isinstance(value, (np.generic, np.ndarray)):
-        return value.tolist()
-    return sorted(value) if isinstance(value, (set, frozenset)) else os.fspath(value)
+def as_changes(settings: Mapping[str, Any]) -> list[str]:
+    """The settings, as `train --set` takes them."""
+    return [f"{key}={json.dumps(one, default=plain)}" for key, one in settings.items()]
 
 
-def warn_if_untrustworthy(summary: Mapping[str, Any], reword: Callable[[str], str] = str) -> None:
-    """Passes on a run's own verdict."""
-    if "warning" in summary:
-        message = f"do not trust these vectors, because {reword(summary['warning'])}"
+def integer_keys(
+    integers: Iterable[str], numerals: Iterable[str], old: Iterable[Key], size: int
+) -> bool | list[str]:
+    """Which of so many words are integers, or True for all. An old key keeps its type."""
+    spellings = set(integers)
+    if both := spellings.intersection(numerals):
+        key = min(both)
+        raise Error(f"the corpus has both {key} and '{key}': use one type for such tokens")
+    for one in old:
+        (spellings.discard if isinstance(one, str) else spellings.add)(str(one))
+    return len(spellings) == size or sorted(spellings)
+
+
+def warn_of(verdict: str) -> None:
+    """Passes on a run's own verdict, if it has one."""
+    if verdict:
+        message = f"do not trust these vectors, because {verdict}"
         warnings.warn(message, RuntimeWarning, stacklevel=3)
 
 
@@ -52,17 +62,13 @@ class Job:
     files: list[str] = field(default_factory=list)
     records: Iterator[object] | None = None
     are_texts: bool = False
+    rows_of: Callable[[str | None, list[str]], Iterator[tuple[Any, ...]]] | None = None
     out: str = ""
     resume: bool = False
     overwrite: bool = False
     old: KeyedVectors | None = None
-    keeps_vocabulary: bool = False
-    spares_old_words: bool = True
-    keeps_untrained: bool = False
-    trains: bool = True
-    reports: bool = False
     progress: bool | None = None
-    on_epoch: Callable[[_core.Model, History], None] | None = None  # Also before the first.
+    on_epoch: Callable[[_core.Model, History], None] | None = None
 
     def __post_init__(self) -> None:
         self._line = Progress(self.progress)
@@ -79,18 +85,13 @@ class Job:
 
     @property
     def changes(self) -> list[str]:
-        """The settings, as `train --set` takes them."""
-        return [f"{key}={json.dumps(one, default=plain)}" for key, one in self.settings.items()]
+        """The settings, as text."""
+        return as_changes(self.settings)
 
     def describe_keys(self, integers: list[str], numerals: list[str], size: int) -> str:
-        """The model file's note of which words are integers."""
-        if both := set(integers).intersection(numerals):
-            key = min(both)
-            raise Error(f"the corpus has both {key} and '{key}': use one type for such tokens")
-        spellings = set(integers)
-        for old in self.old or ():
-            (spellings.discard if isinstance(old, str) else spellings.add)(str(old))
-        return json.dumps({"integers": len(spellings) == size or sorted(spellings)})
+        """The model file's notes."""
+        old = () if self.old is None else self.old
+        return json.dumps({"integers": integer_keys(integers, numerals, old, size)})
 
     def run(self) -> tuple[_core.Model | None, History, str]:
         """The model, its history and its report; or nothing, if they went to a folder."""

@@ -3,6 +3,7 @@
 import shutil
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 
@@ -21,6 +22,11 @@ class Progress:
         self._is_on = self._in_notebook or self._in_terminal if wanted is None else wanted
         self._cell: Any = None
         self._shown_at: float | None = None
+
+    @property
+    def listener(self) -> Callable[[str], None] | None:
+        """What to give each line to, if anyone is watching."""
+        return self.show if self._is_on else None
 
     def show(self, line: str) -> None:
         """Replaces the last line; in a log, adds one every few seconds."""

@@ -3,16 +3,16 @@
 import csv
 import html
 import os
-import tempfile
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from wordloom import _core
+from wordloom.corpus import rows_of
 from wordloom.files import FileName, existing
-from wordloom.job import History, Job, flattened, warn_if_untrustworthy
+from wordloom.job import History, Job, flattened, warn_of
 from wordloom.keyed_vectors import KeyedVectors
 
 CONFIGS = Path(__file__).with_name("configs")
@@ -83,8 +83,8 @@ def train(
     """Trains a model. Nothing is written to disk unless `out` is given.
 
     Args:
-        corpus: The name of a file or a folder; a list of `Path`s; a pandas DataFrame, which is read
-            as a CSV file would be; or any iterable of token lists or of strings. Without it, the
+        corpus: The name of a file or a folder; a list of `Path`s; a pandas DataFrame, which takes
+            the settings of a CSV file; or any iterable of token lists or of strings. Without it, the
             config names the corpus.
         settings: Changes to the config, such as `{"model.window": 5}`. The value of
             `training.start_from` may also be an earlier `Run`, or vectors.
@@ -104,29 +104,26 @@ def train(
     old = old.vectors if isinstance(old, Run) else old if isinstance(old, KeyedVectors) else None
     if old is not None:
         del changes["training.start_from"]
+    elif changes.get("training.start_from"):
+        existing(changes["training.start_from"])
 
     def after_epoch(model: _core.Model, history: History) -> None:
-        if on_epoch and history:
+        if on_epoch:
             on_epoch(Run(KeyedVectors._of(model), history))
 
     job = Job(changes, existing(find_config(config)) if config else "", old=old, progress=progress)
     job.out, job.resume, job.overwrite = os.fspath(out or ""), bool(resume), bool(overwrite)
-    job.reports = True
     job.on_epoch = after_epoch if on_epoch else None
-    with ExitStack() as stack:
-        if isinstance(corpus, (str, os.PathLike)):
-            job.files = [existing(corpus)]
-        elif isinstance(corpus, (list, tuple)) and corpus and isinstance(corpus[0], os.PathLike):
-            job.files = [existing(path) for path in corpus]
-        elif hasattr(corpus, "columns") and hasattr(corpus, "to_csv"):
-            table = stack.enter_context(tempfile.TemporaryFile())
-            corpus.to_csv(table, index=False)
-            table.flush()
-            job.files = [f"/proc/self/fd/{table.fileno()}"]
-            job.settings.setdefault("corpus.format", "csv")
-        elif corpus is not None:
-            job.read_from(corpus)
-        model, history, report = job.run()
+    if isinstance(corpus, (str, os.PathLike)):
+        job.files = [existing(corpus)]
+    elif isinstance(corpus, (list, tuple)) and corpus and isinstance(corpus[0], os.PathLike):
+        job.files = [existing(path) for path in corpus]
+    elif hasattr(corpus, "columns"):
+        job.rows_of = partial(rows_of, corpus)
+        job.settings["corpus.path"] = ""
+    elif corpus is not None:
+        job.read_from(corpus)
+    model, history, report = job.run()
     run = Run(KeyedVectors._of(model), history, report) if model else read_folder(Path(job.out))
-    warn_if_untrustworthy(run.summary)
+    warn_of(run.summary.get("warning", ""))
     return run

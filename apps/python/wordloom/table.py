@@ -1,15 +1,14 @@
-"""Keys and their vectors: the part of `KeyedVectors` that holds, loads and saves them."""
+"""Keys and their vectors: the part of `KeyedVectors` that holds them, and follows edits."""
 
 from __future__ import annotations
 
-import codecs
 import json
-import os
 import warnings
+import weakref
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +16,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from wordloom import _core
 from wordloom.errors import Error, UnknownKeyError
-from wordloom.files import FileName, existing, lines_of, writing
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -27,96 +25,86 @@ Array = NDArray[np.float32]
 KEY_TYPES = (str, int, np.integer)
 
 
-def open_model(name: FileName, limit: int | None = None) -> _core.Model:
-    """Any file of vectors; the content tells its format."""
-    if os.path.isfile(existing(name)):
-        with open(name, "rb") as file:
-            start = file.read(100)
-        if start.startswith(b"\x80") and b"gensim" in start:
-            raise Error(
-                f"{name} is gensim's own pickle: load it there, and write it with "
-                "wv.save_word2vec_format"
-            )
-    return _core.Model.load(os.fspath(name), limit)
+def check_keys(keys: Iterable[object]) -> None:
+    """Raises unless they are all strings or integers."""
+    if not all(issubclass(kind, KEY_TYPES) for kind in set(map(type, keys))):
+        raise TypeError("a key must be a string or an integer")
 
 
 class Table:
     """A matrix with a key for each row.
 
     Users may change the keys, the counts and the matrix in any way, so those are Python's own. The
-    library's model never changes: `_model` makes a new one if they no longer agree with it.
+    library's model never changes: `_model` makes a new one if they no longer agree with it. Each
+    part is made when it is first needed, so that a large model opens, or trains on one more
+    sentence, at once.
     """
 
-    def __init__(self, vector_size: int) -> None:
-        """An empty table, for `add_vectors`."""
-        self._use(_core.edited(None, [], [], np.zeros((0, vector_size), np.float32)))
+    _source: _core.MappedFile  # Of a model that has not been read yet.
+    _trainer: _core.Trainer | None = None  # It knows the last keys, and works on `_room`.
+    _room: Array | None = None  # What `_values` is a view on, with any spare rows after them.
+    _is_lent = False  # Whether the matrix may have changed since the model was made.
+    _is_shared = False  # Whether a network or a mapped file needs the matrix as it is.
+    _has_new_counts = False
+
+    def __init__(
+        self, vector_size: int, count: int = 0, dtype: Any = np.float32, mapfile_path: None = None
+    ) -> None:
+        """An empty table, for `add_vectors`, with room for `count` rows."""
+        if np.dtype(dtype) != np.float32:
+            warnings.warn("vectors are always float32", stacklevel=2)
+        self._room = np.empty((count, vector_size), np.float32)
+        self._last_model = _core.edited(None, [], [], self._room[:0])
 
     @classmethod
     def _of(cls, model: _core.Model) -> Self:
         table = cls.__new__(cls)
-        table._use(model)
+        table._last_model = model
         return table
 
-    def _use(self, model: _core.Model) -> None:
-        self._last_model = model
-        self._notes: dict[str, Any] = json.loads(model.notes or "{}")
-        self._builds, self._respells = model.has_ngrams, model.respells
-        self._is_lent = False  # Whether the matrix may have changed since the model was made.
-        self._hold(model.values())
-        for name in ("_keys", "_last_keys", "key_to_index", "_counts"):
+    def _forget(self, *names: str) -> None:
+        for name in names:
             self.__dict__.pop(name, None)
 
-    def _hold(self, values: Array) -> None:
-        self._values = values
-        self._read_only = values.view()
-        self._read_only.flags.writeable = False
-        self._rows = _core.Rows(values)
+    @cached_property
+    def _last_model(self) -> _core.Model:
+        if self._trainer is None:
+            return self._source.model()
+        return self._trainer.model(self._values[: len(self._last_keys)])
 
-    @property
-    def _model(self) -> _core.Model:
-        words = None
-        if "_keys" in self.__dict__ and self._keys != self._last_keys:
-            words = self._spell_keys()
-        if words is not None or self._is_lent:
-            counts = [] if words is None else self._counts_by_row()
-            self._last_model = _core.edited(self._last_model, words, counts, self._values)
-            self._builds = self._last_model.has_ngrams
-        if words is not None:
-            self._last_keys = list(self._keys)
-        return self._last_model
+    @cached_property
+    def _notes(self) -> dict[str, Any]:
+        return dict(json.loads(self._last_model.notes or "{}"))
 
-    def _spell_keys(self) -> list[str]:
-        if not all(isinstance(key, KEY_TYPES) for key in self._keys):
-            raise TypeError("a key must be a string or an integer")
-        words = [str(key) for key in self._keys]
-        if len(set(words)) < len(words):
-            twice = Counter(words).most_common(1)[0][0]
-            raise Error(f"two keys are both written as {twice!r}")
-        self._notes["integers"] = [str(key) for key in self._keys if not isinstance(key, str)]
-        return words
+    @cached_property
+    def _values(self) -> Array:
+        values = self._last_model.values()
+        is_mapped = hasattr(self, "_source")
+        self._is_shared = is_mapped or self._last_model.run is not None
+        values.flags.writeable = not is_mapped
+        return values
 
-    def _counts_by_row(self) -> list[int]:
-        counts = self._counts
-        if len(counts) > len(self._keys):  # Rows were removed, so the others have moved.
-            old = dict(zip(self._last_keys, counts, strict=False))
-            counts[:] = [old.get(key, 0) for key in self._keys]
-        counts += [0] * (len(self._keys) - len(counts))
-        return counts
+    @cached_property
+    def _read_only(self) -> Array:
+        view = self._values.view()
+        view.flags.writeable = False
+        return view
 
-    @property
-    def _config(self) -> dict[str, Any]:
-        return dict(json.loads((self._last_model.run or ("{}", "{}"))[0]))
+    @cached_property
+    def _rows(self) -> _core.Rows:
+        return _core.Rows(self._values)
 
-    @property
-    def _summary(self) -> dict[str, Any]:
-        return dict(json.loads((self._last_model.run or ("{}", "{}"))[1]))
+    @cached_property
+    def _builds(self) -> bool:
+        return self._last_model.has_ngrams
 
-    def _keys_of(self, words: Iterable[str]) -> list[Key]:
-        integers = self._notes.get("integers")
-        if integers is True:
-            return [int(word) for word in words]
-        spellings = set(integers or ())
-        return [int(word) if word in spellings else word for word in words]
+    @cached_property
+    def _pipeline(self) -> _core.Pipeline | None:
+        return self._last_model.pipeline
+
+    @cached_property
+    def _respells(self) -> bool:
+        return self._pipeline is not None and self._pipeline.respells
 
     @cached_property
     def _last_keys(self) -> list[Key]:
@@ -127,8 +115,97 @@ class Table:
         return list(self._last_keys)
 
     @cached_property
-    def _counts(self) -> list[int]:
-        return self._last_model.counts()
+    def _counts(self) -> dict[Key, int]:
+        """Empty if the vectors came without any."""
+        counts = self._trainer.counts if self._trainer else self._last_model.counts()
+        return dict(zip(self._last_keys, counts, strict=True)) if any(counts) else {}
+
+    @cached_property
+    def _attributes(self) -> dict[str, dict[Key, Any]]:
+        return {name: dict(pairs) for name, pairs in self._notes.get("attributes", {}).items()}
+
+    def _hold(self, values: Array) -> None:
+        self._values, self._is_shared = values, False
+        self._forget("_read_only", "_rows")
+
+    def _keys_of(self, words: list[str]) -> list[Key]:
+        integers = self._notes.get("integers")
+        if integers is True:
+            return list(map(int, words))
+        spellings = set(integers or ())
+        if not spellings:
+            return list(words)
+        return [int(word) if word in spellings else word for word in words]
+
+    def _has_new_words(self) -> bool:
+        return self._has_new_counts or ("_keys" in self.__dict__ and self._keys != self._last_keys)
+
+    @property
+    def _model(self) -> _core.Model:
+        if self._has_new_words():
+            words, counts = self._spell_keys(), self._counts_by_row()
+            self._last_model = _core.edited(self._last_model, words, counts, self._values)
+            self._last_keys, self._trainer, self._has_new_counts = list(self._keys), None, False
+            self._forget("_builds", "_counts")
+        elif self._is_lent:
+            self._last_model = _core.edited(self._last_model, None, [], self._values)
+            self._forget("_builds")
+        return self._last_model
+
+    def _spell_keys(self) -> list[str]:
+        check_keys(self._keys)
+        words = list(map(str, self._keys))
+        if len(set(words)) < len(words):
+            twice = Counter(words).most_common(1)[0][0]
+            raise Error(f"two keys are both written as {twice!r}")
+        self._notes["integers"] = [str(key) for key in self._keys if not isinstance(key, str)]
+        return words
+
+    def _counts_by_row(self) -> list[int]:
+        """A count follows its key. A key that took the place of one that is gone was renamed."""
+        counts, keys = self._counts, set(self._keys)
+        for old, new in zip(self._last_keys, self._keys, strict=False):
+            if old not in keys and old in counts:
+                counts.setdefault(new, counts[old])
+        return [counts.get(key, 0) for key in self._keys]
+
+    def _use_trainer(self, trainer: _core.Trainer, integers: bool | list[str]) -> None:
+        """Takes the words and the vectors of a trainer, and keeps all else."""
+        self._notes["integers"] = integers
+        keys = self._keys_of(trainer.words)
+        if keys != self._last_keys:
+            self._forget("_keys", "key_to_index")
+        self._trainer, self._last_keys, self._has_new_counts = trainer, keys, False
+        self._builds, self._pipeline = trainer.has_ngrams, trainer.pipeline
+        self._forget("_source", "_last_model", "_counts", "_respells")
+        self._room = trainer.take_vectors()
+        self._let_go()
+
+    def _let_go(self) -> bool:
+        """Takes a new view on `_room`, and returns whether a user still holds the old matrix."""
+        assert self._room is not None
+        held = weakref.ref(self._values) if "_values" in self.__dict__ else lambda: None
+        self._hold(np.asarray(self._room.data))  # Each row that is handed out refers to this.
+        self._is_lent = False
+        if (old := held()) is not None and isinstance(old.base, memoryview):
+            old.flags.writeable = False  # An edit would no longer reach the model.
+        return old is not None
+
+    def _vectors_to_train(self) -> Array:
+        """The matrix, to be changed in place. An array that a user holds keeps its values."""
+        self._forget("_last_model")
+        if self._let_go():
+            self._room = self._values.copy()
+            self._let_go()
+        return self._values
+
+    @property
+    def _config(self) -> dict[str, Any]:
+        return dict(json.loads((self._last_model.run or ("{}", "{}"))[0]))
+
+    @property
+    def _summary(self) -> dict[str, Any]:
+        return dict(json.loads((self._last_model.run or ("{}", "{}"))[1]))
 
     @property
     def index_to_key(self) -> list[Key]:
@@ -138,32 +215,72 @@ class Table:
     @index_to_key.setter
     def index_to_key(self, keys: Iterable[Key]) -> None:
         self._keys = keys if isinstance(keys, list) else list(keys)
-        self.__dict__.pop("key_to_index", None)
+        self._notes.pop("aliases", None)
+        self._forget("key_to_index")
 
     @cached_property
     def key_to_index(self) -> dict[Key, int]:
         """The row of each key."""
-        return {key: row for row, key in enumerate(self._keys)}
+        rows = dict(zip(self._keys, range(len(self._keys)), strict=True))
+        for key, row in self._notes.get("aliases", ()):
+            rows[key] = row
+            if row is None:
+                del rows[key]
+        return rows
+
+    def _editable(self) -> Array:
+        values = self._values
+        if self._is_shared or not values.flags.writeable:
+            self._hold(values.copy())
+        self._is_lent = True
+        return self._values
 
     @property
     def vectors(self) -> Array:
         """All rows. A change to them is a change to the model."""
-        if not self._is_lent and self._last_model.run:
-            self._hold(self._values.copy())  # The network must keep the values that it agrees with.
-        self._is_lent = True
-        return self._values
+        return self._editable() if self._values.flags.writeable else self._values
 
     @vectors.setter
     def vectors(self, values: ArrayLike) -> None:
         if np.ndim(values) != 2:
             raise Error(f"the vectors must be a matrix, not of the shape {np.shape(values)}")
-        self._hold(np.ascontiguousarray(values, np.float32))
+        if values is not self._values:
+            self._last_model, self._trainer, self._room = self._last_model, None, None
+            self._hold(np.ascontiguousarray(values, np.float32))
         self._is_lent = True
+
+    @cached_property
+    def vectors_lockf(self) -> Array:
+        """A factor on each word's learning rate, so that 0 locks it; or one for them all."""
+        return np.array(self._notes.get("lockf", [1]), np.float32)
+
+    @property
+    def vectors_vocab_lockf(self) -> Array:
+        """FastText's name for `vectors_lockf`."""
+        return self.vectors_lockf
+
+    @vectors_vocab_lockf.setter
+    def vectors_vocab_lockf(self, factors: Array) -> None:
+        self.vectors_lockf = factors
+
+    def _word_rates(self, count: int) -> Array:
+        """A factor for each of so many rows. Those that were added since are not locked."""
+        given = np.asarray(self.vectors_lockf, np.float32).ravel()
+        if not (np.isfinite(given) & (given >= 0)).all():
+            raise Error("vectors_lockf must hold numbers from 0 up")
+        rates = np.full(count, given[0] if len(given) == 1 else 1, np.float32)
+        rates[: len(given)] = given[:count]
+        return rates
 
     @property
     def vector_size(self) -> int:
         """The length of a vector."""
         return int(self._values.shape[1])
+
+    @vector_size.setter
+    def vector_size(self, size: int) -> None:
+        if size != self.vector_size:
+            raise Error("vector_size follows the vectors, so assign those first")
 
     def __len__(self) -> int:
         return len(self._values)
@@ -172,27 +289,24 @@ class Table:
         return iter(self._keys)
 
     def __contains__(self, key: Key) -> bool:
-        return (self._builds and isinstance(key, str)) or self.has_index_for(key)
+        if key in self.key_to_index or (self._builds and isinstance(key, str)):
+            return True
+        return (self._respells or type(key) is not str) and self.has_index_for(key)
 
     def __getitem__(self, keys: Key | Iterable[Key]) -> Array:
         if isinstance(keys, KEY_TYPES):
-            return self.get_vector(keys)
-        return np.vstack([self.get_vector(key) for key in keys])
+            row = self.key_to_index.get(keys)
+            return self.get_vector(keys) if row is None else self._read_only[row]
+        terms = self._terms(keys)
+        if set(map(type, terms)) == {int}:
+            return self._values.take(terms, axis=0)
+        return np.vstack([self._values[one] if type(one) is int else one for one in terms])
 
     def __setitem__(self, keys: Key | Sequence[Key], values: ArrayLike) -> None:
-        self.add_vectors([keys] if isinstance(keys, KEY_TYPES) else keys, values, replace=True)
+        self.add_vectors(keys, values, replace=True)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
-
-    def __getstate__(self) -> bytes | int:
-        return self._model.to_bytes(json.dumps(self._notes)) if len(self) else self.vector_size
-
-    def __setstate__(self, state: bytes | int) -> None:
-        if isinstance(state, int):
-            Table.__init__(self, state)
-        else:
-            self._use(_core.Model.from_bytes(state))
 
     def get_index(self, key: Key, default: int | None = None) -> int:
         """A key's row. Where no key is an integer, an integer is a row itself.
@@ -200,9 +314,11 @@ class Table:
         A model that cut its own tokens from text spells a key in the same way, as in lower case.
         """
         row = self.key_to_index.get(key)
-        if row is None and isinstance(key, (int, np.integer)) and not self._notes.get("integers"):
+        if row is not None:
+            return row
+        if isinstance(key, (int, np.integer)) and not self._notes.get("integers"):
             row = int(key) if 0 <= key < len(self) else None
-        if row is None and self._respells and isinstance(key, str):
+        elif self._respells and isinstance(key, str):
             found = self._last_model.find(key)
             row = None if found is None else self.key_to_index.get(self._last_keys[found])
         row = default if row is None else row
@@ -217,7 +333,10 @@ class Table:
     def _term(self, key: Key | Array, as_unit: bool = False) -> int | Array:
         """A key's row; or the vector that is built for it, or that it is."""
         if isinstance(key, np.ndarray):
-            return np.ascontiguousarray(key, np.float32)
+            return np.ascontiguousarray(key, np.float32) if key.ndim else self._term(key.item())
+        row = self.key_to_index.get(key)
+        if row is not None:
+            return row
         if not (self._builds and isinstance(key, str)) or self.has_index_for(key):
             return self.get_index(key)
         built = self._last_model.build(key)
@@ -226,103 +345,146 @@ class Table:
         vector = np.array(built or [0] * self.vector_size, np.float32)
         return self._rows.mean([vector], (), False, as_unit)
 
+    def _terms(self, keys: Iterable[Any], as_units: bool = False) -> list[Any]:
+        row_of = self.key_to_index.get
+        return [
+            row
+            if type(key) is str and (row := row_of(key)) is not None
+            else self._term(key, as_units)
+            for key in keys
+        ]
+
     def get_vector(self, key: Key, norm: bool = False) -> Array:
         """A key's vector, of length 1 if `norm`. With subwords, any string has one."""
-        term = self._term(key)
-        if isinstance(term, int) and not norm:
-            row: Array = self._read_only[term]
-            return row
-        vector = self._rows.mean([term], (), False, norm)
-        vector.flags.writeable = False
-        return vector
+        term = self.key_to_index.get(key)
+        found = self._term(key) if term is None else term
+        if norm or isinstance(found, np.ndarray):
+            return self._rows.vector(found, norm)
+        row: Array = self._read_only[found]
+        return row
+
+    word_vec = get_vector
+
+    def get_vecattr(self, key: Key, attr: str) -> Any:
+        """What `set_vecattr` gave a key, or 0. Its "count" is how often the corpus had it.
+
+        Among vectors without counts, that is its rank from the end.
+        """
+        row = self.get_index(key)
+        if attr != "count":
+            return self._attributes[attr].get(self._keys[row], 0)
+        count = self._counts.get(self._keys[row])
+        if count is None and self._counts and row < len(self._last_keys):
+            count = self._counts_by_row()[row]
+        return (count or 0) if self._counts else len(self) - row
+
+    def set_vecattr(self, key: Key, attr: str, val: Any) -> None:
+        """Gives a key a value of that name, which is saved with it."""
+        key = self._keys[self.get_index(key)]
+        if attr != "count":
+            self._attributes.setdefault(attr, {})[key] = val
+        elif val < 0:
+            raise Error("a count cannot be negative")
+        else:
+            self._counts[key], self._has_new_counts = int(val), True
+
+    def allocate_vecattrs(self, attrs: Iterable[str] | None = None, types: object = None) -> None:
+        """Gives each key a 0 for these attributes."""
+        for attr in set(attrs or ()) - {"count"}:
+            self._attributes.setdefault(attr, {})
+
+    @property
+    def expandos(self) -> Mapping[str, NDArray[Any]]:
+        """Each attribute by row. It is read-only: use `set_vecattr`."""
+        counts = self._counts_by_row() if self._counts else range(len(self), 0, -1)
+        arrays = {"count": np.array(counts, np.int64)}
+        for attr, values in self._attributes.items():
+            arrays[attr] = np.array([values.get(key, 0) for key in self._keys])
+        for array in arrays.values():
+            array.flags.writeable = False
+        return MappingProxyType(arrays)
+
+    def add_vector(self, key: Key, vector: ArrayLike) -> int:
+        """Adds one row, or replaces it, and returns its number."""
+        self.add_vectors([key], vector, replace=True)
+        return self.key_to_index[key]
+
+    def add_vectors(
+        self,
+        keys: Key | Iterable[Key],
+        weights: ArrayLike,
+        extras: Mapping[str, Sequence[Any]] | None = None,
+        replace: bool = False,
+    ) -> None:
+        """Adds rows, with any attributes. A key that is there keeps its own, unless `replace`."""
+        listed = [keys] if isinstance(keys, KEY_TYPES) else list(keys)
+        check_keys(listed)
+        values = np.asarray(weights, np.float32)
+        if values.shape[-1:] != (self.vector_size,) and values.size > 0:
+            raise Error(f"a vector needs {self.vector_size} values, not the shape {values.shape}")
+        values = values.reshape(len(listed), self.vector_size)
+        given = dict(zip(listed, range(len(listed)), strict=True))
+        known = self.key_to_index
+        old = given.keys() & known.keys()
+        for key in old:
+            place = given.pop(key)
+            if replace:
+                self._editable()[known[key]] = values[place]
+        if given:
+            self._append(
+                list(given), values if len(given) == len(values) else values[[*given.values()]]
+            )
+        for attr, column in (extras or {}).items():
+            for key, value in zip(listed, column, strict=True):
+                if replace or key not in old:
+                    self.set_vecattr(key, attr, value)
+
+    def _append(self, keys: list[Key], values: Array) -> None:
+        first, last = len(self), len(self) + len(keys)
+        if len(self._keys) != first:
+            raise Error(f"there are {len(self._keys)} keys for {first} vectors")
+        room = self._room
+        if room is None or len(room) < last or (first > 0 and self._values.base is not room):
+            # Spare rows, so that adding one key at a time does not copy the matrix each time.
+            self._room = room = np.empty((last + first // 2 + 16, self.vector_size), np.float32)
+            room[:first] = self._values
+        room[first:last] = values
+        self._hold(room[:last])
+        self._is_lent = True
+        self.key_to_index.update(zip(keys, range(first, last), strict=True))
+        self._keys.extend(keys)
+        if not self._notes.get("integers") and set(map(type, keys)) != {str}:
+            self._spell_keys()
+
+    def _keep_rows(self, rows: Iterable[int]) -> None:
+        order = list(rows)
+        self.vectors, self.index_to_key = self._values[order], [self._keys[row] for row in order]
+
+    def sort_by_descending_frequency(self) -> None:
+        """Puts the rows in the order of their counts."""
+        self._keep_rows(np.argsort(-self.expandos["count"], kind="stable").tolist())
 
     def get_normed_vectors(self) -> Array:
         """A copy of all rows, each of length 1."""
         return self._rows.units()
 
-    def get_vecattr(self, key: Key, attr: str) -> int:
-        """With "count", how often the corpus had the key; without counts, its rank from the end."""
-        if attr != "count":
-            raise KeyError(attr)
-        row, counts = self.get_index(key), self._counts_by_row()
-        return counts[row] if any(counts) else len(counts) - row
+    @property
+    def norms(self) -> Array:
+        """The length of each row."""
+        return np.sqrt(np.einsum("ij,ij->i", self._values, self._values), dtype=np.float32)
+
+    @norms.setter
+    def norms(self, _: object) -> None:
+        self.fill_norms()
 
     def fill_norms(self, force: bool = False) -> None:
         """Does nothing: a search finds the lengths as it goes, so they are never out of date."""
 
-    def add_vectors(self, keys: Sequence[Key], weights: ArrayLike, replace: bool = False) -> None:
-        """Adds rows. A key that is there keeps its own, unless `replace` is set."""
-        values = np.asarray(weights, np.float32).reshape(len(keys), self.vector_size)
-        if not all(isinstance(key, KEY_TYPES) for key in keys):
-            raise TypeError("a key must be a string or an integer")
-        new = {}
-        for key, row in zip(keys, values, strict=True):
-            if key not in self.key_to_index:
-                new[key] = row
-            elif replace:
-                self.vectors[self.key_to_index[key]] = row
-        if not new:
-            return
-        self.vectors = np.vstack([self._values, *new.values()])
-        self.key_to_index.update({key: row for row, key in enumerate(new, len(self._keys))})
-        self._keys.extend(new)
-        if not all(isinstance(key, str) for key in new):
-            self._spell_keys()
+    def unit_normalize_all(self) -> None:
+        """Scales each vector to length 1."""
+        self.vectors = self.get_normed_vectors()
 
-    def save(self, fname_or_handle: FileName) -> None:
-        """Writes a model file, which the `vectors` command opens too."""
-        if not len(self):
-            raise Error("there are no vectors to save yet")
-        with writing(fname_or_handle) as path:
-            self._model.save(path, json.dumps(self._notes))
-
-    @classmethod
-    def load(cls, fname: FileName, mmap: str | None = None) -> Self:
-        """Opens what `save` or `train` wrote, or any other format. It is read, whatever `mmap` is."""
-        return cls._of(open_model(fname))
-
-    @classmethod
-    def load_word2vec_format(
-        cls,
-        fname: FileName,
-        fvocab: FileName | None = None,
-        binary: bool = False,
-        encoding: str = "utf8",
-        unicode_errors: str = "strict",
-        limit: int | None = None,
-        datatype: Any = np.float32,
-        no_header: bool = False,
-    ) -> Self:
-        """Opens word2vec or GloVe vectors. `binary` and `no_header` are told from the content."""
-        if np.dtype(datatype) != np.float32:
-            raise Error("datatype must be float32; convert afterwards, with vectors.astype")
-        if limit is not None and limit < 0:
-            raise Error("limit cannot be negative")
-        table = cls._of(open_model(fname, limit or None))
-        words = table._model.words(encoding, unicode_errors)
-        if codecs.lookup(encoding).name != "utf-8" or unicode_errors != "strict":
-            table.index_to_key = list(words)
-        if fvocab is not None:
-            listed = dict(line.rsplit(maxsplit=1) for line in lines_of(fvocab) if line.strip())
-            counts = [int(listed.get(word, 0)) for word in words]
-            table._use(_core.edited(table._model, words, counts, table._values))
-        return table
-
-    def save_word2vec_format(
-        self,
-        fname: FileName,
-        fvocab: FileName | None = None,
-        binary: bool = False,
-        *,
-        write_header: bool = True,
-    ) -> None:
-        """Writes the vectors for other programs, and their counts to `fvocab`."""
-        if binary and not write_header:
-            raise Error("a binary file needs its header; for GloVe's format, use binary=False")
-        with writing(fname) as path:
-            if notice := self._model.save_word2vec(path, bool(binary), bool(write_header)):
-                warnings.warn(notice, stacklevel=2)
-        if fvocab is not None:
-            lines = (f"{key} {self.get_vecattr(key, 'count')}\n" for key in self)
-            with writing(fvocab) as path:
-                Path(path).write_text("".join(lines), encoding="utf8")
+    def init_sims(self, replace: bool = False) -> None:
+        """With `replace`, the same as `unit_normalize_all`."""
+        if replace:
+            self.unit_normalize_all()

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-import os
+import json
+import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from wordloom import _core, arguments
-from wordloom.errors import Error
-from wordloom.files import FileName
-from wordloom.job import History, Job, flattened, warn_if_untrustworthy
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wordloom import _core, arguments, left_out
+from wordloom.errors import Error, LeftOutError
+from wordloom.files import File, FileName, plain
+from wordloom.job import flattened
 from wordloom.keyed_vectors import KeyedVectors, Ranking
-from wordloom.table import Key, open_model
+from wordloom.table import Array, Key
+from wordloom.vocabulary import TrimRule, VocabularyModel
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -27,13 +32,13 @@ class CallbackAny2Vec:
         """Before each epoch."""
 
     def on_epoch_end(self, model: Word2Vec) -> None:
-        """After each epoch, with `model.wv` as it then is."""
+        """After each epoch. The next one goes on from the model as this leaves it."""
 
     def on_train_end(self, model: Word2Vec) -> None:
         """After the last."""
 
 
-class Word2Vec:
+class Word2Vec(VocabularyModel):
     """CBOW or skip-gram, with gensim's arguments.
 
     An argument that is left out takes Wordloom's default, which may follow the size of the corpus.
@@ -47,7 +52,7 @@ class Word2Vec:
         window: How many tokens on each side are a token's context.
         min_count: Rarer tokens are left out, as are those beyond `max_final_vocab`.
         sample: Tokens whose share of the corpus is well above this are thinned out.
-        workers: The threads. With 1, `seed` decides the result.
+        workers: The threads, or -1 for one a core. With 1, `seed` decides the result.
         sg: 1 for skip-gram, and 0 for CBOW.
         hs: 1 for hierarchical softmax in place of `negative` negative samples.
         progress: Whether to show it. By default, only in a terminal or a notebook.
@@ -61,7 +66,7 @@ class Word2Vec:
         alpha: float | None = None,
         window: int | None = None,
         min_count: int | None = None,
-        *,
+        max_vocab_size: int | None = None,
         sample: float | None = None,
         seed: int | None = None,
         workers: int | None = None,
@@ -70,164 +75,167 @@ class Word2Vec:
         hs: int | None = None,
         negative: int | None = None,
         ns_exponent: float | None = None,
+        cbow_mean: int = 1,
+        hashfxn: object = hash,
         epochs: int | None = None,
-        max_final_vocab: int | None = None,
-        shrink_windows: bool | None = None,
+        null_word: int = 0,
+        trim_rule: TrimRule | None = None,
+        sorted_vocab: int = 1,
+        batch_words: int = 10_000,
+        compute_loss: bool = False,
         callbacks: Iterable[Any] = (),
         comment: object = None,
+        max_final_vocab: int | None = None,
+        shrink_windows: bool | None = None,
+        *,
         progress: bool | None = None,
         **others: Any,
     ) -> None:
-        arguments.check_others(others)
+        arguments.check_others(others | {"null_word": null_word})
+        if hs and negative:
+            message = f"hs=1 trains the tree alone, so negative={negative} is taken as 0"
+            warnings.warn(message, stacklevel=2)
         self.vector_size, self.window, self.shrink_windows = vector_size, window, shrink_windows
         self.alpha, self.min_alpha, self.epochs = alpha, min_alpha, epochs
-        self.min_count, self.max_final_vocab, self.sample = min_count, max_final_vocab, sample
-        self.sg, self.hs, self.negative, self.ns_exponent = sg, hs, negative, ns_exponent
+        self.min_count, self.sample, self.sorted_vocab = min_count, sample, sorted_vocab
+        self.max_final_vocab, self.max_vocab_size = max_final_vocab, max_vocab_size
+        self.sg, self.cbow_mean, self.ns_exponent = sg, cbow_mean, ns_exponent
+        self.hs, self.negative = hs, 0 if hs else negative
         self.seed, self.workers, self.comment, self.progress = seed, workers, comment, progress
+        self.batch_words, self.compute_loss = batch_words, compute_loss
         self.corpus_count = self.corpus_total_words = 0
-        self.history: History = {}
-        self._settings()
+        self.history = {}
         self.wv = KeyedVectors(vector_size)
+        self._settings()
         if sentences is not None or corpus_file is not None:
-            self._run(self._job(sentences, corpus_file), list(callbacks))
+            text = self._read(sentences, corpus_file, goes_on=False)
+            self._take_words(text, trim_rule=trim_rule)
+            self._train(text, list(callbacks or ()))
+        elif trim_rule is not None:
+            raise Error("trim_rule is not kept with the model: give it to build_vocab")
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}<vocab={len(self.wv)}, vector_size={self.vector_size}>"
 
-    def _settings(self) -> dict[str, Any]:
-        return arguments.to_settings(vars(self))
+    @property
+    def layer1_size(self) -> int:
+        """gensim's other name for `vector_size`."""
+        return self.vector_size
 
-    def _job(
-        self, corpus: Iterable[Any] | None, file: FileName | None, *, goes_on: bool = False
-    ) -> Job:
-        if (corpus is None) == (file is None):
-            raise TypeError("give either an iterable of sentences or corpus_file")
-        job = Job(self._settings(), old=self.wv if goes_on else None, progress=self.progress)
-        job.keeps_untrained = True
-        if corpus is not None:
-            job.read_from(corpus)
-        elif file is not None and os.path.exists(file):
-            job.files = [os.fspath(file)]
-            job.settings["corpus.format"] = "text"
-            if not goes_on:
-                job.settings["corpus.tokenizer"] = "whitespace"
-        else:
-            raise TypeError(f"corpus_file must name a file, and there is no {file!r}")
-        return job
+    def _output_rows(self, of_tree: bool) -> Array:
+        if bool(self.hs) != of_tree:
+            raise LeftOutError(f"with hs={self.hs}, use {'syn1' if self.hs else 'syn1neg'}")
+        if self.wv._trainer is None and self.wv._last_model.run is None:
+            raise LeftOutError("these vectors came without their output rows: train them first")
+        return self._network().output_rows()
 
-    def _adopt(self, model: _core.Model, history: History, *, takes_settings: bool) -> None:
-        self.wv._use(model)
-        self.history = history
-        if takes_settings:
-            vars(self).update(arguments.from_settings(flattened(self.wv._config)))
-            summary = self.wv._summary
-            self.corpus_count = summary.get("records", summary["sentences"])
-            self.corpus_total_words = summary["token_counts"]["read"]
+    def _output_table(self, of_tree: bool) -> Array:
+        rows = self._output_rows(of_tree)
+        # A tree has a node less than it has words, but gensim's table does not.
+        table = np.pad(rows, ((0, len(self.wv) - len(rows)), (0, 0))) if of_tree else rows
+        table.flags.writeable = False
+        return table
 
-    def _run(self, job: Job, callbacks: list[Any]) -> None:
-        failures = []
+    def _set_output_table(self, values: ArrayLike, of_tree: bool) -> None:
+        if np.shape(values) != self.wv._values.shape:
+            raise Error(f"the output rows need the shape {self.wv._values.shape}")
+        model = self._network()
+        rows = np.ascontiguousarray(values, np.float32)[: len(self._output_rows(of_tree))]
+        self.wv._last_model, self.wv._trainer = model.with_output_rows(rows), None
 
-        def notify(event: str) -> None:
-            for callback in callbacks:
-                try:
-                    getattr(callback, event, lambda _: None)(self)
-                except Error as error:
-                    failures.append(error)
-                    raise
+    @property
+    def syn1neg(self) -> Array:
+        """The output row of each word. It is read-only, but can be assigned as a whole."""
+        return self._output_table(False)
 
-        def between_epochs(model: _core.Model, history: History) -> None:
-            self._adopt(model, history, takes_settings=not job.keeps_vocabulary)
-            notify("on_epoch_end" if history else "on_train_begin")
-            if len(history.get("loss", ())) < self.wv._config["training"]["epochs"]:
-                notify("on_epoch_begin")
+    @syn1neg.setter
+    def syn1neg(self, values: ArrayLike) -> None:
+        self._set_output_table(values, False)
 
-        job.on_epoch = between_epochs if callbacks else None
-        try:
-            model, history, _ = job.run()
-        except Error as error:
-            if error not in failures:
-                error.args = (arguments.in_gensim_words(str(error)),)
-            raise
-        assert model is not None
-        self._adopt(model, history, takes_settings=not job.keeps_vocabulary)
-        notify("on_train_end")
-        warn_if_untrustworthy(self.wv._summary, arguments.in_gensim_words)
+    @property
+    def syn1(self) -> Array:
+        """The same for the nodes of the tree, with `hs=1`."""
+        return self._output_table(True)
 
-    def build_vocab(
-        self,
-        corpus_iterable: Iterable[Any] | None = None,
-        corpus_file: FileName | None = None,
-        update: bool = False,
-        **others: Any,
-    ) -> None:
-        """Counts the words, and starts their vectors. With `update`, adds to those that it has."""
-        changes: dict[str, Any] = {
-            name: others.pop(name) for name in ("min_count", "sample") if name in others
-        }
-        arguments.check_others(others)
-        if update and not len(self.wv):
-            raise Error("there is no vocabulary to update: first call build_vocab without update")
-        job = self._job(corpus_iterable, corpus_file, goes_on=update)
-        job.settings |= arguments.to_settings(changes)
-        job.trains = False
-        was_trained = "final_loss" in self.wv._summary or self.wv._notes.get("updated", False)
-        self._run(job, [])
-        self.wv._notes["updated"] = update and was_trained
-
-    def train(
-        self,
-        corpus_iterable: Iterable[Any] | None = None,
-        corpus_file: FileName | None = None,
-        total_examples: int | None = None,
-        total_words: int | None = None,
-        epochs: int | None = None,
-        start_alpha: float | None = None,
-        end_alpha: float | None = None,
-        *,
-        callbacks: Iterable[Any] = (),
-        **others: Any,
-    ) -> tuple[int, int]:
-        """Trains the vocabulary's words, and returns the known and all tokens, times the epochs.
-
-        The two totals are not needed. After `build_vocab(update=True)`, an old word moves only as
-        far as its evidence is new.
-        """
-        arguments.check_others(others)
-        if not len(self.wv):
-            raise Error("there is no vocabulary yet: call build_vocab before train")
-        job = self._job(corpus_iterable, corpus_file, goes_on=True)
-        changes = {"epochs": epochs, "alpha": start_alpha, "min_alpha": end_alpha}
-        job.settings |= arguments.to_settings(changes)
-        job.keeps_vocabulary = True
-        job.spares_old_words = bool(self.wv._notes.get("updated"))
-        self._run(job, list(callbacks))
-        counts, passes = self.wv._summary["token_counts"], len(self.history["loss"])
-        return counts["kept"] * passes, counts["read"] * passes
-
-    def get_latest_training_loss(self) -> float:
-        """The sum of the mean losses of the last training's epochs. `history` has each."""
-        return sum(self.history.get("loss", ()))
+    @syn1.setter
+    def syn1(self, values: ArrayLike) -> None:
+        self._set_output_table(values, True)
 
     def predict_output_word(
         self, context_words_list: Iterable[Key], topn: int = 10
     ) -> Ranking | None:
         """The likeliest words among these, as `wv.predict` gives them; None if none is known."""
-        known = [word for word in context_words_list if word in self.wv.key_to_index]
+        rows = [self.wv.get_index(word, -1) for word in context_words_list]
+        known = [self.wv.index_to_key[row] for row in rows if row >= 0]
+        if known and self.wv._has_new_words() and self.wv._last_model.run:
+            self._network()
         return self.wv.predict(known, topn) if known else None
 
-    def save(self, fname: FileName) -> None:
-        """Writes a model file, which the `vectors` command opens too."""
-        self.wv.save(fname)
+    def score(self, sentences: Iterable[Any], *_: Any, **__: Any) -> Array:
+        """The log-likelihood of each sentence, from its whole windows. It needs `hs=1`."""
+        if not self.hs or (self.wv._trainer is None and self.wv._last_model.run is None):
+            raise Error("only a model that was trained here with hs=1 can score sentences")
+        changes = {"training.subsample": 0, "model.shrink_windows": False}
+        trainer = self._new_trainer(_core.Text.counted([], [], self.wv._pipeline), changes=changes)
+        vectors, scores = trainer.take_vectors(), []
+        for sentence in sentences:
+            text = self._read([sentence], None, goes_on=True)
+            losses, _known = trainer.train(text, (0, 1, 1, 0), (0, 0), 1, vectors, None)
+            scores.append(-sum(total for total, _examples in losses))
+        return np.array(scores, np.float32)
+
+    def init_sims(self, replace: bool = False) -> None:
+        """With `replace`, scales each vector to length 1."""
+        self.wv.init_sims(replace)
+
+    def save(
+        self,
+        fname: File | None = None,
+        separately: object = None,
+        sep_limit: int = 0,
+        ignore: object = (),
+        pickle_protocol: int = 0,
+        fname_or_handle: File | None = None,
+    ) -> None:
+        """Writes one model file, which the `vectors` command opens too. It needs no options."""
+        file = fname_or_handle if fname is None else fname
+        if file is None:
+            raise TypeError("save needs a file")
+        kept = {}
+        for name, value in vars(self).items():
+            try:
+                if name not in ("wv", "raw_vocab", "progress", "_made_for"):
+                    kept[name] = json.loads(json.dumps(value, default=plain))
+            except TypeError:
+                warnings.warn(f"{name} is no number, text or list, and is not saved", stacklevel=2)
+        self.wv._save(file, arguments=kept)
 
     @classmethod
-    def load(cls, fname: FileName, mmap: str | None = None) -> Self:
-        """Opens what `save` wrote, or an output folder of `train`."""
-        stored = open_model(fname)
-        if stored.run is None:
-            raise Error(f"{fname} holds only vectors: open it with KeyedVectors.load")
-        model = cls()
-        model._adopt(stored, {}, takes_settings=True)
+    def _around(cls, vectors: KeyedVectors, given: dict[str, Any]) -> Self:
+        model = cls.__new__(cls)
+        Word2Vec.__init__(model)
+        model.wv = vectors
+        vars(model).update({name: one for name, one in given.items() if name != "wv"})
+        if model.hs:
+            model.negative = 0
         return model
+
+    @classmethod
+    def load(cls, fname: File, mmap: str | None = None) -> Self:
+        """Opens what `save` wrote, an output folder of `train`, or a model that gensim saved."""
+        vectors = KeyedVectors.load(fname, mmap)
+        given = vectors._notes.pop("arguments", None)
+        if given is None and vectors._last_model.run is None:
+            raise LeftOutError(
+                f"{fname} holds only vectors: open it with KeyedVectors.load, or, if it is "
+                "fastText's own model, with load_facebook_model"
+            )
+        if given is None:
+            summary = vectors._summary
+            given = arguments.from_settings(flattened(vectors._config))
+            given["corpus_count"] = summary.get("records", summary["sentences"])
+            given["corpus_total_words"] = summary["token_counts"]["read"]
+        return cls._around(vectors, given)
 
 
 class FastText(Word2Vec):
@@ -239,10 +247,16 @@ class FastText(Word2Vec):
         bucket: 0 for no subwords. Any other value is alike, since no two n-grams share a row.
     """
 
+    min_n: int | None = None
+    max_n: int | None = None
+
     def __init__(
         self,
         sentences: Iterable[Any] | None = None,
         corpus_file: FileName | None = None,
+        sg: int | None = None,
+        hs: int | None = None,
+        vector_size: int = 100,
         *,
         min_n: int | None = None,
         max_n: int | None = None,
@@ -251,10 +265,14 @@ class FastText(Word2Vec):
     ) -> None:
         has_subwords = bucket != 0 and (max_n is None or max_n >= (min_n or 1))
         self.min_n, self.max_n = (min_n, max_n) if has_subwords else (None, 0)
-        super().__init__(sentences, corpus_file, **others)
+        super().__init__(sentences, corpus_file, vector_size, sg=sg, hs=hs, **others)
 
     def _settings(self) -> dict[str, Any]:
+        settings = super()._settings()
         # A model with a vocabulary has its lengths filled in, if it has subwords.
-        if self.max_n == 0 or (self.max_n is None and len(getattr(self, "wv", ())) > 0):
-            return arguments.to_settings(vars(self) | {"max_n": None})
-        return super()._settings() | {"model.subwords": True}
+        if self.max_n != 0 and (self.max_n is not None or not len(self.wv)):
+            return settings | {"model.subwords": True}
+        return {key: value for key, value in settings.items() if not key.endswith("_ngram")}
+
+
+left_out.add_to(Word2Vec, left_out.OF_MODELS)

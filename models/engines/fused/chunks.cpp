@@ -10,12 +10,14 @@ namespace models {
 // A chunk is at most some milliseconds of work, and an epoch has a hundred rounds or more, so that
 // the rate falls smoothly and workers never stray far from each other.
 Chunks::Chunks(const Task& task, Range training)
-    : config_(task.config.training), training_(training) {
-  const Index workers = config_.workers.value_or(1);
+    : config_(&task.config.training), training_(training) {
+  const Index workers = config_->workers.value_or(1);
   const Index samples = 1 + task.config.model.negatives.value_or(5);
-  const WindowGenerator generator(task.corpus, task.config);
+  WindowOptions shape = task.config;
+  shape.subsample = 0;  // Its table would take longer than a short text does.
+  const WindowGenerator generator(task.corpus, shape);
   const Index work = generator.radius() * samples * padded(*task.config.model.dimensions);
-  Index longest = config_.workers ? 120'000 / std::max<Index>(workers, 8) : 10'000;
+  Index longest = config_->workers ? 120'000 / std::max<Index>(workers, 8) : 10'000;
   // A long line is spread over the epoch, or the model would fit each line in turn and forget the
   // last.
   if (generator.samples_lines()) longest = 64;
@@ -27,17 +29,20 @@ Chunks::Chunks(const Task& task, Range training)
 
 std::vector<Range> Chunks::of_epoch(Index epoch) const {
   std::vector<Range> chunks(count_);
-  const auto order =
-      nn::Random(config_.seed).fork(nn::checksum("chunks")).fork(epoch).permutation(count_);
+  const auto order = nn::Random(config_->seed)
+                         .fork(nn::checksum("chunks"))
+                         .fork(config_->earlier_epochs + epoch)
+                         .permutation(count_);
   for (Index i = 0; i < count_; ++i)
-    chunks[i] = training_.piece(config_.shuffle ? order[i] : i, length_);
+    chunks[i] = training_.piece(config_->shuffle ? order[i] : i, length_);
   return chunks;
 }
 
 float Chunks::rate(Index epoch, Index position) const {
   const double done = static_cast<double>(epoch * count_ + position) /
-                      static_cast<double>(*config_.epochs * count_);
-  return static_cast<float>(std::lerp(*config_.learning_rate, *config_.final_learning_rate, done));
+                      static_cast<double>(*config_->epochs * count_);
+  return static_cast<float>(
+      std::lerp(*config_->learning_rate, *config_->final_learning_rate, done));
 }
 
 }  // namespace models

@@ -19,7 +19,7 @@ class Chunks {
   float rate(Index epoch, Index position) const;
 
  private:
-  const TrainingConfig& config_;
+  const TrainingConfig* config_;
   Range training_;
   Index length_;
   Index count_;

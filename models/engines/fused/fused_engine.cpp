@@ -14,6 +14,7 @@ namespace {
 
 // An untrained model scores ln 2 on each sample.
 constexpr double hopeless_loss = 4;
+constexpr Index fewest_labels_to_judge = 200;  // One odd sentence may score worse.
 
 // Below this, a second thread saves a fraction of a second and costs reproducibility.
 constexpr Index fewest_tokens_to_share = 1'000'000;
@@ -141,7 +142,7 @@ class FusedEngine : public Engine {
       hooks.after_step(progress);
       return !progress.stop;
     };
-    while (progress.epoch < *config_.epochs) {
+    while (progress.epoch < *config_.epochs && !progress.stop) {
       const std::vector<Range> order = chunks_.of_epoch(progress.epoch);
       while (progress.batch < chunks_.count()) {
         const auto done =
@@ -162,6 +163,21 @@ class FusedEngine : public Engine {
   void settle() override {
     input_.give_back();
     output_.give_back();
+  }
+
+  WordTables word_tables() override {
+    const auto [input, output, width] = tables();
+    const bool is_sum = task_.config.model.vectors == VectorSource::sum;
+    return {task_.corpus.bags(), input.values, padded(width), is_sum ? output.values : nullptr,
+            padded(width)};
+  }
+
+  // With `whole_line`, the windows follow the text's longest line.
+  bool take_new_text() override {
+    split_ = split_entries(task_);
+    chunks_ = Chunks(task_, split_.training);
+    facts_.units_per_epoch = task_.corpus.tokens().kept;
+    return !rounds_ && task_.config.model.whole_line != true;
   }
 
   // The same windows as the kernel's. In small parts, because no memory is set aside for examples.
@@ -228,7 +244,8 @@ class FusedEngine : public Engine {
     progress.examples += losses.examples;
     progress.targets += static_cast<double>(losses.examples);
     progress.batch += chunks;
-    const bool is_sane = losses.loss <= hopeless_loss * static_cast<double>(losses.labels);
+    const bool is_sane = losses.loss <= hopeless_loss * static_cast<double>(std::max(
+                                                            losses.labels, fewest_labels_to_judge));
     if (!is_sane)
       throw nn::Diverged("the loss reached {:.3g} in epoch {}",
                          losses.loss / static_cast<double>(losses.examples), progress.epoch + 1);

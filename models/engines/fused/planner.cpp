@@ -43,10 +43,10 @@ nn::Entries own_bags(const nn::Entries& all, std::vector<Id>& tokens) {
 
 Planner::Planner(const Task& task, FusedRecipe recipe)
     : corpus_(task.corpus),
+      config_(task.config.training),
       generator_(task.corpus, task.config),
       negatives_(task.config.model.negatives.value_or(0)),
       averages_(recipe.averages_context),
-      longest_step_(longest_step(task.config.training)),
       // A worker copies each row that it uses, so it makes the most of its negative samples.
       steps_a_draw_(task.config.training.workers > 1 ? 3 : 1),
       random_(nn::Random(task.config.training.seed).fork(nn::checksum("noise"))) {
@@ -81,8 +81,8 @@ Planner::Uses Planner::uses() const {
 }
 
 Plan Planner::plan(Range range, Index epoch) const {
-  Plan plan{generator_.windows(range, epoch), averages_};
-  plan.longest_step = longest_step_;
+  Plan plan{generator_.windows(range, config_.earlier_epochs + epoch), averages_};
+  plan.longest_step = longest_step(config_);
   if (tree_) {
     add_paths(plan);
   } else {

@@ -25,7 +25,7 @@ class Planner {
 
   /// The random stream from which a plan draws its negative samples.
   nn::Random noise_stream(Range range, Index epoch) const {
-    return random_.fork(epoch).fork(range.first);
+    return random_.fork(config_.earlier_epochs + epoch).fork(range.first);
   }
 
  private:
@@ -33,10 +33,10 @@ class Planner {
   void add_samples(Plan& plan, nn::Random random) const;
 
   const Corpus& corpus_;
+  const TrainingConfig& config_;
   WindowGenerator generator_;
   int negatives_;
   bool averages_;
-  float longest_step_;
   Index steps_a_draw_;
   std::optional<nn::NoiseTable> noise_;
   std::optional<nn::HuffmanTree> tree_;

@@ -128,6 +128,10 @@ class GraphEngine : public Engine {
     return progress;
   }
 
+  WordTables word_tables() override {
+    return WordTables::of(network_, task_.corpus.bags(), *task_.config.model.vectors);
+  }
+
   nn::Dataset examples() const override { return training_; }
 
   // Later epochs are looked at only if they have other examples, and words are still missing.

@@ -1,0 +1,1 @@
+"""gensim's path to its toy corpus."""
