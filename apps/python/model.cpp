@@ -23,8 +23,9 @@ nn::Tensor tensor_of(const Given<2>& rows) {
 }
 
 // Any thread may drop it.
-std::shared_ptr<const void> keep_alive(const Given<2>& values) {
-  return std::make_shared<const Given<2>>(values);
+template <class Values>
+std::shared_ptr<const void> keep_alive(const Values& values) {
+  return std::make_shared<const Values>(values);
 }
 
 // A network must keep the values that it agrees with, so it gets a copy. Other models share them.
@@ -53,10 +54,11 @@ Model load(const nn::Path& path, std::optional<Index> limit) {
       path, [&] { interrupts.check(); }, limit.value_or(models::most_vector_words))};
 }
 
-Model from_bytes(const nb::bytes& bytes) {
-  const auto copy = std::make_shared<const std::string>(bytes.c_str(), bytes.size());
-  nn::Safetensors file = nn::Safetensors::parse(*copy, "the pickle");
-  file.keep.push_back(copy);
+// It shares them.
+Model from_bytes(const nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig>& bytes) {
+  nn::Safetensors file =
+      nn::Safetensors::parse(nn::bytes_of(std::span(bytes.data(), bytes.size())), "the pickle");
+  file.keep.push_back(keep_alive(bytes));
   return {models::read_model(file)};
 }
 
@@ -68,10 +70,13 @@ TrainedModel with_notes(const Model& model, const std::string& notes) {
   return trained;
 }
 
-nb::bytes to_bytes(const Model& model, const std::string& notes) {
-  std::string bytes;
-  to_model_file(with_notes(model, notes)).write([&](std::string_view part) { bytes += part; });
-  return nb::bytes(bytes.data(), bytes.size());
+// `sink` must not keep what it is given.
+void write_to(const Model& model, const nb::callable& sink, const std::string& notes) {
+  to_model_file(with_notes(model, notes)).write([&](std::string_view part) {
+    if (part.empty()) return;
+    sink(nb::steal(
+        PyMemoryView_FromMemory(const_cast<char*>(part.data()), std::ssize(part), PyBUF_READ)));
+  });
 }
 
 void save(const Model& model, const nn::Path& path, const std::string& notes) {
@@ -192,7 +197,7 @@ void bind_model(nb::module_& module) {
           })
       .def_static("from_bytes", from_bytes)
       .def_static("load", load, "path"_a, "limit"_a.none())
-      .def("to_bytes", to_bytes)
+      .def("write", write_to)
       .def("save", save)
       .def("save_word2vec", save_word2vec)
       .def("words",

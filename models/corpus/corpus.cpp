@@ -61,8 +61,10 @@ Id choose_unknown(Scan& scan, const VocabularyOptions& options, const Vocabulary
   return unknown;
 }
 
-[[noreturn]] void refuse_empty(Index highest_count, const VocabularyOptions& options,
+[[noreturn]] void refuse_empty(std::span<const Index> counts, const VocabularyOptions& options,
                                const Vocabulary& base) {
+  if (counts.empty()) throw nn::Error("the corpus has no tokens");
+  const Index highest_count = std::ranges::max(counts);
   if (options.min_count > highest_count) {
     throw nn::Error("vocabulary.min_count {} leaves no word of the corpus; set it to {}",
                     *options.min_count,
@@ -100,13 +102,13 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
   }
   if (unknown != left_out) {
     if (words.size() < 2 || final_ids[unknown] == left_out)
-      refuse_empty(std::ranges::max(scanned->counts), options, Vocabulary(words));
+      refuse_empty(scanned->counts, options, Vocabulary(words));
     std::ranges::replace(final_ids, left_out, Id{final_ids[unknown]});
   }
 
   counts_.resize(words.size());
   count(*scanned, final_ids);
-  if (words.empty()) refuse_empty(std::ranges::max(scanned->counts), options, old);
+  if (words.empty()) refuse_empty(scanned->counts, options, old);
 
   for (std::size_t i = 0; i < scanned->sample_texts.size(); ++i) {
     Sample& sample = samples_.emplace_back(Sample{.text = scanned->sample_texts[i]});

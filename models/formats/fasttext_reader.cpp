@@ -11,6 +11,9 @@ namespace models {
 namespace {
 using nn::Index;
 
+// Files from before May 2017 lack this mark, a version, and all that quantising needs.
+constexpr std::string_view fasttext_mark = "\xba\x16\x4f\x2f";
+
 class Cursor {
  public:
   Cursor(std::string_view bytes, std::string name) : rest_(bytes), name_(std::move(name)) {}
@@ -55,11 +58,14 @@ class Cursor {
   std::string name_;
 };
 
-nn::Json read_fasttext_settings(Cursor& file) {
-  file.take(4);
+void check_fasttext_version(Cursor& file) {
+  file.take(fasttext_mark.size());
   if (const auto version = file.number<std::int32_t>(); version != 11 && version != 12)
     file.fail(
         fmt::format("it is a fastText model of version {}, and only 11 and 12 are known", version));
+}
+
+nn::Json read_fasttext_settings(Cursor& file) {
   nn::Json settings;
   for (const char* name : {"dim", "ws", "epoch", "minCount", "neg", "wordNgrams", "loss", "model",
                            "bucket", "minn", "maxn", "lrUpdateRate"})
@@ -70,18 +76,20 @@ nn::Json read_fasttext_settings(Cursor& file) {
   return settings;
 }
 
-// Also passes over the labels of a supervised model, and the list of what pruning kept.
-Vocabulary read_fasttext_words(Cursor& file, nn::Json& settings) {
+// Passes over the labels, which have no vectors, and the list of what pruning kept.
+Vocabulary read_fasttext_words(Cursor& file, nn::Json& settings, bool is_marked) {
   const auto entries = file.number<std::int32_t>();
   file.take(8);
   settings["tokens"] = file.number<std::int64_t>();
-  const auto pruned = file.number<std::int64_t>();
+  const auto pruned = is_marked ? file.number<std::int64_t>() : 0;
   std::vector<std::string> words;
   std::vector<Index> counts;
   for (std::int32_t i = 0; i < entries; ++i) {
-    words.push_back(file.word());
-    counts.push_back(std::max<Index>(file.number<std::int64_t>(), 0));
-    file.take(1);
+    std::string word = file.word();
+    const auto count = file.number<std::int64_t>();
+    if (const bool is_label = file.number<char>() != 0; is_label) continue;
+    words.push_back(std::move(word));
+    counts.push_back(std::max<Index>(count, 0));
   }
   file.take(8 * std::clamp<Index>(pruned, 0, most_vector_words));
   return Vocabulary(std::move(words), std::move(counts));
@@ -89,21 +97,28 @@ Vocabulary read_fasttext_words(Cursor& file, nn::Json& settings) {
 
 }  // namespace
 
-bool is_fasttext(std::string_view start) { return start.starts_with("\xba\x16\x4f\x2f"); }
+bool is_fasttext(std::string_view start) {
+  if (start.starts_with(fasttext_mark)) return true;
+  std::array<std::int32_t, 2> first{};  // Its dimensions and its window.
+  if (start.size() >= sizeof first) std::memcpy(first.data(), start.data(), sizeof first);
+  return first[0] >= 1 && first[0] <= 4096 && first[1] >= 1 && first[1] <= 4096;
+}
 
 TrainedModel read_fasttext(std::string_view bytes, const std::string& name) {
   Cursor file(bytes, name);
+  const bool is_marked = bytes.starts_with(fasttext_mark);
+  if (is_marked) check_fasttext_version(file);
   nn::Json settings = read_fasttext_settings(file);
-  const Vocabulary words = read_fasttext_words(file, settings);
+  const Vocabulary words = read_fasttext_words(file, settings, is_marked);
   constexpr int supervised = 3;
-  if (file.number<char>() != 0)
+  if (is_marked && file.number<char>() != 0)
     file.fail("it is a quantised fastText model (.ftz); use the .bin that it was made from");
   if (settings["model"] == supervised)
     file.fail(
         "it is a supervised fastText model, a classifier; use the .vec file that comes with it");
   const auto width = settings["dim"].get<Index>();
   const auto input = file.matrix(width);
-  file.take(1);
+  if (is_marked) file.take(1);
   const auto output = file.matrix(width);
   if (words.size() == 0 || input.rows() != words.size() + settings["bucket"].get<Index>() ||
       settings["bucket"] < 0)

@@ -39,7 +39,13 @@ std::vector<float> weighted_mean(const WordVectors& vectors, std::span<const Ind
 
 void to_unit(std::span<const float> values, float* out) {
   const double scale = unit_scale(values);
-  for (const float value : values) *out++ = static_cast<float>(value * scale);
+  // Floats are twice as fast, unless the vector is so short or long that they cannot hold the
+  // scale.
+  if (const auto single = static_cast<float>(scale); std::isnormal(single)) {
+    for (const float value : values) *out++ = value * single;
+  } else {
+    for (const float value : values) *out++ = static_cast<float>(value * scale);
+  }
 }
 
 std::vector<float> unit_rows(const WordVectors& vectors, std::span<const Index> rows) {

@@ -1,6 +1,7 @@
 // Stopping and resuming. docs/formats.md describes the file.
 #include <nlohmann/json.hpp>
 
+#include "models/train/preparation.hpp"
 #include "models/training.hpp"
 
 namespace models {
@@ -57,6 +58,7 @@ nn::Safetensors Training::checkpoint() {
   file.metadata["history"] = nn::to_text(nn::names_in(now.history.series));
   file.metadata["config"] = nn::to_text(task_.config.to_json());
   file.metadata["corpus"] = corpus().description();
+  if (prepared_->start) file.metadata["start"] = prepared_->start->fingerprint();
   return file;
 }
 
@@ -70,6 +72,9 @@ std::vector<std::string> Training::changes_since(const nn::Safetensors& file) co
     changed.insert(changed.begin(), fmt::format("the corpus had {} and now has {}",
                                                 file.text("corpus"), corpus().description()));
   }
+  if (const auto& start = prepared_->start;
+      start && file.metadata.contains("start") && file.text("start") != start->fingerprint())
+    changed.emplace_back("the model that training.start_from names has other vectors now");
   return changed;
 }
 

@@ -114,7 +114,7 @@ void WarmStart::match(const Scan& scan, Index min_count, bool is_exact) {
   // The most frequent spelling takes over a row that no word has; any other gets a copy.
   std::ranges::sort(missing, {},
                     [&](Id id) { return std::pair(-scan.counts[id], scan.words.word(id)); });
-  const Lexicon lexicon(old_);
+  const Lexicon lexicon((TrainedModel(old)));  // With n-grams, it would not try other spellings.
   std::vector<std::string> words(old.vocabulary().words().begin(), old.vocabulary().words().end());
   std::vector<Index> rows(words.size());
   std::iota(rows.begin(), rows.end(), 0);
@@ -149,7 +149,8 @@ RateScales WarmStart::copy_into(const Task& task, const Network& network, const 
       old_.network ? copy_weights(task, network, model) : copy_fasttext_output(task, network);
   // Where the old network cannot go on as it was, the new one starts at the vectors that users saw.
   const bool is_frozen = *task.config.training.freeze;
-  if (is_frozen || (shows_input_rows(source) && !has_output)) {
+  const bool is_other_type = old_.network && old_.network->type_name() != task.config.model.type;
+  if (is_frozen || (shows_input_rows(source) && (!has_output || is_other_type))) {
     const Bags plain(task.corpus.vocabulary());
     const auto tables = WordTables::of(network, plain, source);
     for (Id id = 0; id < vectors.size(); ++id) tables.set_vector(id, vectors.row(id));
@@ -163,9 +164,8 @@ RateScales WarmStart::copy_into(const Task& task, const Network& network, const 
   if (!has_output || !spares_old_words_) rates.output.clear();
   if (is_frozen) std::fill_n(rates.input.begin(), vectors.size(), 0.0F);
   // A Huffman tree starts afresh, but its input rows have the right scale.
-  const bool is_same_network = old_.network &&
-                               old_.network->type_name() == task.config.model.type &&
-                               old_.network->output() == task.config.model.output;
+  const bool is_same_network =
+      old_.network && !is_other_type && old_.network->output() == task.config.model.output;
   if ((!has_output && !is_same_network) || uncounted_words_ > 0)
     adopt_foreign_rows(task, network, has_output, rates);
   // A sum moves with its output row too.

@@ -26,6 +26,11 @@ class WarmStart {
 
   const Vocabulary& vocabulary() const { return old_.vectors.vocabulary(); }
 
+  /// Of its vectors.
+  std::string fingerprint() const {
+    return fmt::format("{:016x}", nn::checksum(nn::bytes_of(old_.vectors.values())));
+  }
+
   /// Those that the model joined, for each pass.
   std::vector<Phrases> phrases() const { return old_.pipeline.value_or(Pipeline()).phrases; }
 

@@ -99,7 +99,7 @@ TEST_CASE("queries, scores and --explain show what subwords did") {
              contains("is a bag of rows") && contains("[<pri]"));
   CHECK_THAT(scratch.run("vectors similar o princes").err,
              contains("built from n-grams, having never seen: princes"));
-  scratch.write("pairs", "princes king 3\nqueen king 2\nqqq king 1\n");
+  scratch.write("pairs", "princes king 3\nqueen king 2\nzzz king 1\n");
   CHECK_THAT(scratch.run("vectors evaluate o --pairs pairs").out,
              contains("1 unseen words of pairs were built"));
 }

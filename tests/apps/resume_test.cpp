@@ -85,6 +85,18 @@ TEST_CASE("what a resuming command leaves unset comes from the checkpoint") {
   CHECK(scratch.read("stopped/vectors.bin") == scratch.read("alone/vectors.bin"));
 }
 
+TEST_CASE("a run is not resumed once the model that it extends has changed") {
+  const Scratch scratch;
+  scratch.write("text", topic_text(500));
+  REQUIRE(scratch.run(quick + "--corpus text --out old").status == 0);
+  scratch.run("train --corpus text --out new --set training.start_from=old training.epochs=9999 " +
+              saving +
+              "& until test -e new/checkpoint.safetensors; do sleep 0.002; done; kill -9 $!; wait");
+  REQUIRE(scratch.run(quick + "--corpus text --out old --overwrite --set training.seed=5").status ==
+          0);
+  CHECK_THAT(scratch.run("train --out new --resume").err, contains("has other vectors now"));
+}
+
 TEST_CASE("an unset network and tokenizer come from start_from, whatever it is called") {
   const Scratch scratch;
   scratch.write("text", topic_text(50));

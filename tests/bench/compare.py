@@ -301,7 +301,9 @@ class Bench:
         place = self.scratch / "python"
         timed(sys.executable, "-m", "pip", "install", "--no-deps", "--target", place, wheel)
         script = [sys.executable, HERE / "from_python.py", self.corpus]
-        print(timed("env", f"PYTHONPATH={place}", *script).output, end="", flush=True)
+        calls = [[sys.executable, HERE / "python_calls.py", size] for size in ("1000", "1000000")]
+        for one in (script, *calls):
+            print(timed("env", f"PYTHONPATH={place}", *one).output, end="", flush=True)
 
     def scaling(self) -> None:
         """One epoch on the same tokens, laid out in other ways."""

@@ -17,6 +17,8 @@ TEST_CASE("extending a model keeps the words that are frozen, or that the new te
     Case next = one.sequel();
     std::erase_if(next.settings,
                   [](const auto& setting) { return setting.starts_with("model.vectors"); });
+    if (one.has("model.type=cbow") && !reads_outputs && random.below(2) == 0)
+      next.settings.emplace_back("model.type=skip_gram");
     const bool is_frozen = random.below(2) == 0 && !reads_outputs;
     models::Training training(next.config(scratch, {fmt::format("training.freeze={}", is_frozen)}),
                               {.start = models::GivenStart{old}});

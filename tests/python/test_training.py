@@ -106,8 +106,8 @@ def test_tokens_stay_as_they_are():
         ([["a", "b"]], {"window": 0}, ValueError, "^window"),
         ([["a", "b"]], {"alpha": float("nan")}, ValueError, "^alpha"),
         ([["a", "b"]], {"size": 5}, TypeError, "vector_size"),
-        ([["a", "b"]], {"max_vocab_size": 5}, ValueError, "max_final_vocab"),
-        ([["a", "b"]], {"hs": 1, "negative": 5}, ValueError, "negative=0"),
+        ([["a", "b"]], {"cbow_mean": 0}, ValueError, "averages"),
+        ([["a", "b"]], {"workers": 0}, ValueError, "-1 for all cores"),
         ([["a", "b"]], {"corpus_file": "f"}, TypeError, "either"),
     ],
 )

@@ -64,6 +64,17 @@ v.get_mean_vector(["x"])
 v.get_mean_vector(["x"], ignore_missing=False)
 v.get_mean_vector([])
 v.get_mean_vector(["w1"], [1, 2])
+v.most_similar("w1", clip_start=50, clip_end=90), v.most_similar("w1", None, None, 50, 90)
+v.most_similar_cosmul(["w1", "w2"], ["w3"], topn=None), v.similar_by_key(key="w1", topn=None)
+v.most_similar(np.arange(21)), v.most_similar([np.arange(21)])
+v.distances("w1"), v.distances(VALUES[0], ["w2", "w3"]), v.cosine_similarities(VALUES[0], VALUES)
+v.distances("w1", ["x"])
+v.rank("w1", "w2"), v.closer_than("w1", "w2"), v.most_similar_to_given("w1", WORDS[5:50])
+v.rank_by_centrality(WORDS[:6]), v.rank_by_centrality(WORDS[:6], use_norm=False)
+v.relative_cosine_similarity("w1", "w2", 5), v.fill_norms() is None, v.norms
+v.vectors_for_all(["w9", "x", "w2", "w9"]).vectors, len(v.vectors_for_all([]))
+v.set_vecattr("w1", "kind", 7) is None, v.get_vecattr("w1", "kind"), v.expandos["kind"]
+v.get_vecattr("w1", "kind")
 v.load_word2vec_format("v.bin", binary=True, limit=7).vectors
 v.load_word2vec_format("none.bin")
 v.evaluate_word_pairs("none.tsv")
@@ -123,9 +134,6 @@ def test_faulty_files(both):
     with pytest.raises(UnicodeDecodeError):
         wordloom.KeyedVectors.load_word2vec_format("latin.txt")
     assert "café" in wordloom.KeyedVectors.load_word2vec_format("latin.txt", encoding="latin1")
-    both[1].save("theirs.kv")
-    with pytest.raises(ValueError, match="save_word2vec_format"):
-        wordloom.KeyedVectors.load("theirs.kv")
 
 
 def test_arrays_are_views_that_outlive_their_model(both):

@@ -122,7 +122,8 @@ class KeyedVectors(StoredTable):
         limit = restrict_vocab or len(self)
         if topn is not None:
             return self._rows.nearest(terms, weights, min(topn, limit), 0, limit, True, self._keys)
-        above, below = np.float32(1), np.float32(1)
+        above: Any = 1
+        below: Any = 1
         for term, weight in zip(terms, weights, strict=True):
             shifted = (1 + self._rows.cosines(self._rows.vector(term, False), limit)) / 2
             above, below = (above * shifted, below) if weight > 0 else (above, below * shifted)
@@ -226,8 +227,9 @@ class KeyedVectors(StoredTable):
         """A new table of those of the keys that have a vector, or a row without `allow_inference`."""
         distinct = dict.fromkeys(keys)
         kept = self._known(distinct) if allow_inference else [*filter(self.has_index_for, distinct)]
-        chosen = KeyedVectors(self.vector_size, len(kept))
-        chosen.add_vectors(kept, self[kept] if kept else [])
+        chosen = KeyedVectors(self.vector_size)
+        if kept:
+            chosen.vectors, chosen.index_to_key = self[kept], kept
         for key in filter(self.has_index_for, kept if copy_vecattrs else ()):
             for attr in ("count", *self._attributes):
                 chosen.set_vecattr(key, attr, self.get_vecattr(key, attr))

@@ -36,7 +36,9 @@ OF_VECTORS = {
     "vectors_vocab": "use vectors, which has the n-grams added in",
     "vectors_ngrams": "index the vectors with any word to build it from its n-grams",
     "vectors_ngrams_lockf": "an n-gram is locked with its words, by vectors_lockf",
-    "buckets_word": "no two n-grams share a row, so there are no buckets",
+    "bucket": "no two n-grams share a row, so there are no buckets",
+    "min_n": "use the model's min_n",
+    "max_n": "use the model's max_n",
 }
 
 OF_MODELS = {
@@ -45,6 +47,7 @@ OF_MODELS = {
     "vocabulary": "use wv.key_to_index",
     "random": "set seed",
     "iter": "use epochs",
+    "estimate_memory": "build_vocab checks that the model will fit, and says so if not",
     "add_null_word": "add such a word with wv.add_vector",
 } | {
     name: f"use wv.{name}"
@@ -71,6 +74,18 @@ def add_to(owner: object, advice: Mapping[str, str]) -> None:
     """Gives a class or a module these stand-ins."""
     for name, text in advice.items():
         setattr(owner, name, LeftOut(name, text))
+
+
+class OnlyOnClass:
+    """For `load`, since `model.load(name)` would leave the model as it is."""
+
+    def __init__(self, method: Any) -> None:
+        self._method = method
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        if instance is not None:
+            return LeftOut("load on an object", f"write model = {owner.__name__}.load(name)")
+        return self._method.__get__(None, owner)
 
 
 class LeftOutModule(ModuleType):

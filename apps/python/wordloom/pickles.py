@@ -1,12 +1,16 @@
 """Reads what gensim saved. A pickle is a program, so each class that it names becomes plain data."""
 
+from __future__ import annotations
+
 import os
 import pickle
 import re
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +18,14 @@ from numpy.typing import NDArray
 from wordloom.errors import Error
 from wordloom.files import open_file
 
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
 KNOWN = re.compile(
     r"""gensim\.models\.(deprecated\.)?(word2vec|keyedvectors|fasttext|phrases)\.(
         (Word2Vec|FastText|Euclidean)?(KeyedVectors|Vocab|Trainables)? | CompatVocab
         | Phrases | FrozenPhrases | Phraser | original_scorer | npmi_scorer)
+    | gensim\.(utils | models\.deprecated\.old_saveload)\.call_on_class_only
     | numpy\.(ndarray | dtype | int32 | int64 | uint32 | float32 | float64)
     | numpy\._?core\.(multiarray\.(_reconstruct | scalar) | numeric\._frombuffer)
     | numpy\.random\.(_pickle\.)?__(RandomState|randomstate|bit_generator)_ctor
@@ -34,7 +42,7 @@ class Stored:
 
     name = ""
 
-    def __new__(cls, *arguments: Any) -> "Stored":
+    def __new__(cls, *arguments: Any) -> Self:
         self = super().__new__(cls)
         self.arguments, self.state, self.items = arguments, {}, {}
         return self
@@ -137,22 +145,25 @@ class StoredModel:
     ngram_lengths: tuple[int, int] | None = None  # If so, the rows are words' and then buckets'.
     attributes: dict[str, dict[Any, Any]] = field(default_factory=dict)
     arguments: dict[str, Any] | None = None
+    output_rows: NDArray[np.float32] | None = None  # Those of negative sampling.
+
+
+def read_rows(stored: Stored, prefix: str, *names: str) -> NDArray[np.float32]:
+    """The first of these that it has. A large array lies beside the pickle, after `prefix`."""
+    for name in names:
+        if name in stored.state.get("__numpys", ()):
+            is_packed = os.path.exists(f"{prefix}.{name}.npz")
+            found = np.load(f"{prefix}.{name}.{'npz' if is_packed else 'npy'}")
+            return np.ascontiguousarray(found["val"] if is_packed else found, np.float32)
+        if stored.state.get(name) is not None:
+            return np.array(value_of(stored.state[name]), np.float32, order="C")
+    raise KeyError(names[0])
 
 
 def read_vectors(stored: Stored, prefix: str) -> StoredModel:
-    """gensim writes large arrays beside the pickle, under names that start with `prefix`."""
+    """From a KeyedVectors of any version."""
     state = stored.state
-
-    def rows(*names: str) -> NDArray[np.float32]:
-        for name in names:
-            if name in state.get("__numpys", ()):
-                is_packed = os.path.exists(f"{prefix}.{name}.npz")
-                found = np.load(f"{prefix}.{name}.{'npz' if is_packed else 'npy'}")
-                return np.ascontiguousarray(found["val"] if is_packed else found, np.float32)
-            if state.get(name) is not None:
-                return np.array(value_of(state[name]), np.float32, order="C")
-        raise KeyError(names[0])
-
+    rows = partial(read_rows, stored, prefix)
     listed = next(state[n] for n in ("index_to_key", "index2word", "index2entity") if state.get(n))
     keys = [value_of(key) for key in value_of(listed) if key is not None]
     columns = {
@@ -176,7 +187,7 @@ def read_vectors(stored: Stored, prefix: str) -> StoredModel:
     return StoredModel(keys, by_row, table, None, attributes)
 
 
-def read_model(path: str) -> StoredModel:
+def read_model(path: str, with_output_rows: bool) -> StoredModel:
     """From a Word2Vec, a FastText or a KeyedVectors."""
 
     def convert(stored: Stored) -> StoredModel:
@@ -187,6 +198,11 @@ def read_model(path: str) -> StoredModel:
         # Before gensim 4, a part of the arguments had an object of its own.
         parts = [vectors, stored.state.get("vocabulary", stored), stored]
         model.arguments = {name: one for part in parts for name, one in simple_fields(part).items()}
+        if with_output_rows and model.arguments.get("negative") and not model.arguments.get("hs"):
+            holder = stored.state.get("trainables", stored)
+            prefix = path if holder is stored else f"{path}.trainables"
+            with suppress(KeyError):
+                model.output_rows = read_rows(holder, prefix, "syn1neg")
         return model
 
     model: StoredModel = read(path, convert)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import io
 import json
 import os
 import warnings
@@ -14,7 +15,7 @@ import numpy as np
 from wordloom import _core, pickles
 from wordloom.errors import Error
 from wordloom.files import File, FileName, lines_of, plain, reading, writing
-from wordloom.table import Table
+from wordloom.table import Array, Table
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 class StoredTable(Table):
     """A table that can go to a file, and come from one."""
 
+    _gensim_output_rows: Array | None = None
+
     def _stored(self, **more: Any) -> tuple[_core.Model, str]:
         """The model, and the notes that hold whatever the library has no place for."""
         model = self._model
@@ -30,7 +33,8 @@ class StoredTable(Table):
         if "_attributes" in self.__dict__:
             known["attributes"] = {name: [*one.items()] for name, one in self._attributes.items()}
         if "vectors_lockf" in self.__dict__:
-            known["lockf"] = np.ravel(self.vectors_lockf)
+            factors = np.ravel(self.vectors_lockf)
+            known["lockf"] = [1] if (factors == 1).all() else factors
         if "key_to_index" in self.__dict__:
             known["aliases"] = self._aliases()
         return model, json.dumps(known, default=plain)
@@ -46,13 +50,18 @@ class StoredTable(Table):
         return hidden + [(key, row) for key, row in rows.items() if self._keys[row] != key]
 
     def __getstate__(self) -> bytes | int:
-        return _core.Model.to_bytes(*self._stored()) if len(self) else self.vector_size
+        if not len(self):
+            return self.vector_size
+        (model, notes), file = self._stored(), io.BytesIO()
+        model.write(file.write, notes)
+        return file.getvalue()
 
     def __setstate__(self, state: bytes | int) -> None:
         if isinstance(state, int):
             Table.__init__(self, state)
         else:
-            self._last_model = _core.Model.from_bytes(state)
+            self._last_model = _core.Model.from_bytes(np.frombuffer(state, np.uint8))
+            self._is_shared = True
 
     def _save(self, file: File, **more: Any) -> None:
         if not len(self):
@@ -73,12 +82,14 @@ class StoredTable(Table):
         self._save(fname_or_handle)
 
     @classmethod
-    def _open(cls, file: File, limit: int | None = None, mmap: str | None = None) -> Self:
-        """Any file of vectors; the content tells its format."""
+    def _open(
+        cls, file: File, limit: int | None = None, mmap: str | None = None, *, whole: bool = False
+    ) -> Self:
+        """Any file of vectors; the content tells its format. `whole` is for a model's class."""
         with reading(file) as path:
             if os.path.isfile(path) and pickles.is_pickle(path):
-                return cls._from_pickle(pickles.read_model(path))
-            if mmap and (mapped := _core.MappedFile.open(path)):
+                return cls._from_pickle(pickles.read_model(path, whole))
+            if mmap == "r" and (mapped := _core.MappedFile.open(path)):
                 table = cls.__new__(cls)
                 table._source = mapped
                 table._notes = json.loads(mapped.notes or "{}")
@@ -96,7 +107,7 @@ class StoredTable(Table):
         table = cls._of(model)
         table._notes["integers"] = [str(key) for key in stored.keys if not isinstance(key, str)]
         table._notes["arguments"] = stored.arguments
-        table._attributes = stored.attributes
+        table._attributes, table._gensim_output_rows = stored.attributes, stored.output_rows
         return table
 
     @classmethod
@@ -105,7 +116,7 @@ class StoredTable(Table):
 
         With `mmap="r"`, a model file is read only as it is needed, and its vectors are read-only.
         """
-        return cls._open(fname, mmap=mmap if mmap == "r" else None)
+        return cls._open(fname, mmap=mmap)
 
     @classmethod
     def load_word2vec_format(

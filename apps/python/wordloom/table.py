@@ -44,7 +44,7 @@ class Table:
     _trainer: _core.Trainer | None = None  # It knows the last keys, and works on `_room`.
     _room: Array | None = None  # What `_values` is a view on, with any spare rows after them.
     _is_lent = False  # Whether the matrix may have changed since the model was made.
-    _is_shared = False  # Whether a network or a mapped file needs the matrix as it is.
+    _is_shared = False  # Whether a network or a pickle needs the matrix as it is.
     _has_new_counts = False
 
     def __init__(
@@ -79,9 +79,8 @@ class Table:
     @cached_property
     def _values(self) -> Array:
         values = self._last_model.values()
-        is_mapped = hasattr(self, "_source")
-        self._is_shared = is_mapped or self._last_model.run is not None
-        values.flags.writeable = not is_mapped
+        self._is_shared = self._is_shared or self._last_model.run is not None
+        values.flags.writeable = not hasattr(self, "_source")
         return values
 
     @cached_property
@@ -112,7 +111,8 @@ class Table:
 
     @cached_property
     def _keys(self) -> list[Key]:
-        return list(self._last_keys)
+        """The same list as `_last_keys`, until `index_to_key` hands it out."""
+        return self._last_keys
 
     @cached_property
     def _counts(self) -> dict[Key, int]:
@@ -138,7 +138,8 @@ class Table:
         return [int(word) if word in spellings else word for word in words]
 
     def _has_new_words(self) -> bool:
-        return self._has_new_counts or ("_keys" in self.__dict__ and self._keys != self._last_keys)
+        is_lent = "_keys" in self.__dict__ and self._keys is not self._last_keys
+        return self._has_new_counts or (is_lent and self._keys != self._last_keys)
 
     @property
     def _model(self) -> _core.Model:
@@ -147,6 +148,7 @@ class Table:
             self._last_model = _core.edited(self._last_model, words, counts, self._values)
             self._last_keys, self._trainer, self._has_new_counts = list(self._keys), None, False
             self._forget("_builds", "_counts")
+            self._notes["has_edited_keys"] = True
         elif self._is_lent:
             self._last_model = _core.edited(self._last_model, None, [], self._values)
             self._forget("_builds")
@@ -158,8 +160,13 @@ class Table:
         if len(set(words)) < len(words):
             twice = Counter(words).most_common(1)[0][0]
             raise Error(f"two keys are both written as {twice!r}")
-        self._notes["integers"] = [str(key) for key in self._keys if not isinstance(key, str)]
+        self._note_integers()
         return words
+
+    def _note_integers(self) -> None:
+        self._last_keys = self._last_keys  # They are read by the old notes.
+        keys = () if set(map(type, self._keys)) == {str} else self._keys
+        self._notes["integers"] = [str(key) for key in keys if not isinstance(key, str)]
 
     def _counts_by_row(self) -> list[int]:
         """A count follows its key. A key that took the place of one that is gone was renamed."""
@@ -171,10 +178,13 @@ class Table:
 
     def _use_trainer(self, trainer: _core.Trainer, integers: bool | list[str]) -> None:
         """Takes the words and the vectors of a trainer, and keeps all else."""
-        self._notes["integers"] = integers
+        old_keys, self._notes["integers"] = self._keys, integers
+        self._notes.pop("has_edited_keys", None)
         keys = self._keys_of(trainer.words)
-        if keys != self._last_keys:
+        if keys != old_keys:
             self._forget("_keys", "key_to_index")
+        elif old_keys is self._last_keys:
+            keys = old_keys
         self._trainer, self._last_keys, self._has_new_counts = trainer, keys, False
         self._builds, self._pipeline = trainer.has_ngrams, trainer.pipeline
         self._forget("_source", "_last_model", "_counts", "_respells")
@@ -210,12 +220,15 @@ class Table:
     @property
     def index_to_key(self) -> list[Key]:
         """The key of each row."""
+        if self._keys is self._last_keys:
+            self._keys = list(self._last_keys)
         return self._keys
 
     @index_to_key.setter
     def index_to_key(self, keys: Iterable[Key]) -> None:
         self._keys = keys if isinstance(keys, list) else list(keys)
         self._notes.pop("aliases", None)
+        self._note_integers()
         self._forget("key_to_index")
 
     @cached_property
@@ -333,7 +346,7 @@ class Table:
     def _term(self, key: Key | Array, as_unit: bool = False) -> int | Array:
         """A key's row; or the vector that is built for it, or that it is."""
         if isinstance(key, np.ndarray):
-            return np.ascontiguousarray(key, np.float32) if key.ndim else self._term(key.item())
+            return np.ascontiguousarray(key, np.float32) if key.ndim else self._term(key.tolist())
         row = self.key_to_index.get(key)
         if row is not None:
             return row
@@ -370,6 +383,8 @@ class Table:
 
         Among vectors without counts, that is its rank from the end.
         """
+        if attr == "count" and key in self._counts and key in self.key_to_index:
+            return self._counts[key]
         row = self.get_index(key)
         if attr != "count":
             return self._attributes[attr].get(self._keys[row], 0)
@@ -423,24 +438,25 @@ class Table:
         if values.shape[-1:] != (self.vector_size,) and values.size > 0:
             raise Error(f"a vector needs {self.vector_size} values, not the shape {values.shape}")
         values = values.reshape(len(listed), self.vector_size)
-        given = dict(zip(listed, range(len(listed)), strict=True))
-        known = self.key_to_index
-        old = given.keys() & known.keys()
+        known, first = self.key_to_index, len(self)
+        rows = dict(zip(listed, range(first, first + len(listed)), strict=True))
+        old = rows.keys() & known.keys()
         for key in old:
-            place = given.pop(key)
+            place = rows.pop(key) - first
             if replace:
                 self._editable()[known[key]] = values[place]
-        if given:
-            self._append(
-                list(given), values if len(given) == len(values) else values[[*given.values()]]
-            )
+        if len(rows) == len(listed):
+            self._append(rows, values)
+        elif rows:
+            places = [row - first for row in rows.values()]
+            self._append({key: row for row, key in enumerate(rows, first)}, values[places])
         for attr, column in (extras or {}).items():
             for key, value in zip(listed, column, strict=True):
                 if replace or key not in old:
                     self.set_vecattr(key, attr, value)
 
-    def _append(self, keys: list[Key], values: Array) -> None:
-        first, last = len(self), len(self) + len(keys)
+    def _append(self, rows: dict[Key, int], values: Array) -> None:
+        first, last = len(self), len(self) + len(rows)
         if len(self._keys) != first:
             raise Error(f"there are {len(self._keys)} keys for {first} vectors")
         room = self._room
@@ -451,10 +467,10 @@ class Table:
         room[first:last] = values
         self._hold(room[:last])
         self._is_lent = True
-        self.key_to_index.update(zip(keys, range(first, last), strict=True))
-        self._keys.extend(keys)
-        if not self._notes.get("integers") and set(map(type, keys)) != {str}:
-            self._spell_keys()
+        self.key_to_index.update(rows)
+        self.index_to_key.extend(rows)
+        if not self._notes.get("integers") and set(map(type, rows)) != {str}:
+            self._note_integers()
 
     def _keep_rows(self, rows: Iterable[int]) -> None:
         order = list(rows)
@@ -471,7 +487,8 @@ class Table:
     @property
     def norms(self) -> Array:
         """The length of each row."""
-        return np.sqrt(np.einsum("ij,ij->i", self._values, self._values), dtype=np.float32)
+        squares: Array = np.einsum("ij,ij->i", self._values, self._values)
+        return np.sqrt(squares)
 
     @norms.setter
     def norms(self, _: object) -> None:

@@ -166,8 +166,8 @@ class Word2Vec(VocabularyModel):
     ) -> Ranking | None:
         """The likeliest words among these, as `wv.predict` gives them; None if none is known."""
         rows = [self.wv.get_index(word, -1) for word in context_words_list]
-        known = [self.wv.index_to_key[row] for row in rows if row >= 0]
-        if known and self.wv._has_new_words() and self.wv._last_model.run:
+        known = [self.wv._keys[row] for row in rows if row >= 0]
+        if known and self.wv._model.run and "has_edited_keys" in self.wv._notes:
             self._network()
         return self.wv.predict(known, topn) if known else None
 
@@ -216,14 +216,15 @@ class Word2Vec(VocabularyModel):
         Word2Vec.__init__(model)
         model.wv = vectors
         vars(model).update({name: one for name, one in given.items() if name != "wv"})
-        if model.hs:
-            model.negative = 0
+        model.negative = 0 if model.hs else model.negative
+        model.cbow_mean = 1
         return model
 
+    @left_out.OnlyOnClass
     @classmethod
     def load(cls, fname: File, mmap: str | None = None) -> Self:
         """Opens what `save` wrote, an output folder of `train`, or a model that gensim saved."""
-        vectors = KeyedVectors.load(fname, mmap)
+        vectors = KeyedVectors._open(fname, mmap=mmap, whole=True)
         given = vectors._notes.pop("arguments", None)
         if given is None and vectors._last_model.run is None:
             raise LeftOutError(
@@ -235,7 +236,13 @@ class Word2Vec(VocabularyModel):
             given = arguments.from_settings(flattened(vectors._config))
             given["corpus_count"] = summary.get("records", summary["sentences"])
             given["corpus_total_words"] = summary["token_counts"]["read"]
-        return cls._around(vectors, given)
+        model = cls._around(vectors, given)
+        if (rows := vars(vectors).pop("_gensim_output_rows", None)) is not None:
+            text = _core.Text.counted([], [], None)
+            trainer = model._new_trainer(text, changes={"model.vectors": "input"})
+            model._use(trainer, text, goes_on=True)
+            model.syn1neg = rows[: len(vectors)]
+        return model
 
 
 class FastText(Word2Vec):

@@ -214,7 +214,7 @@ TEST_CASE("standard input is a corpus") {
 
 TEST_CASE("a spool that cannot be written is an error") {
   const Scratch scratch;
-  const auto file = scratch.write("a.txt", repeat("a ", 5000));
+  const auto file = scratch.write("a.txt", repeat("a ", 50000));  // A short one stays in memory.
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
   const rlimit small{1000, limit.rlim_max};

@@ -6,7 +6,7 @@ import itertools
 import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from wordloom import _core, pickles
 from wordloom.corpus import records_of
@@ -154,7 +154,7 @@ class PhraseJoiner:
                 with open_file(path, encoding="utf8") as file:
                     fields = json.load(file)
         kind = FrozenPhrases if "phrasegrams" in fields else Phrases
-        model = kind.__new__(kind)
+        model = cast("Phrases | FrozenPhrases", kind.__new__(kind))
         vars(model).update(fields, scoring=SCORERS.get(fields["scoring"]))
         model.connector_words = frozenset(model.connector_words)
         return model
@@ -189,11 +189,14 @@ class Phrases(PhraseJoiner):
     Args:
         sentences: Any iterable of token lists. It is read once.
         min_count: A pair needs more than this, or for "npmi" as many.
+        max_vocab_size: How many counts to keep, of words and pairs together.
         scoring: "default", "npmi", or a function with the arguments of `original_scorer`.
         connector_words: Words that may stand inside a phrase, as "of" in "bank_of_england".
     """
 
     scoring: Scorer
+    corpus_word_count = 0
+    max_vocab_size = 40_000_000
 
     def __init__(
         self,
@@ -216,7 +219,7 @@ class Phrases(PhraseJoiner):
         self.min_count, self.threshold, self.delimiter = min_count, threshold, to_unicode(delimiter)
         self.connector_words = frozenset(connector_words)
         self.vocab: dict[str, int] = {}
-        self.corpus_word_count = 0
+        self.max_vocab_size = max_vocab_size
         if sentences is not None:
             self.add_vocab(sentences)
 
@@ -229,6 +232,9 @@ class Phrases(PhraseJoiner):
         self.corpus_word_count += _core.count_phrases(
             records, connectors, self.delimiter, self.vocab
         )
+        if len(self.vocab) > self.max_vocab_size:
+            too_rare = sorted(self.vocab.values(), reverse=True)[self.max_vocab_size]
+            self.vocab = {key: count for key, count in self.vocab.items() if count > too_rare}
 
     def _candidates(self) -> Mapping[str, float]:
         return self.vocab
