@@ -32,7 +32,6 @@
  *
  * @typedef {object} Network
  * @property {"softmax" | "negative_sampling" | "hierarchical_softmax" | "other"} objective
- * @property {number} blocks Of a row for each word, in the input table.
  * @property {number} height Of the input table.
  * @property {number} width
  * @property {[row: number, word: number, values: number[]][]} table The rows that are shown.

@@ -135,7 +135,6 @@ Json network_data(const models::ForwardPasses& forward, Index block_rows, Names&
   constexpr const char* objectives[] = {"softmax", "negative_sampling", "hierarchical_softmax",
                                         "other"};
   return {{"objective", objectives[static_cast<int>(forward.objective)]},
-          {"blocks", height / block_rows},
           {"height", height},
           {"width", forward.table ? forward.table.columns() : 0},
           {"table", std::move(table)},

@@ -23,7 +23,6 @@ class Documents {
   nn::Index tokens() const { return scan_.tokens.kept; }
   nn::Index unknown_tokens() const { return unknown_tokens_; }
   nn::Index built_words() const { return std::ssize(lexicon_.notes().built); }
-  const std::vector<nn::Path>& files() const { return scan_.files; }
   const SourceNotes& notes() const { return scan_.notes; }
 
  private:

@@ -19,8 +19,6 @@ class OutputFolder {
 
   /// Removes unfinished files, and the folder too if this made it and it is empty.
   ~OutputFolder();
-  OutputFolder(const OutputFolder&) = delete;
-  OutputFolder& operator=(const OutputFolder&) = delete;
 
   const nn::Path& path() const { return path_; }
 

@@ -17,8 +17,6 @@ class Threads {
  public:
   explicit Threads(int count);
   ~Threads();
-  Threads(const Threads&) = delete;
-  Threads& operator=(const Threads&) = delete;
 
  private:
   std::unique_ptr<ThreadPool> pool_;
