@@ -1,7 +1,6 @@
 #include "apps/explain/tables.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace cli {
 
@@ -29,14 +28,10 @@ std::vector<float> column(const nn::Tensor& matrix, Index which) {
 }
 
 std::vector<Id> shown_words(const Trace& trace, Id target) {
-  std::vector<Id> ids(trace.logits.size());
-  std::iota(ids.begin(), ids.end(), 0);
+  const auto logits = trace.logits.values();
+  std::vector<Id> ids = nn::in_order<Id>(std::ssize(logits));
   if (std::ssize(ids) <= small_vocabulary) return ids;
-  std::ranges::partial_sort(ids, ids.begin() + 8, {}, [&, logits = trace.logits.values()](Id id) {
-    return std::tuple(id != target, -logits[id], id);
-  });
-  ids.resize(8);
-  return ids;
+  return nn::top_ids(ids, 8, [&](Id id) { return id == target ? INFINITY : logits[id]; });
 }
 
 bool picks_rows(const Trace::Step& step) {

@@ -1,7 +1,6 @@
 #include "apps/vectors/input.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "apps/common/program.hpp"
@@ -26,8 +25,7 @@ models::TrainedModel open_model(const std::string& path) {
 
 std::vector<nn::Index> allowed_answers(models::Lexicon lexicon, const VectorsOptions& options) {
   if (options.word_list.empty() && options.min_count == 0) return {};
-  std::vector<nn::Index> rows(lexicon.vectors().size());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::vector<nn::Index> rows = nn::in_order(lexicon.vectors().size());
   if (!options.word_list.empty()) rows = listed_rows(lexicon, options.word_list, false);
   std::ranges::sort(rows);
   const auto counts = lexicon.vectors().vocabulary().counts();

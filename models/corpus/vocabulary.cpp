@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "nn/base/error.hpp"
 
@@ -49,13 +48,9 @@ Vocabulary Vocabulary::first(nn::Index count) const {
 }
 
 std::vector<nn::Index> frequent_words(const Vocabulary& vocabulary, nn::Index count) {
-  std::vector<nn::Index> ids(vocabulary.size());
-  std::iota(ids.begin(), ids.end(), 0);
-  const auto end = ids.begin() + std::min(count, vocabulary.size());
-  std::ranges::partial_sort(ids, end, {}, [counts = vocabulary.counts()](nn::Index id) {
-    return std::pair(-counts[id], id);
-  });
-  return {ids.begin(), end};
+  const auto counts = vocabulary.counts();
+  return nn::top_ids(nn::in_order(vocabulary.size()), count,
+                     [&](nn::Index id) { return counts[id]; });
 }
 
 }  // namespace models

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 #include <sstream>
 #include <tuple>
@@ -172,8 +171,7 @@ class WordTable {
 
   // An index is numbers, and a part of speech or a section has few different values.
   void guess_columns(bool has_rating) {
-    chosen_.resize(wanted_);
-    std::iota(chosen_.begin(), chosen_.end(), 0);
+    chosen_ = nn::in_order<std::size_t>(wanted_);
     if (width_ <= wanted_) return;
     std::vector<std::size_t> texts;
     std::vector<std::set<std::string_view>> distinct(width_);

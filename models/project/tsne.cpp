@@ -46,8 +46,7 @@ void to_shares(std::vector<Neighbour>& list) {
 // turn.
 std::vector<Index> find_clusters(const NeighbourLists& links) {
   constexpr double resolution = 2.5;  // A higher one gives smaller clusters.
-  std::vector<Index> clusters(links.size());
-  std::iota(clusters.begin(), clusters.end(), 0);
+  std::vector<Index> clusters = nn::in_order(std::ssize(links));
   // Each word adds two shares of 1.
   const double chance = resolution / static_cast<double>(2 * links.size());
   for (int level = 0; level < 3; ++level) {
@@ -88,8 +87,7 @@ std::vector<Index> label_order(const NeighbourLists& links, const std::vector<In
     for (const auto [other, share] : links[word])
       inner_links[word] += clusters[other] == clusters[word] ? share : 0;
   }
-  std::vector<Index> order(links.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = nn::in_order(std::ssize(links));
   std::ranges::sort(order, {}, [&](Index word) { return std::pair(-inner_links[word], word); });
   std::vector<Index> met(links.size());
   std::vector<Index> turns(links.size());
@@ -188,8 +186,7 @@ class Descent {
 }  // namespace
 
 TsneMap tsne_map(const WordVectors& vectors, Index seed) {
-  std::vector<Index> rows(vectors.size());
-  std::iota(rows.begin(), rows.end(), 0);
+  const std::vector<Index> rows = nn::in_order(vectors.size());
   std::vector<Query> queries;
   for (const Index row : rows) queries.push_back({{row}});
   NeighbourLists links(rows.size());

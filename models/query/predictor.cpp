@@ -145,15 +145,13 @@ nn::Tensor Predictor::log_probabilities(std::span<const Tokens> queries) const {
 }
 
 Ranking Predictor::best(std::span<const float> logarithms, const Tokens& query, Index count) const {
-  std::vector<Id> ids = answers_;
   // So many that `count` are left once the query's own words have gone.
-  const Index wanted = std::clamp<Index>(count, 0, std::ssize(ids)) + std::ssize(query);
-  const auto end = ids.begin() + std::min(wanted, std::ssize(ids));
-  std::ranges::partial_sort(ids, end, {}, [&](Id id) { return std::pair(-logarithms[id], id); });
+  const Index wanted = std::clamp<Index>(count, 0, std::ssize(answers_)) + std::ssize(query);
   Ranking found{nn::join(query, lexicon_.has_items() ? ", " : " ")};
-  for (auto id = ids.begin(); id != end && std::ssize(found.words) < count; ++id) {
-    if (predicts_next() || std::ranges::count(query, vocabulary_.word(*id)) == 0)
-      found.words.emplace_back(vocabulary_.word(*id), std::exp(logarithms[*id]));
+  for (const Id id : nn::top_ids(answers_, wanted, [&](Id one) { return logarithms[one]; })) {
+    if (std::ssize(found.words) >= count) break;
+    if (predicts_next() || std::ranges::count(query, vocabulary_.word(id)) == 0)
+      found.words.emplace_back(vocabulary_.word(id), std::exp(logarithms[id]));
   }
   return found;
 }

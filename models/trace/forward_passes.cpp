@@ -13,14 +13,6 @@ constexpr Index small_vocabulary = 32;  // All its words are shown.
 
 constexpr Index few_weights = 3;
 
-// The `count` ids that `score` puts highest, in that order.
-template <class Score>
-std::vector<Id> best(std::vector<Id> ids, Index count, const Score& score) {
-  const auto end = ids.begin() + std::min(count, std::ssize(ids));
-  std::ranges::partial_sort(ids, end, {}, [&](Id id) { return std::pair(-score(id), id); });
-  return {ids.begin(), end};
-}
-
 // Runs the cases through the model, some at a time.
 class PassRecorder {
  public:
@@ -169,7 +161,7 @@ class PassRecorder {
     for (const Id id : met) shares_[id] /= static_cast<float>(one.targets.size());
     // Negative sampling learns how much more often than by chance a word is met.
     const bool by_surprise = objective_ == Objective::negative_sampling;
-    const std::vector<Id> usual = best(met, outcomes_shown, [&](Id id) {
+    const std::vector<Id> usual = nn::top_ids(met, outcomes_shown, [&](Id id) {
       return shares_[id] * (by_surprise ? std::log(shares_[id] / cases_.target_share[id]) : 1);
     });
     result = objective_ == Objective::softmax ? softmax_outcomes(usual, output)
@@ -180,12 +172,11 @@ class PassRecorder {
 
   std::vector<Pass::Outcome> softmax_outcomes(const std::vector<Id>& usual,
                                               std::span<const float> probabilities) const {
-    std::vector<Id> ids(words_);
-    std::iota(ids.begin(), ids.end(), 0);
+    std::vector<Id> ids = nn::in_order<Id>(words_);
     if (words_ > small_vocabulary) {
       const auto likelihood = [&](Id id) { return probabilities[id]; };
-      ids = best(std::move(ids), outcomes_shown, likelihood);
-      for (const Id id : best(usual, outcomes_shown, likelihood)) {
+      ids = nn::top_ids(std::move(ids), outcomes_shown, likelihood);
+      for (const Id id : nn::top_ids(usual, outcomes_shown, likelihood)) {
         if (std::ranges::count(ids, id) == 0) ids.push_back(id);
       }
     }

@@ -1,7 +1,6 @@
 #include "nn/base/error.hpp"
 
-#include <algorithm>
-#include <numeric>
+#include "nn/base/index.hpp"
 
 namespace nn {
 namespace {
@@ -26,16 +25,14 @@ std::vector<std::string> nearest_spellings(std::string_view word,
                                            std::span<const std::string_view> candidates,
                                            std::size_t count) {
   constexpr std::size_t longest = 64;  // The distance is quadratic in the length.
-  std::vector<std::pair<std::size_t, std::size_t>> ranked;
   std::vector<std::size_t> row;
-  ranked.reserve(candidates.size());
-  for (const auto candidate : candidates) {
-    ranked.emplace_back(edit_distance(word.substr(0, longest), candidate.substr(0, longest), row),
-                        ranked.size());
-  }
-  std::vector<std::string> nearest(std::min(count, ranked.size()));
-  std::partial_sort(ranked.begin(), ranked.begin() + std::ssize(nearest), ranked.end());
-  for (std::size_t i = 0; i < nearest.size(); ++i) nearest[i] = candidates[ranked[i].second];
+  std::vector<Index> edits;
+  for (const auto candidate : candidates)
+    edits.push_back(edit_distance(word.substr(0, longest), candidate.substr(0, longest), row));
+  std::vector<std::string> nearest;
+  for (const Index i :
+       top_ids(in_order(std::ssize(edits)), count, [&](Index at) { return -edits[at]; }))
+    nearest.emplace_back(candidates[i]);
   return nearest;
 }
 

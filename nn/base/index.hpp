@@ -1,7 +1,10 @@
-// The integer types of counts and ids.
+// The integer types of counts and ids, and lists of them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <numeric>
+#include <vector>
 
 namespace nn {
 
@@ -13,5 +16,21 @@ using Id = std::int32_t;
 constexpr Id largest_id = INT32_MAX;
 
 constexpr Index divide_up(Index count, Index size) { return (count + size - 1) / size; }
+
+/// `count` numbers that count up from `first`.
+template <class T = Index>
+std::vector<T> in_order(Index count, Index first = 0) {
+  std::vector<T> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), static_cast<T>(first));
+  return numbers;
+}
+
+/// Up to `count` of the ids, those that `score` puts highest first. Of equals, the lower id wins.
+template <class T>
+std::vector<T> top_ids(std::vector<T> ids, Index count, const auto& score) {
+  const auto end = ids.begin() + std::min(count, std::ssize(ids));
+  std::ranges::partial_sort(ids, end, {}, [&](T id) { return std::pair(-score(id), id); });
+  return {ids.begin(), end};
+}
 
 }  // namespace nn

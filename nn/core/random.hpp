@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
-#include <numeric>
 #include <vector>
 
 #include "nn/base/index.hpp"
@@ -38,8 +37,7 @@ class Random {
 
   /// 0 to `count` - 1 in a random order.
   std::vector<Index> permutation(Index count) {
-    std::vector<Index> order(count);
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<Index> order = in_order(count);
     for (Index i = count - 1; i > 0; --i) std::swap(order[i], order[below(i + 1)]);
     return order;
   }

@@ -73,8 +73,7 @@ HuffmanTree::HuffmanTree(std::span<const float> counts) {
   // Leaves come first, then inner nodes as they are made. Both runs ascend in weight, so the
   // lightest node not yet joined is at the front of one of them.
   const Index leaves = std::ssize(counts);
-  std::vector<Index> order(leaves);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = in_order(leaves);
   std::ranges::sort(order, {}, [&](Index leaf) { return std::pair(counts[leaf], leaf); });
   std::vector<double> weights;
   // An unseen class counts a little, or a run of them would form one long chain.

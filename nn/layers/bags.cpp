@@ -1,6 +1,5 @@
 #include "nn/layers/bags.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "nn/base/error.hpp"
@@ -42,9 +41,7 @@ class BagsLayer : public Layer {
     shape.back() = size_;
     if (input.size() == 0) return Tensor::zeros(shape);
     if (input.entries()) return Tensor(shape, expanded(*input.entries()));
-    std::vector<Id> classes(input.columns());
-    std::iota(classes.begin(), classes.end(), 0);
-    const Tensor each = one_hot(classes, input.columns());
+    const Tensor each = one_hot(in_order<Id>(input.columns()), input.columns());
     return matmul(inputs[0], Tensor({input.columns(), size_}, expanded(*each.entries())));
   }
 

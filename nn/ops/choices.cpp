@@ -12,16 +12,11 @@ TopK top_k(const Variable& x, Index k) {
     throw Error("cannot take the top {} of the shape {}", k, to_string(x.shape()));
   std::vector<Id> columns;
   std::vector<Id> positions;
-  std::vector<Id> order(width);
   for (Index r = 0; r < x.value().rows(); ++r) {
     const auto row = x.value().row(r);
     // NaN comes first, so that it shows.
-    const auto rank = [&](Id column) {
-      return std::pair(std::isnan(row[column]) ? -INFINITY : -row[column], column);
-    };
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::partial_sort(order, order.begin() + k, {}, rank);
-    for (const Id column : std::span(order).first(k)) {
+    const auto score = [&](Id column) { return std::isnan(row[column]) ? INFINITY : row[column]; };
+    for (const Id column : top_ids(in_order<Id>(width), k, score)) {
       columns.push_back(column);
       positions.push_back(static_cast<Id>(r * width + column));
     }

@@ -1,7 +1,6 @@
 #include "nn/train/dataset.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "nn/base/error.hpp"
@@ -33,12 +32,6 @@ bool have_same_steps(const Batch& a, const Batch& b) {
     return std::equal(x->shape().begin() + 1, x->shape().end(), y->shape().begin() + 1,
                       y->shape().end());
   });
-}
-
-std::vector<Index> in_order(Index count, Index first = 0) {
-  std::vector<Index> positions(count);
-  std::iota(positions.begin(), positions.end(), first);
-  return positions;
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 // The commands that ask a model's network, and not only its vectors.
-#include <numeric>
 
 #include "apps/common/terminal.hpp"
 #include "apps/vectors/input.hpp"
@@ -46,9 +45,7 @@ void predict_for_all(const VectorsOptions& options) {
   const RankingTable table(options, "prediction", "probability");
   const Predictor model = open_predictor(options);
   table.write(model.lexicon().vectors().size(), [&](models::Range range) {
-    std::vector<nn::Index> rows(range.size());
-    std::iota(rows.begin(), rows.end(), range.first);
-    return model.predict_for_each(rows, options.top);
+    return model.predict_for_each(nn::in_order(range.size(), range.first), options.top);
   });
 }
 
