@@ -18,15 +18,7 @@ namespace {
 std::string shell_command(std::span<const char* const> arguments) {
   std::vector<std::string> words{nn::Path(arguments[0]).filename()};
   for (const std::string_view argument : arguments.subspan(1)) {
-    if (argument == "--resume") continue;
-    const auto is_plain = [](unsigned char c) {
-      return std::isalnum(c) || std::string_view("_-+=./:,@").find(c) != std::string_view::npos;
-    };
-    std::string quoted = "'";
-    for (const char c : argument) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-    words.push_back(!argument.empty() && std::ranges::all_of(argument, is_plain)
-                        ? std::string(argument)
-                        : quoted + "'");
+    if (argument != "--resume") words.push_back(nn::shell_word(argument));
   }
   return nn::join(words, " ");
 }

@@ -43,16 +43,6 @@ TrainedModel read_any(Input& input, const nn::Path& path, Index size,
   return read_word2vec(input, size, limit);
 }
 
-std::string quoted_for_shell(const std::string& text) {
-  if (text.find_first_not_of(
-          "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-") ==
-      std::string::npos)
-    return text;
-  std::string quoted = "'";
-  for (const char byte : text) quoted += byte == '\'' ? R"('\'')" : std::string(1, byte);
-  return quoted + "'";
-}
-
 // Notes on a model are passed over, and so is the same model in another format.
 TrainedModel read_archive(ByteReader& bytes, const nn::Path& path,
                           const std::function<std::string_view()>& read) {
@@ -81,8 +71,8 @@ TrainedModel read_archive(ByteReader& bytes, const nn::Path& path,
     return std::move(*found);
   throw nn::Error("{} holds several files: {}. Open one with: {} {} {} | vectors info -",
                   path.string(), quoted_names(members),
-                  path.extension() == ".zip" ? "unzip -p" : "tar -xOf", quoted_for_shell(path),
-                  quoted_for_shell(members[0]));
+                  path.extension() == ".zip" ? "unzip -p" : "tar -xOf",
+                  nn::shell_word(path.string()), nn::shell_word(members[0]));
 }
 
 // Spaces for a pipe, which can be read only once.

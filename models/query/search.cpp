@@ -91,12 +91,7 @@ class Search {
  public:
   Search(const WordVectors& vectors, Index count, const SearchOptions& options,
          std::span<const double> scales)
-      : vectors_(vectors),
-        count_(count),
-        combination_(options.combination),
-        same_as_(options.same_as),
-        among_(options.among),
-        scales_(scales) {}
+      : vectors_(vectors), count_(count), options_(options), scales_(scales) {}
 
   // Each query's best candidates from `first` up to `last`, as a heap with the worst on top.
   Lists run(const Batch& batch, Index first, Index last) const {
@@ -117,10 +112,11 @@ class Search {
     std::array<float, block_size> scores{};
     for (; first < last; first += block_size) {
       const Index size = std::min(block_size, last - first);
-      const auto chosen =
-          among_.empty() ? std::vector<float>() : vectors_.gather(among_.subspan(first, size));
+      const auto chosen = options_.among.empty()
+                              ? std::vector<float>()
+                              : vectors_.gather(options_.among.subspan(first, size));
       const auto block =
-          among_.empty() ? vectors_.values().subspan(first * width, size * width) : chosen;
+          options_.among.empty() ? vectors_.values().subspan(first * width, size * width) : chosen;
       if (scales_.empty()) {
         for (Index w = 0; w < words; ++w)
           models::cosines(block, std::span(units).subspan(w * width, width),
@@ -130,10 +126,10 @@ class Search {
         to_cosines(batch, products, first, size, cosines);
       }
       for (std::size_t q = 0; q < best.size(); ++q) {
-        if (combination_ == Combination::add &&
+        if (options_.combination == Combination::add &&
             !may_beat(batch.queries[q], terms[q], size, bar(best[q])))
           continue;
-        combine(batch.queries[q], terms[q], size, combination_, scores.data());
+        combine(batch.queries[q], terms[q], size, options_.combination, scores.data());
         keep_best(batch.queries[q], std::span(scores).first(size), first, best[q]);
       }
     }
@@ -144,7 +140,7 @@ class Search {
   void finish(const Query& query, std::vector<Neighbour>& best) const {
     std::ranges::sort(best, is_better);
     best.resize(std::min(std::ssize(best), count_));
-    if (combination_ != Combination::add) return;
+    if (options_.combination != Combination::add) return;
     std::vector<float> sum(vectors_.dimensions());
     for (const auto& [row, subtracted] : query) {
       const auto unit = unit_rows(vectors_, {&row, 1});
@@ -155,7 +151,9 @@ class Search {
   }
 
  private:
-  Index row_of(Index candidate) const { return among_.empty() ? candidate : among_[candidate]; }
+  Index row_of(Index candidate) const {
+    return options_.among.empty() ? candidate : options_.among[candidate];
+  }
 
   // From a row of products for each candidate to a row of cosines for each word.
   void to_cosines(const Batch& batch, std::span<const float> products, Index first, Index size,
@@ -186,7 +184,7 @@ class Search {
     for (Index j = 0; j < std::ssize(scores); ++j) {
       if (!(scores[j] > bar(best))) continue;
       const Index row = row_of(first + j);
-      const Index word = same_as_.empty() ? row : same_as_[row];
+      const Index word = options_.same_as.empty() ? row : options_.same_as[row];
       if (std::ranges::count(query, word, &Term::row) > 0) continue;
       if (std::ssize(best) == count_) {
         std::ranges::pop_heap(best, is_better);
@@ -199,9 +197,7 @@ class Search {
 
   const WordVectors& vectors_;
   Index count_;
-  Combination combination_;
-  std::span<const Index> same_as_;
-  std::span<const Index> among_;
+  SearchOptions options_;
   std::span<const double> scales_;
 };
 

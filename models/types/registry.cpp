@@ -14,10 +14,7 @@ std::map<std::string, Entry>& registry() {
 }
 
 const Entry& entry(const std::string& name) {
-  if (!registry().contains(name))
-    throw nn::Error("there is no model type \"{}\"{}", name,
-                    nn::did_you_mean(name, model_type_names()));
-  return registry().at(name);
+  return nn::find_named(registry(), name, "model type");
 }
 
 }  // namespace

@@ -48,6 +48,14 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return joined;
 }
 
+std::string shell_word(std::string_view text) {
+  constexpr auto plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:,@";
+  if (!text.empty() && text.find_first_not_of(plain) == text.npos) return std::string(text);
+  std::string quoted = "'";
+  for (const char byte : text) quoted += byte == '\'' ? R"('\'')" : std::string(1, byte);
+  return quoted + "'";
+}
+
 std::string with_commas(long long number) {
   std::string digits = std::to_string(number);
   for (auto at = std::ssize(digits) - 3; at > (number < 0 ? 1 : 0); at -= 3)

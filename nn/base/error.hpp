@@ -44,6 +44,16 @@ std::vector<std::string> names_in(const Map& map) {
   return names;
 }
 
+/// What a map has under a name. The error calls it a `kind`, and offers the nearest name.
+template <class Map>
+const auto& find_named(const Map& map, const std::string& name, std::string_view kind) {
+  if (const auto found = map.find(name); found != map.end()) return found->second;
+  throw Error("there is no {} \"{}\"{}", kind, name, did_you_mean(name, names_in(map)));
+}
+
+/// The text as one word for a shell: in quotes, if it needs them.
+std::string shell_word(std::string_view text);
+
 /// "a, b, c"
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 

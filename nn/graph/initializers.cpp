@@ -73,10 +73,7 @@ const std::map<std::string, Initializer>& table() {
 }  // namespace
 
 Initializer initializer(const std::string& name) {
-  if (!table().contains(name)) {
-    throw Error("there is no initializer \"{}\"{}", name, did_you_mean(name, initializer_names()));
-  }
-  return table().at(name);
+  return find_named(table(), name, "initializer");
 }
 
 std::vector<std::string> initializer_names() { return names_in(table()); }

@@ -51,11 +51,7 @@ const bool activation_registered =
 }  // namespace
 
 Variable activate(const std::string& name, const Variable& x) {
-  const auto found = activations().find(name);
-  if (found == activations().end()) {
-    throw Error("there is no activation \"{}\"{}", name, did_you_mean(name, activation_names()));
-  }
-  return found->second(x);
+  return find_named(activations(), name, "activation")(x);
 }
 
 std::vector<std::string> activation_names() { return names_in(activations()); }

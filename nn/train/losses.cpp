@@ -126,9 +126,7 @@ Loss loss_named(const std::string& name) {
       {"binary_crossentropy", BinaryCrossEntropy()},
       {"mean_squared_error", MeanSquaredError()},
       {"mse", MeanSquaredError()}};
-  if (!named.contains(name))
-    throw Error("there is no loss \"{}\"{}", name, did_you_mean(name, names_in(named)));
-  return named.at(name);
+  return find_named(named, name, "loss");
 }
 
 }  // namespace nn

@@ -71,11 +71,10 @@ void embed(const VectorsOptions& options) {
 
   if (const auto& skipped = documents.notes().skipped_files; !skipped.empty())
     notice(fmt::format("skipped files that are no text: {:.300}", nn::join(skipped)));
-  std::string text =
-      printable(fmt::format("wrote {} rows to {}", with_commas(documents.size()), options.out));
-  text += fmt::format(
-      "\n{} of them had no known word, and are zeros; {} of {} tokens were unknown\n",
-      with_commas(empty), with_commas(documents.unknown_tokens()), with_commas(documents.tokens()));
+  std::string text = text_line("wrote {} rows to {}", with_commas(documents.size()), options.out);
+  text += fmt::format("{} of them had no known word, and are zeros; {} of {} tokens were unknown\n",
+                      with_commas(empty), with_commas(documents.unknown_tokens()),
+                      with_commas(documents.tokens()));
   if (documents.built_words() > 0)
     text += with_commas(documents.built_words()) + " unseen words were built from n-grams\n";
   tell({text,

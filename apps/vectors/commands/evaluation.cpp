@@ -15,16 +15,12 @@ using nn::with_commas;
 
 std::string unknown_words(const std::string& name, const std::vector<std::string>& words) {
   return words.empty() ? ""
-                       : printable(fmt::format("Unknown words in {} include {:.300}", name,
-                                               nn::join(words))) +
-                             "\n";
+                       : text_line("Unknown words in {} include {:.300}", name, nn::join(words));
 }
 
 std::string built_words(const std::string& name, Index count) {
   if (count == 0) return "";
-  return printable(fmt::format("{} unseen words of {} were built from n-grams", with_commas(count),
-                               name)) +
-         "\n";
+  return text_line("{} unseen words of {} were built from n-grams", with_commas(count), name);
 }
 
 Answer describe(const std::string& name, const models::AnalogyScore& score) {
@@ -102,8 +98,7 @@ void evaluate(const VectorsOptions& options) {
     const auto one =
         score(file, models::read_word_pairs(name, options.columns, &column), {options.restrict});
     if (!column.empty())
-      notes +=
-          printable(fmt::format("The ratings of {} are its column \"{}\"", name, column)) + "\n";
+      notes += text_line("The ratings of {} are its column \"{}\"", name, column);
     notes += built_words(name, one.built) + unknown_words(name, one.unknown);
     table.push_back({name, four_places(one.spearman), four_places(one.pearson),
                      with_commas(one.answered), with_commas(one.pairs), percent(one.coverage())});

@@ -66,9 +66,8 @@ void convert(const VectorsOptions& options) {
   if (options.limit && *options.limit < vectors.size())
     model = model.with_only(vectors.first(*options.limit));
   destination.write(model);
-  tell({printable(fmt::format("wrote {} words to {}", with_commas(vectors.size()),
-                              nn::join(destination.files(), " and "))) +
-            "\n",
+  tell({text_line("wrote {} words to {}", with_commas(vectors.size()),
+                  nn::join(destination.files(), " and ")),
         {{"files", destination.files()},
          {"format", destination.format()},
          {"words", vectors.size()},

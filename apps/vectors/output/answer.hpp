@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/common/program.hpp"
+#include "apps/common/terminal.hpp"
 #include "nn/base/error.hpp"
 #include "nn/io/fields.hpp"
 
@@ -20,6 +21,12 @@ struct Answer {
 
   void print(bool as_json) const { cli::print(rendered(as_json)); }
 };
+
+/// One line of an answer, made printable.
+template <class... Args>
+std::string text_line(fmt::format_string<Args...> format, Args&&... args) {
+  return printable(fmt::format(format, std::forward<Args>(args)...)) + "\n";
+}
 
 /// A cosine or a correlation in a table.
 inline std::string four_places(double value) {

@@ -50,9 +50,8 @@ void RankingTable::write(
   }
   file.commit();
   progress.clear();
-  tell({printable(fmt::format("wrote {} {}s of {} words to {}", nn::with_commas(written), answer_,
-                              nn::with_commas(words), options_.out)) +
-            "\n",
+  tell({text_line("wrote {} {}s of {} words to {}", nn::with_commas(written), answer_,
+                  nn::with_commas(words), options_.out),
         {{"file", options_.out}, {"words", words}, {"rows", written}}},
        options_, true);
 }
