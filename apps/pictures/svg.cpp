@@ -1,5 +1,6 @@
 #include "apps/pictures/svg.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -100,15 +101,9 @@ std::string document(const Plot& plot, std::string_view title, std::string_view 
 }
 
 std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char byte : printable(text)) {
-    if (std::string_view("<>&\"'").find(byte) == std::string_view::npos) {
-      result += byte;
-    } else {
-      result += fmt::format("&#{};", static_cast<int>(byte));
-    }
-  }
-  return result;
+  return absl::StrReplaceAll(
+      printable(text),
+      {{"<", "&#60;"}, {">", "&#62;"}, {"&", "&#38;"}, {"\"", "&#34;"}, {"'", "&#39;"}});
 }
 
 std::string text(Point at, std::string_view words, std::string_view anchor,

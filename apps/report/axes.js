@@ -46,17 +46,7 @@ function drawAxes(grid, { width, height, project }, hasGrid) {
     for (const tick of hasGrid ? shown.ticks(length / 110) : []) {
       const at = Number(scale(tick));
       const text = shown.tickFormat(length / 110)(tick);
-      lines.push(
-        k
-          ? [
-              [0, at],
-              [width, at],
-            ]
-          : [
-              [at, 0],
-              [at, height],
-            ],
-      );
+      lines.push(k ? d3.zip([0, width], [at, at]) : d3.zip([at, at], [0, height]));
       ticks.push(k ? [5, at - 4, text] : [at + 4, height - 6, text]);
     }
   });

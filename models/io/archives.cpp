@@ -1,4 +1,5 @@
 // tar and zip through libarchive, with the checks of their ends that it leaves out.
+#include <absl/cleanup/cleanup.h>
 #include <archive.h>
 #include <archive_entry.h>
 
@@ -17,19 +18,6 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t tar_block = 512;
-
-// libarchive spells a member's name in the thread's locale, and gives none if it cannot.
-struct Utf8Locale {
-  Utf8Locale() {
-    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    previous = uselocale(utf8);
-  }
-  ~Utf8Locale() { uselocale(previous); }
-  Utf8Locale(const Utf8Locale&) = delete;
-  Utf8Locale& operator=(const Utf8Locale&) = delete;
-
-  locale_t previous;
-};
 
 bool is_hidden(const nn::Path& member) {
   return std::ranges::any_of(member, [](const nn::Path& part) {
@@ -82,7 +70,9 @@ class LibArchive : public Archive {
   }
 
   std::unique_ptr<Stream> next() override {
-    const Utf8Locale locale;
+    // libarchive spells a member's name in the thread's locale, and gives none if it cannot.
+    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    const absl::Cleanup restore = [previous = uselocale(utf8)] { uselocale(previous); };
     while (true) {
       archive_entry* entry = nullptr;
       const int status = archive_read_next_header(reader_.get(), &entry);

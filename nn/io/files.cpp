@@ -192,11 +192,7 @@ MappedFile::MappedFile(const Path& path) {
   const int cause = errno;
   if (descriptor >= 0) ::close(descriptor);
   if (mapped == MAP_FAILED) throw Error("cannot read {}: {}", path.string(), std::strerror(cause));
-  data_ = static_cast<char*>(mapped);
-}
-
-MappedFile::~MappedFile() {
-  if (data_ != nullptr) munmap(data_, size_);
+  data_.reset(static_cast<char*>(mapped), [size = size_](char* data) { munmap(data, size); });
 }
 
 std::uint64_t checksum(std::string_view bytes, std::uint64_t seed) {

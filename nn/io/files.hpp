@@ -100,14 +100,10 @@ class FileCopy {
 class MappedFile {
  public:
   explicit MappedFile(const Path& path);
-  ~MappedFile();
-  MappedFile(const MappedFile&) = delete;
-  MappedFile& operator=(const MappedFile&) = delete;
-
-  std::string_view bytes() const { return {data_, size_}; }
+  std::string_view bytes() const { return {data_.get(), size_}; }
 
  private:
-  char* data_ = nullptr;
+  std::shared_ptr<char> data_;
   std::size_t size_ = 0;
 };
 
