@@ -1,7 +1,7 @@
 // One example backward, and the update that follows.
 #include <algorithm>
 
-#include "apps/explain/tables.hpp"
+#include "apps/explain/page.hpp"
 
 namespace cli {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "apps/explain/tables.hpp"
+#include "apps/explain/page.hpp"
 
 namespace cli {
 namespace {

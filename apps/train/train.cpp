@@ -1,19 +1,72 @@
 #include "apps/train.hpp"
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <nlohmann/json.hpp>
 #include <span>
 
+#include "apps/common/program.hpp"
 #include "apps/explain/explain.hpp"
 #include "apps/report/run_pictures.hpp"
-#include "apps/train/arguments.hpp"
 #include "apps/train/messages.hpp"
 #include "apps/train/mpi.hpp"
 #include "apps/train/progress_bar.hpp"
-#include "apps/train/signals.hpp"
 #include "models/run/run.hpp"
+#include "models/train/resolve.hpp"
 
 namespace cli {
 namespace {
+
+struct TrainArguments : models::RunRequest {
+  bool explain = false;
+  std::string example;
+  bool quiet = false;
+  bool schema = false;
+};
+
+constexpr const char* examples = R"(Examples:
+  train --config configs/royal_family.json --explain    twelve sentences, every number shown
+  train --corpus book.txt.gz                            word2vec with settings that suit the text
+  train --corpus book.txt --set model.type=skip_gram --set model.dimensions=300
+  train --out out/book --resume                         go on after Ctrl-C or a crash)";
+
+// Parses the command line and calls `body`; see `run_program`.
+int run_with_arguments(int argc, const char* const* argv,
+                       const std::function<void(const TrainArguments&)>& body) {
+  TrainArguments arguments;
+  CLI::App app("Trains word vectors, and writes them with a report.", "train");
+  app.footer(examples);
+  app.add_option("--config", arguments.config, "A JSON file of settings")->type_name("FILE");
+  app.add_option("--corpus", arguments.corpus, "Text files or folders, or - for standard input")
+      ->type_name("FILE");
+  app.add_option("--out", arguments.out, "Where results go; by default out/NAME")->type_name("DIR");
+  app.add_option("--set", arguments.settings, "Changes settings, such as model.window=3")
+      ->type_name("KEY=VALUE");
+  app.add_flag("--explain", arguments.explain, "Walks through the run with its own numbers");
+  app.add_option("--example", arguments.example,
+                 "The same for this example, such as king or \"king -> queen\"")
+      ->type_name("WORDS");
+  app.add_flag("--resume", arguments.resume, "Continues from the checkpoint in the output folder");
+  app.add_flag("--overwrite", arguments.overwrite,
+               "Replaces an earlier result, which is otherwise kept");
+  app.add_flag("--quiet", arguments.quiet, "Shows no progress");
+  app.add_flag("--schema", arguments.schema, "Prints the JSON Schema of all settings");
+  return run_program(app, argc, argv, [&] {
+    if (arguments.schema) return print(models::config_schema().dump(2) + "\n");
+    if (arguments.config.empty() && arguments.corpus.empty() &&
+        (!arguments.resume || arguments.out.empty())) {
+      throw UsageError("give --config FILE or --corpus FILE");
+    }
+    for (const std::string& setting : arguments.settings) {
+      if (setting.find('=') == std::string::npos)
+        throw UsageError("--set needs KEY=VALUE, not " + setting);
+    }
+    arguments.explain = arguments.explain || !arguments.example.empty();
+    body(arguments);
+  });
+}
 
 std::string shell_command(std::span<const char* const> arguments) {
   std::vector<std::string> words{nn::Path(arguments[0]).filename()};
@@ -23,12 +76,31 @@ std::string shell_command(std::span<const char* const> arguments) {
   return nn::join(words, " ");
 }
 
+std::atomic<bool> stop_asked = false;
+
+void ask_to_stop(int /*signal*/) { stop_asked = true; }
+
+void handle_stops(void (*handler)(int)) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // Under nohup a hang-up is ignored, and should stay so.
+    if (std::signal(signal, handler) == SIG_IGN && signal == SIGHUP) std::signal(signal, SIG_IGN);
+  }
+}
+
+// While this exists, Ctrl-C, SIGTERM and a hang-up only ask for a stop.
+struct StopSignals {
+  StopSignals() { handle_stops(ask_to_stop); }
+  ~StopSignals() { handle_stops(SIG_DFL); }
+  StopSignals(const StopSignals&) = delete;
+  StopSignals& operator=(const StopSignals&) = delete;
+};
+
 // The other ranks train in step with the first, and leave the terminal and the files to it.
 void assist(const TrainArguments& arguments, const models::Cluster& cluster) {
   models::Run run(arguments, {.cluster = cluster});
   const StopSignals signals;
   try {
-    run.train([&] { return !signals.stop_was_asked(); });
+    run.train([&] { return !stop_asked; });
   } catch (const nn::Diverged&) {
     return;  // Every rank finds that in the same round, and the first one reports it.
   }
@@ -56,7 +128,7 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster) {
 
   const bool finished = run.train([&] {
     bar.training(training);
-    return !signals.stop_was_asked();
+    return !stop_asked;
   });
   bar.clear();
   if (!finished) {

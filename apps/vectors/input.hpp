@@ -1,7 +1,10 @@
-// What the commands read besides their arguments: models, lists of words, and settings.
+// What the commands read besides their arguments: models, lists of words, settings and queries.
 #pragma once
 
+#include <functional>
+
 #include "apps/vectors/commands.hpp"
+#include "apps/vectors/output/answer.hpp"
 #include "models/query/lexicon.hpp"
 
 namespace cli {
@@ -21,5 +24,13 @@ std::vector<nn::Index> allowed_answers(models::Lexicon lexicon, const VectorsOpt
 models::CorpusOptions with_settings(const models::CorpusOptions& source,
                                     const std::vector<std::string>& settings,
                                     std::vector<std::string> more);
+
+/// Prints the answer to each line of standard input that is not blank. A query that fails does not
+/// end the rest, and in JSON it still gets its line. `usage` says what a line holds.
+void answer_lines(const VectorsOptions& options, const char* usage,
+                  const std::function<Answer(const std::string& line)>& answer_to);
+
+/// It is an error if the vectors come from standard input too.
+void check_input_is_free(const VectorsOptions& options);
 
 }  // namespace cli

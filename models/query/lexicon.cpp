@@ -1,11 +1,14 @@
 #include "models/query/lexicon.hpp"
 
+#include <unicode/normalizer2.h>
+
 #include <algorithm>
 #include <mutex>
 
 #include "models/formats/text_rows.hpp"
 #include "models/io/unicode.hpp"
 #include "models/query/short_ngrams.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {
@@ -26,6 +29,19 @@ std::vector<std::string_view> parts_of(std::string_view expression, const WordVe
     }
   }
   return parts;
+}
+
+// One spelling for all that differ only in case, or in how their accents are encoded.
+std::string folded(std::string_view word) {
+  std::string result;
+  if (std::ranges::all_of(word, [](char byte) { return (byte & 0x80) == 0; })) {
+    for (const char byte : word) result += byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
+    return result;
+  }
+  UErrorCode status = U_ZERO_ERROR;
+  const auto* nfc = icu::Normalizer2::getNFCInstance(status);
+  if (nfc == nullptr) throw nn::Error("ICU has no normalisation data: {}", u_errorName(status));
+  return nfc->normalize(icu::UnicodeString::fromUTF8(word).foldCase(), status).toUTF8String(result);
 }
 
 }  // namespace
@@ -193,6 +209,22 @@ std::vector<Term> Lexicon::sum(std::string_view expression) {
     part = end;
   } while (part != parts.end());
   return terms;
+}
+
+Caseless::Caseless(const WordVectors& vectors) {
+  std::vector<std::string> words(vectors.size());
+  for (nn::Index i = 0; i < vectors.size(); ++i) words[i] = folded(vectors.word(i));
+  folded_ = Vocabulary(std::move(words));
+}
+
+std::optional<nn::Index> Caseless::find(std::string_view word) const {
+  return folded_.find(folded(word));
+}
+
+std::vector<nn::Index> Caseless::earliest() const {
+  std::vector<nn::Index> rows;
+  for (const std::string& word : folded_.words()) rows.push_back(*folded_.find(word));
+  return rows;
 }
 
 }  // namespace models

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/model/trained_model.hpp"
-#include "models/query/caseless.hpp"
+#include "models/model/word_vectors.hpp"
 #include "models/query/neighbours.hpp"
 #include "models/query/text_vectors.hpp"
 
@@ -15,6 +15,20 @@ struct UnknownWord : nn::Error {
 
 /// Whether this is + or - by itself.
 bool is_sign(std::string_view text);
+
+/// Finds words whatever their case. Of several that match, the earliest wins.
+class Caseless {
+ public:
+  explicit Caseless(const WordVectors& vectors);
+
+  std::optional<nn::Index> find(std::string_view word) const;
+
+  /// For each row, the one that `find` gives for its word.
+  std::vector<nn::Index> earliest() const;
+
+ private:
+  Vocabulary folded_;
+};
 
 /// An unseen word or a sentence gets a query row in `vectors()`. A copy is cheap, and shares all
 /// that is slow to make: so take one for each query, and for each thread.

@@ -8,9 +8,28 @@
 #include <vector>
 
 #include "models/formats/result_files.hpp"
-#include "models/run/folder_lock.hpp"
+#include "nn/io/files.hpp"
 
 namespace models {
+
+/// One run at a time in a folder. It locks a file, because a lock on the folder itself does not
+/// reach other NFS clients.
+class FolderLock {
+ public:
+  /// Throws if another run has the lock.
+  explicit FolderLock(const nn::Path& folder);
+  ~FolderLock();
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+  /// False on a file system that has no locks.
+  bool is_held() const { return is_held_; }
+
+ private:
+  nn::Path path_;
+  int descriptor_ = -1;
+  bool is_held_ = false;
+};
 
 class OutputFolder {
  public:

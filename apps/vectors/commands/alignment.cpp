@@ -1,8 +1,8 @@
 // vectors align
 #include "apps/common/terminal.hpp"
 #include "apps/vectors/input.hpp"
+#include "apps/vectors/output/answer.hpp"
 #include "apps/vectors/output/destination.hpp"
-#include "apps/vectors/output/notices.hpp"
 #include "models/project/drift.hpp"
 #include "models/query/lexicon.hpp"
 #include "models/query/neighbours.hpp"

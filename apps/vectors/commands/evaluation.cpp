@@ -3,7 +3,6 @@
 #include "apps/vectors/commands.hpp"
 #include "apps/vectors/input.hpp"
 #include "apps/vectors/output/answer.hpp"
-#include "apps/vectors/output/notices.hpp"
 #include "models/evaluate/sessions.hpp"
 
 namespace cli::commands {

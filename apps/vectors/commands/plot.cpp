@@ -5,8 +5,8 @@
 #include "apps/common/terminal.hpp"
 #include "apps/pictures/pictures.hpp"
 #include "apps/vectors/input.hpp"
+#include "apps/vectors/output/answer.hpp"
 #include "apps/vectors/output/destination.hpp"
-#include "apps/vectors/output/notices.hpp"
 #include "models/formats/result_files.hpp"
 #include "models/project/pca.hpp"
 

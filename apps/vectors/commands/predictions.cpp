@@ -2,9 +2,8 @@
 
 #include "apps/common/terminal.hpp"
 #include "apps/vectors/input.hpp"
-#include "apps/vectors/output/notices.hpp"
+#include "apps/vectors/output/answer.hpp"
 #include "apps/vectors/output/ranking_table.hpp"
-#include "apps/vectors/query_lines.hpp"
 #include "models/query/predictor.hpp"
 
 namespace cli::commands {

@@ -4,9 +4,7 @@
 #include "apps/common/terminal.hpp"
 #include "apps/vectors/input.hpp"
 #include "apps/vectors/output/answer.hpp"
-#include "apps/vectors/output/notices.hpp"
 #include "apps/vectors/output/ranking_table.hpp"
-#include "apps/vectors/query_lines.hpp"
 #include "models/formats/text_rows.hpp"
 
 namespace cli::commands {

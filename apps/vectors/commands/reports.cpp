@@ -3,7 +3,6 @@
 #include "apps/vectors/input.hpp"
 #include "apps/vectors/output/answer.hpp"
 #include "apps/vectors/output/destination.hpp"
-#include "apps/vectors/output/notices.hpp"
 #include "models/query/lexicon.hpp"
 
 namespace cli::commands {

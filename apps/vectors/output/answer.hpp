@@ -1,10 +1,11 @@
-// A command's result, for people and for programs.
+// A command's result, for people and for programs; and what `vectors` says on the side.
 #pragma once
 
 #include <nlohmann/json.hpp>
 
 #include "apps/common/program.hpp"
 #include "apps/common/terminal.hpp"
+#include "models/query/lexicon.hpp"
 #include "nn/base/error.hpp"
 #include "nn/io/fields.hpp"
 
@@ -35,6 +36,19 @@ inline std::string four_places(double value) {
 
 inline std::string percent(double share) {
   return std::isnan(share) ? "n/a" : fmt::format("{:.2f}%", 100 * share);
+}
+
+/// Prints "vectors: message" on stderr.
+inline void notice(std::string_view message) {
+  std::fputs(("vectors: " + printable(message) + "\n").c_str(), stderr);
+}
+
+/// Says which words were built from n-grams, or left out of sentences.
+inline void tell_notes(const models::Lexicon::Notes& notes) {
+  if (!notes.built.empty())
+    notice("built from n-grams, having never seen: " +
+           shortened(printable(nn::join(notes.built)), 200));
+  if (!notes.unknown.empty()) notice("left out the unknown words " + nn::join(notes.unknown));
 }
 
 }  // namespace cli

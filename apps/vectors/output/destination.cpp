@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "apps/common/program.hpp"
-#include "apps/vectors/output/notices.hpp"
+#include "apps/vectors/output/answer.hpp"
 #include "models/formats/model_file.hpp"
 #include "models/formats/result_files.hpp"
 #include "models/formats/writers.hpp"
