@@ -6,11 +6,6 @@
 namespace cli {
 namespace {
 
-using models::Objective;
-using models::Trace;
-using nn::Id;
-using nn::Index;
-
 // The rows of a weight that move, or a few of them.
 std::vector<Index> moving_rows(const Trace& trace, const Trace::Weight& weight, Id target) {
   if (weight.by_column) {

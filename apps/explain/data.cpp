@@ -6,8 +6,6 @@
 namespace cli {
 namespace {
 
-using nn::Id;
-using nn::Index;
 using nn::with_commas;
 
 void sentences(Page& page, const models::Corpus& corpus) {

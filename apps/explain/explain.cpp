@@ -11,8 +11,6 @@
 namespace cli {
 namespace {
 
-using models::Objective;
-
 std::vector<nn::Id> named_words(const models::Corpus& corpus, const std::string& text) {
   const models::Vocabulary& vocabulary = corpus.vocabulary();
   if (const auto whole = vocabulary.find(text)) return {*whole};

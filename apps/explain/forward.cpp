@@ -7,11 +7,6 @@
 namespace cli {
 namespace {
 
-using models::Objective;
-using models::Trace;
-using nn::Id;
-using nn::Index;
-
 std::string row_name(const Page& page, Index row, bool is_word) {
   return is_word ? page.word(row) : std::to_string(row);
 }

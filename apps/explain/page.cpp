@@ -64,11 +64,6 @@ void add_title(Cells& cells, const std::string& title, nn::Index values, nn::Ind
   cells.resize(cells.size() + std::min(values, most + 1) - 1);
 }
 
-using models::Objective;
-using models::Trace;
-using nn::Id;
-using nn::Index;
-
 Cells labelled(const std::string& label, std::span<const float> values) {
   Cells cells{label};
   add_numbers(cells, values, most_columns);

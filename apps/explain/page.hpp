@@ -7,6 +7,10 @@
 
 namespace cli {
 
+using models::Objective;
+using models::Trace;
+using nn::Id;
+using nn::Index;
 using Cells = std::vector<std::string>;
 
 class Page {

@@ -8,9 +8,6 @@
 
 namespace models {
 
-using nn::Id;
-using nn::Index;
-
 namespace {
 
 // FNV-1a, except that fastText widens each byte with its sign.

@@ -14,9 +14,6 @@
 
 namespace models {
 
-using nn::Id;
-using nn::Index;
-
 /// What became of every token: `read` is the sum of the rest.
 struct TokenCounts {
   Index read = 0;

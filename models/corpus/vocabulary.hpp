@@ -13,6 +13,9 @@
 
 namespace models {
 
+using nn::Id;
+using nn::Index;
+
 /// Stands for every rare word, in a model that must not join their neighbours.
 constexpr std::string_view unknown_word = "<unk>";
 

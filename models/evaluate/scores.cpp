@@ -7,7 +7,6 @@
 
 namespace models {
 namespace {
-using nn::Index;
 
 // The rows of the words of a set of questions.
 struct TestWords {

@@ -11,7 +11,6 @@
 
 namespace models {
 namespace {
-using nn::Index;
 
 // A header's size of under 4 GB, then the header's JSON.
 bool is_safetensors(std::string_view start) {

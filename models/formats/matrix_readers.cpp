@@ -13,8 +13,6 @@
 namespace models {
 namespace {
 
-using nn::Index;
-
 // Words are bytes, as in the other formats.
 std::vector<std::string> read_lines(const nn::Path& path) {
   ByteReader bytes(path);

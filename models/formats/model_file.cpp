@@ -17,7 +17,6 @@
 
 namespace models {
 namespace {
-using nn::Index;
 
 void check_finite(const WordVectors& vectors, const std::string& source) {
   std::atomic<bool> finite = true;

@@ -11,7 +11,6 @@
 
 namespace models {
 namespace {
-using nn::Index;
 
 bool is_ascii_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
 

@@ -9,7 +9,6 @@
 
 namespace models {
 namespace {
-using nn::Index;
 
 // Floats that are read from the wrong byte, or from letters, have wild exponents.
 bool are_plausible(std::string_view bytes) {

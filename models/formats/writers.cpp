@@ -11,7 +11,6 @@
 
 namespace models {
 namespace {
-using nn::Index;
 
 constexpr std::string_view white_space = " \t\n\v\f\r";
 

@@ -7,7 +7,6 @@
 #include "nn/cpu/kernels.hpp"
 
 namespace models {
-using nn::Index;
 
 double unit_scale(std::span<const float> values) {
   const double square = nn::kernels::precise_dot(values, values);

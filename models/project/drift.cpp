@@ -6,8 +6,6 @@
 namespace models {
 namespace {
 
-using nn::Index;
-
 // It falls with a word's count. Without counts, the row stands in: files list frequent words first.
 double variance(const WordVectors& vectors, Index row, bool has_counts) {
   if (!has_counts) return static_cast<double>(row);

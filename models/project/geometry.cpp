@@ -10,7 +10,6 @@
 
 namespace models {
 namespace {
-using nn::Index;
 using Matrix = Eigen::MatrixXd;
 using Rows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 

@@ -15,7 +15,6 @@
 namespace models {
 namespace {
 
-using nn::Index;
 using NeighbourLists = std::vector<std::vector<Neighbour>>;
 
 constexpr Index pulling_neighbours = 40;

@@ -12,7 +12,6 @@
 
 namespace models {
 namespace {
-using nn::Index;
 
 // Words and signs. A hyphen inside a word is a minus only beside a plus, as in king-man+woman.
 std::vector<std::string_view> parts_of(std::string_view expression, const WordVectors& vectors) {

@@ -7,7 +7,6 @@
 #include "nn/cpu/kernels.hpp"
 
 namespace models {
-using nn::Index;
 
 float cosine(std::span<const float> a, std::span<const float> b) {
   return static_cast<float>(nn::kernels::precise_dot(a, b) * unit_scale(a) * unit_scale(b));

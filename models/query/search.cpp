@@ -10,7 +10,6 @@
 
 namespace models {
 namespace {
-using nn::Index;
 using Lists = std::vector<std::vector<Neighbour>>;
 
 constexpr Index block_size = 240;

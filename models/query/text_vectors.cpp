@@ -4,7 +4,6 @@
 #include <numeric>
 
 namespace models {
-using nn::Index;
 
 TextVectors::TextVectors(const WordVectors& vectors) {
   const auto counts = vectors.vocabulary().counts().first(vectors.size());

@@ -11,9 +11,6 @@ namespace cli::commands {
 namespace {
 using models::Lexicon;
 using models::WordVectors;
-using nn::Index;
-using nn::Json;
-using nn::with_commas;
 
 std::vector<models::Match> look_up(const models::Dictionary& dictionary, const Lexicon& source,
                                    const Lexicon& target) {

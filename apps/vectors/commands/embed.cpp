@@ -10,8 +10,6 @@
 
 namespace cli::commands {
 namespace {
-using nn::Index;
-using nn::with_commas;
 
 // The other formats name each row, here by its record's number, and are written from a whole table.
 void write_numbered(const nn::TemporaryFile& values, Index records, Index width,

@@ -8,10 +8,6 @@
 namespace cli::commands {
 namespace {
 
-using nn::Index;
-using nn::Json;
-using nn::with_commas;
-
 std::string unknown_words(const std::string& name, const std::vector<std::string>& words) {
   return words.empty() ? ""
                        : text_line("Unknown words in {} include {:.300}", name, nn::join(words));

@@ -14,8 +14,6 @@ namespace cli::commands {
 namespace {
 
 using models::Lexicon;
-using nn::Index;
-using nn::Json;
 
 // An earlier plot may be drawn again, but a run's pictures belong to its result.
 bool is_earlier_plot(const nn::Path& path) {

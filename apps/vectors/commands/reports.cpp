@@ -8,9 +8,6 @@
 namespace cli::commands {
 namespace {
 using models::Lexicon;
-using nn::Index;
-using nn::Json;
-using nn::with_commas;
 
 // One row for each value, under its path, such as model.window.
 void add_settings(Table& table, const std::string& path, const Json& value) {

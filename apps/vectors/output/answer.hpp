@@ -11,6 +11,10 @@
 
 namespace cli {
 
+using nn::Index;
+using nn::Json;
+using nn::with_commas;
+
 struct Answer {
   std::string text{};
   nn::Json json{};
