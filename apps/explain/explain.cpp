@@ -6,7 +6,6 @@
 
 #include "apps/explain/page.hpp"
 #include "models/trace/trace.hpp"
-#include "models/training.hpp"
 
 namespace cli {
 namespace {

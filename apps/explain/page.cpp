@@ -1,7 +1,5 @@
 #include "apps/explain/page.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <sstream>
 
 namespace cli {

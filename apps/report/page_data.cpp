@@ -2,9 +2,6 @@
 
 #include <absl/strings/escaping.h>
 
-#include <algorithm>
-#include <set>
-
 #include "apps/common/terminal.hpp"
 #include "models/project/pca.hpp"
 #include "models/query/neighbours.hpp"

@@ -2,8 +2,6 @@
 
 #include <absl/strings/str_replace.h>
 
-#include <algorithm>
-
 #include "apps/common/terminal.hpp"
 #include "apps/report/page_data.hpp"
 #include "nn/graph/registry.hpp"

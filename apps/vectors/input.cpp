@@ -2,15 +2,7 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <set>
-
-#include "apps/common/program.hpp"
-#include "apps/common/terminal.hpp"
-#include "apps/vectors/output/answer.hpp"
 #include "models/formats/load.hpp"
-#include "models/io/bytes.hpp"
-#include "models/io/unicode.hpp"
 
 namespace cli {
 namespace {

@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/io/bytes.hpp"
-#include "nn/base/error.hpp"
 #include "nn/graph/initializers.hpp"
 #include "nn/layers/activation.hpp"
 

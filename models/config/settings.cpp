@@ -1,9 +1,5 @@
 #include "models/config/settings.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "nn/base/error.hpp"
 #include "nn/cpu/parallel.hpp"
 
 namespace models {

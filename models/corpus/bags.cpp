@@ -1,6 +1,5 @@
 #include "models/corpus/bags.hpp"
 
-#include <algorithm>
 #include <mutex>
 
 #include "models/corpus/tally.hpp"

@@ -1,12 +1,9 @@
 #include "models/corpus/builder.hpp"
 
-#include <algorithm>
-
 #include "models/corpus/counter.hpp"
 #include "models/corpus/event_log.hpp"
 #include "models/corpus/phrases.hpp"
 #include "models/text/stop_words.hpp"
-#include "nn/base/error.hpp"
 
 namespace models {
 namespace {

@@ -2,9 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "nn/base/error.hpp"

@@ -1,7 +1,5 @@
 #include "models/corpus/spool.hpp"
 
-#include <algorithm>
-
 #include "nn/base/error.hpp"
 
 namespace models {

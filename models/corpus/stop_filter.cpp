@@ -1,6 +1,5 @@
 #include "models/corpus/stop_filter.hpp"
 
-#include <algorithm>
 #include <ranges>
 #include <sstream>
 

@@ -1,10 +1,5 @@
 #include "models/corpus/windows.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <utility>
-
 namespace models {
 
 namespace {

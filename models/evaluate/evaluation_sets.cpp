@@ -2,7 +2,6 @@
 
 #include <absl/strings/str_replace.h>
 
-#include <algorithm>
 #include <cmath>
 #include <set>
 #include <sstream>

@@ -1,10 +1,5 @@
 #include "models/evaluate/scores.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <set>
-
 namespace models {
 namespace {
 

@@ -1,8 +1,6 @@
 #include "models/evaluate/sessions.hpp"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "models/corpus/builder.hpp"
 #include "models/query/predictor.hpp"

@@ -1,12 +1,9 @@
 #include "models/formats/load.hpp"
 
-#include <algorithm>
 #include <fstream>
 
-#include "models/formats/model_file.hpp"
 #include "models/formats/readers.hpp"
 #include "models/formats/result_files.hpp"
-#include "models/io/bytes.hpp"
 #include "models/io/table.hpp"
 
 namespace models {

@@ -1,19 +1,15 @@
 #include "models/formats/model_file.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "models/corpus/pipeline.hpp"
 #include "models/formats/load.hpp"
 #include "models/text/stop_words.hpp"
-#include "nn/base/error.hpp"
 #include "nn/cpu/kernels.hpp"
 #include "nn/cpu/parallel.hpp"
 #include "nn/eigen.hpp"
-#include "nn/io/safetensors.hpp"
 
 namespace models {
 namespace {

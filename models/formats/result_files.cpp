@@ -1,7 +1,5 @@
 #include "models/formats/result_files.hpp"
 
-#include <algorithm>
-
 namespace models {
 
 nn::Path model_path(const nn::Path& path) {

@@ -1,6 +1,5 @@
 #include "models/formats/text_rows.hpp"
 
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <utility>

@@ -1,6 +1,5 @@
 #include "models/formats/writers.hpp"
 
-#include <algorithm>
 #include <charconv>
 #include <set>
 

@@ -1,7 +1,6 @@
 // Unpacking. The other half of bytes.hpp, decoding, is in decoder.cpp.
 #include "models/io/bytes.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "models/io/stream.hpp"

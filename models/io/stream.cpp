@@ -1,6 +1,5 @@
 #include "models/io/stream.hpp"
 
-#include <cstdio>
 #include <cstring>
 
 #include "nn/base/error.hpp"

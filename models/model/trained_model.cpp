@@ -1,6 +1,5 @@
 #include "models/model/trained_model.hpp"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "models/types/vector_source.hpp"

@@ -1,6 +1,5 @@
 #include "models/model/word_vectors.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "nn/base/error.hpp"

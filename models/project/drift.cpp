@@ -1,6 +1,5 @@
 #include "models/project/drift.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace models {

@@ -1,10 +1,8 @@
 #include "models/project/tsne.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include "models/project/pca.hpp"
 #include "models/query/neighbours.hpp"

@@ -2,13 +2,10 @@
 
 #include <unicode/normalizer2.h>
 
-#include <algorithm>
 #include <mutex>
 
 #include "models/formats/text_rows.hpp"
-#include "models/io/unicode.hpp"
 #include "models/query/short_ngrams.hpp"
-#include "nn/base/error.hpp"
 
 namespace models {
 namespace {

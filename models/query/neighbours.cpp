@@ -1,6 +1,5 @@
 #include "models/query/neighbours.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 

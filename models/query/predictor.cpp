@@ -1,8 +1,5 @@
 #include "models/query/predictor.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "nn/cpu/parallel.hpp"
 #include "nn/layers/bags.hpp"
 #include "nn/layers/sampled.hpp"

@@ -1,7 +1,5 @@
 #include "models/query/questions.hpp"
 
-#include <algorithm>
-
 namespace models {
 namespace {
 

@@ -1,8 +1,5 @@
 #include "models/query/text_vectors.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 namespace models {
 
 TextVectors::TextVectors(const WordVectors& vectors) {

@@ -1,7 +1,5 @@
 #include "models/run/request.hpp"
 
-#include "models/io/bytes.hpp"
-
 namespace models {
 
 Config RunRequest::read_config() const {

@@ -1,13 +1,9 @@
 #include "models/run/run.hpp"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "models/formats/model_file.hpp"
 #include "models/formats/writers.hpp"
-#include "models/io/bytes.hpp"
-#include "models/run/output_folder.hpp"
-#include "models/training.hpp"
 
 namespace models {
 namespace {

@@ -3,7 +3,6 @@
 #include <absl/strings/ascii.h>
 #include <unicode/unistr.h>
 
-#include <algorithm>
 #include <charconv>
 #include <optional>
 

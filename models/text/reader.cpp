@@ -1,6 +1,5 @@
 #include "models/text/reader.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "models/text/markup.hpp"

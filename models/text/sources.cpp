@@ -1,12 +1,9 @@
 #include "models/text/sources.hpp"
 
-#include <algorithm>
 #include <set>
 
-#include "models/io/bytes.hpp"
 #include "models/io/records.hpp"
 #include "models/io/unicode.hpp"
-#include "nn/base/error.hpp"
 
 namespace models {
 namespace {

@@ -1,7 +1,6 @@
 #include "models/text/stop_words.hpp"
 
 #include <absl/strings/str_split.h>
-#include <algorithm>
 
 #include <sstream>
 

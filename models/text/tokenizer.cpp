@@ -5,9 +5,7 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
-#include <algorithm>
 #include <array>
-#include <functional>
 #include <utility>
 
 #include "models/io/table.hpp"

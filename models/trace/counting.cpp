@@ -2,9 +2,6 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <algorithm>
-#include <cmath>
-
 namespace models {
 namespace {
 

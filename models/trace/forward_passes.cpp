@@ -1,8 +1,5 @@
 #include "models/trace/forward_passes.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "nn/layers/sampled.hpp"
 
 namespace models {

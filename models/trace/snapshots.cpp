@@ -1,7 +1,5 @@
 #include "models/trace/snapshots.hpp"
 
-#include <algorithm>
-
 #include "nn/graph/graph.hpp"
 
 namespace models {

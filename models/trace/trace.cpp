@@ -1,11 +1,9 @@
 #include "models/trace/trace.hpp"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "nn/graph/registry.hpp"
 #include "nn/layers/sampled.hpp"
-#include "nn/train/optimizers.hpp"
 
 namespace models {
 namespace {

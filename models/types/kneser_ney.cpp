@@ -1,7 +1,5 @@
 #include "models/types/kneser_ney.hpp"
 
-#include <algorithm>
-
 namespace models {
 
 KneserNey::Key KneserNey::key_of(std::span<const nn::Id> ids) {

@@ -1,7 +1,5 @@
 #include "models/types/perplexity.hpp"
 
-#include <algorithm>
-
 #include "models/types/kneser_ney.hpp"
 
 namespace models {

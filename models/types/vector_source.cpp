@@ -1,7 +1,5 @@
 #include "models/types/vector_source.hpp"
 
-#include <algorithm>
-
 #include "models/types/registry.hpp"
 #include "models/types/word_examples.hpp"
 #include "nn/train/model.hpp"

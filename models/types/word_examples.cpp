@@ -1,7 +1,5 @@
 #include "models/types/word_examples.hpp"
 
-#include <algorithm>
-
 namespace models {
 
 std::vector<Id> hot_ids(const nn::Tensor& tensor, Index words) {

@@ -1,6 +1,5 @@
 #include "nn/core/autodiff.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "nn/base/error.hpp"

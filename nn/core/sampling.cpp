@@ -1,8 +1,6 @@
 #include "nn/core/sampling.hpp"
 
-#include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "nn/base/error.hpp"
 

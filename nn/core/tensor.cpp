@@ -1,6 +1,5 @@
 #include "nn/core/tensor.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <optional>

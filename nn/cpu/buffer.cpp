@@ -3,10 +3,8 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <mutex>
-#include <vector>
 
 namespace nn {
 namespace {

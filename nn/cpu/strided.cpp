@@ -1,7 +1,5 @@
 #include "nn/cpu/strided.hpp"
 
-#include <algorithm>
-
 #include "nn/cpu/parallel.hpp"
 
 namespace nn {

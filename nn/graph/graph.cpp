@@ -1,8 +1,6 @@
 #include "nn/graph/graph.hpp"
 
-#include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <set>
 
 #include "nn/base/error.hpp"

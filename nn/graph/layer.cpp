@@ -1,6 +1,5 @@
 #include "nn/graph/layer.hpp"
 
-#include <algorithm>
 #include <locale>
 #include <ranges>
 

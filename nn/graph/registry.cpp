@@ -2,7 +2,6 @@
 
 #include <cxxabi.h>
 
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "nn/base/error.hpp"

@@ -1,7 +1,5 @@
 #include "nn/graph/symbol.hpp"
 
-#include <algorithm>
-
 #include "nn/base/error.hpp"
 
 namespace nn {

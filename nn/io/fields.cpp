@@ -1,6 +1,5 @@
 #include "nn/io/fields.hpp"
 
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>

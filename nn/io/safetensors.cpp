@@ -1,6 +1,5 @@
 #include "nn/io/safetensors.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <nlohmann/json.hpp>

@@ -1,7 +1,5 @@
 #include "nn/layers/activation.hpp"
 
-#include <map>
-
 #include "nn/base/error.hpp"
 #include "nn/graph/registry.hpp"
 

@@ -1,7 +1,5 @@
 #include "nn/layers/attention.hpp"
 
-#include <cmath>
-
 #include "nn/graph/registry.hpp"
 #include "nn/layers/dropout.hpp"
 

@@ -1,7 +1,5 @@
 #include "nn/layers/bags.hpp"
 
-#include <utility>
-
 #include "nn/base/error.hpp"
 #include "nn/graph/registry.hpp"
 

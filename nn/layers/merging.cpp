@@ -1,7 +1,5 @@
 #include "nn/layers/merging.hpp"
 
-#include <algorithm>
-
 #include "nn/base/error.hpp"
 #include "nn/graph/registry.hpp"
 

@@ -1,7 +1,5 @@
 #include "nn/layers/recurrent.hpp"
 
-#include <algorithm>
-
 #include "nn/layers/activation.hpp"
 #include "nn/layers/dropout.hpp"
 

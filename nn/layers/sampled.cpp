@@ -1,8 +1,5 @@
 #include "nn/layers/sampled.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "nn/base/error.hpp"
 #include "nn/core/sampling.hpp"
 #include "nn/graph/registry.hpp"

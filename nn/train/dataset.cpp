@@ -1,8 +1,5 @@
 #include "nn/train/dataset.hpp"
 
-#include <algorithm>
-#include <utility>
-
 #include "nn/base/error.hpp"
 
 namespace nn {

@@ -1,9 +1,5 @@
 #include "nn/train/model.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <utility>
-
 #include "nn/io/safetensors.hpp"
 
 namespace nn {

@@ -1,6 +1,5 @@
 #include "nn/train/optimizer.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <cmath>
 

@@ -1,6 +1,5 @@
 #include "nn/train/optimizers.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 

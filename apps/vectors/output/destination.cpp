@@ -2,15 +2,8 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-
-#include "apps/common/program.hpp"
-#include "apps/vectors/output/answer.hpp"
-#include "models/formats/model_file.hpp"
 #include "models/formats/result_files.hpp"
 #include "models/formats/writers.hpp"
-#include "models/io/bytes.hpp"
-#include "nn/base/error.hpp"
 
 namespace cli {
 namespace {

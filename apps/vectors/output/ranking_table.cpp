@@ -1,9 +1,6 @@
 #include "apps/vectors/output/ranking_table.hpp"
 
-#include <algorithm>
-
 #include "apps/common/progress_line.hpp"
-#include "apps/common/terminal.hpp"
 #include "apps/vectors/output/destination.hpp"
 #include "models/formats/writers.hpp"
 

@@ -1,11 +1,6 @@
 #include "models/engines/graph/graph_engine.hpp"
 
-#include <algorithm>
-#include <set>
-
-#include "models/types/vector_source.hpp"
 #include "nn/io/safetensors.hpp"
-#include "nn/train/optimizers.hpp"
 
 namespace models {
 namespace {
