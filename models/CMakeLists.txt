@@ -12,7 +12,7 @@ wordloom_library(models ${sources})
 target_link_libraries(wordloom_models
   PUBLIC wordloom::nn
   PRIVATE ICU::uc LibArchive::LibArchive ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA ${ZSTD_LIBRARY}
-          absl::flat_hash_map absl::strings ${CSV_LIBRARY} hwy::hwy)
+          absl::flat_hash_map absl::strings absl::time ${CSV_LIBRARY} hwy::hwy)
 target_compile_definitions(wordloom_models PRIVATE WORDLOOM_VERSION="${PROJECT_VERSION}")
 
 # Without this, a prefetch for writing becomes one for reading, and each store then waits to take

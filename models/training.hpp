@@ -65,6 +65,9 @@ class Training {
   Training(const Training&) = delete;
   Training& operator=(const Training&) = delete;
 
+  /// The vectors and the notes of the model that it started from, if any.
+  const TrainedModel* start() const;
+
   /// Trains until the end and returns true, or until `keep_going` returns false. That is asked
   /// after every step, and may take a checkpoint.
   bool run(const std::function<bool()>& keep_going = [] { return true; });

@@ -3,6 +3,7 @@
 
 #include "apps/python/bindings.hpp"
 #include "models/models.hpp"
+#include "models/text/stop_words.hpp"
 #include "nn/cpu/kernels.hpp"
 
 namespace python {
@@ -162,6 +163,8 @@ std::string score_sessions(const Model& model, const Words& files, const nb::obj
     source.group_by.reset();
     source.column.reset();
     source.order_by.reset();
+    source.time_format.reset();
+    source.where.reset();
   }
   Interrupts interrupts;
   const models::Sessions sessions(source,
@@ -178,6 +181,8 @@ void bind_model(nb::module_& module) {
   module.def("copy_file", [](const nn::Path& from, const nn::Path& to) {
     nn::write_file(to, nn::MappedFile(from).bytes());
   });
+  module.def("english_stop_words",
+             [] { return models::stop_tokens({.stop_words = std::string("english")}); });
   module.def("write_file", [](const nn::Path& path, const nb::bytes& bytes) {
     nn::write_file(path, {bytes.c_str(), bytes.size()});
   });
@@ -231,6 +236,12 @@ void bind_model(nb::module_& module) {
            [](const Model& model) {
              const auto rows = std::make_shared<const nn::Tensor>(model.trained.output_rows());
              return array_of(rows->values().data(), {rows->rows(), rows->columns()}, rows);
+           })
+      .def("ngram_rows",
+           [](const Model& model) {
+             if (!model.trained.ngrams) throw nn::Error("these vectors have no n-grams");
+             const auto rows = std::make_shared<const nn::Tensor>(model.trained.ngrams->rows);
+             return array_of(rows->values().data(), rows->shape(), rows);
            })
       .def("with_output_rows",
            [](const Model& model, const Given<2>& rows) {

@@ -28,8 +28,10 @@ struct Job {
                .texts = supply.texts,
                .rows = corpus.rows(job.attr("rows_of")),
                .takes_snapshots = true};
-    if (const nb::object start = job.attr("start"); !start.is_none())
+    if (const nb::object start = job.attr("start"); !start.is_none()) {
       options.start = {nb::cast<const Model&>(start).trained};
+      options.start->model.python_notes = nb::cast<std::string>(job.attr("start_notes"));
+    }
   }
 
   Iterated corpus;
@@ -98,10 +100,15 @@ class Runner {
       }
       return kept;
     };
+    const models::TrainedModel* old = training.start();
+    const auto old_words = old != nullptr
+                               ? old->vectors.vocabulary().words().first(old->vectors.size())
+                               : std::span<const std::string>();
     const Lock lock;
     training.python_notes = nb::cast<std::string>(
         job_.describe_keys(in_vocabulary(job_.corpus.integers), in_vocabulary(job_.corpus.numerals),
-                           training.task().words()));
+                           training.task().words(), words_of(old_words, "utf8", "replace"),
+                           old != nullptr ? old->python_notes : ""));
   }
 
   // An exception waits until the run has stopped in good order, with its checkpoint.

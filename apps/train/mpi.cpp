@@ -1,9 +1,11 @@
 #include "apps/train/mpi.hpp"
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 
 #include "apps/common/terminal.hpp"
@@ -43,25 +45,32 @@ models::Cluster alone() { return {.is_launched = is_set("OMPI_COMM_WORLD_SIZE")}
 
 namespace {
 
-// mpirun kills its process groups a second after Ctrl-C. A copy of this process in a group of its
-// own is spared, and holds the folder's lock until it has finished.
-void outlive_launcher(const std::function<void()>& work) {
-  const pid_t child = fork();
-  if (child < 0) return work();
-  if (child == 0) {
+pid_t worker = 0;
+
+// mpirun kills its process groups a second after Ctrl-C, which may be too soon for a checkpoint. So
+// the process that it started only passes signals on, and the work goes on in a group of its own.
+// This comes first, since nothing may fork once MPI has begun.
+void leave_launched_process() {
+  const pid_t launched = getpid();
+  worker = fork();
+  if (worker < 0) return;
+  if (worker == 0) {
     setsid();
-    try {
-      const nn::Threads alone(1);  // A copy has none of the other threads.
-      work();
-    } catch (const std::exception& error) {
-      std::fputs(fmt::format("train: {}\n", printable(error.what())).c_str(), stderr);
-      _exit(1);
-    }
-    _exit(0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // NOLINT(cppcoreguidelines-pro-type-vararg)
+    if (getppid() != launched) _exit(1);
+    return;
   }
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+    std::signal(signal, [](int received) { kill(worker, received); });
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  if (status != 0) throw nn::Error("stopped, but the last checkpoint could not be written");
+  while (waitpid(worker, &status, 0) < 0 && errno == EINTR) continue;
+  _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+}
+
+// It holds the folder's lock until it has finished.
+void outlive_launcher(const std::function<void()>& work) {
+  prctl(PR_SET_PDEATHSIG, 0);  // NOLINT(cppcoreguidelines-pro-type-vararg)
+  work();
 }
 
 void exchange(const std::vector<std::string_view>& to, std::vector<std::string>& from) {
@@ -96,6 +105,8 @@ models::Cluster join_cluster() {
         "share the run, or srun -n 1",
         launched_processes());
   }
+  if (number_in("OMPI_COMM_WORLD_RANK") + number_in("PMI_RANK") + number_in("PMIX_RANK") == 0)
+    leave_launched_process();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   models::Cluster cluster{

@@ -66,6 +66,10 @@ int vectors_main(int argc, const char* const* argv) {
     command->add_option("--among", options.word_list,
                         "Answer only with the words of this file, one on each line");
     add_count("--min-count", options.min_count, "Answer only with words seen this often", 0);
+    command->add_option("--names", options.names, "A table of names to show beside the items");
+    command->add_option(
+        "--set", options.settings,
+        "How that table is stored, such as corpus.delimiter=:: or corpus.column=title");
   };
   const auto add_cosmul = [&] {
     command->add_flag("--cosmul", options.multiply, "Rank by 3CosMul instead of 3CosAdd");

@@ -32,6 +32,7 @@ struct VectorsOptions {
   std::vector<std::string> columns;
   bool all = false;
   std::string word_list;
+  std::string names;
   nn::Index min_count = 0;
   std::vector<std::string> corpus;
   std::optional<std::string> column;

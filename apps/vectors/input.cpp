@@ -70,7 +70,7 @@ std::vector<nn::Index> listed_rows(models::Lexicon& lexicon, const std::string& 
 models::CorpusOptions with_settings(const models::CorpusOptions& source,
                                     const std::vector<std::string>& settings,
                                     std::vector<std::string> more) {
-  more.insert(more.end(), {"format", "encoding", "invalid_bytes", "skip_characters"});
+  more.insert(more.end(), {"format", "delimiter", "encoding", "invalid_bytes", "skip_characters"});
   for (std::string& key : more) key.insert(0, "corpus.");
   models::Config config{.corpus = source};
   for (const std::string& setting : settings) {
@@ -81,6 +81,8 @@ models::CorpusOptions with_settings(const models::CorpusOptions& source,
     config.set(key, setting.substr(key.size() + 1));
   }
   config.corpus.path = source.path;
+  if (config.corpus.delimiter == "\\t") config.corpus.delimiter = "\t";
+  if (config.corpus.delimiter == "") throw UsageError("corpus.delimiter cannot be empty");
   return config.corpus;
 }
 

@@ -56,7 +56,7 @@ void ModelConfig::fields(nn::Fields& fields) {
          {"Draw each window's radius from 1 to window, so that near words count more."});
   fields("whole_line", whole_line,
          {"Take all of a line as the context, in place of a window, as for baskets. Unset: true "
-          "for items without corpus.order_by or a window."});
+          "for items without a window, unless corpus.order_by tells their order."});
   fields("subwords", subwords,
          {"Build each word from its character n-grams too, so that unseen words have vectors."});
   fields("min_ngram", min_ngram, {"The shortest n-grams, in characters.", 1, 32});

@@ -67,8 +67,8 @@ void Settings::take_word_predictor(Output output, int negatives) {
 }
 
 void Settings::take_windows(Index window) {
-  const bool are_baskets =
-      has_items() && !used.corpus.order_by && !given.model.window && !given.model.shrink_windows;
+  const bool are_baskets = has_items() && (!used.corpus.order_by || used.corpus.has_tied_times) &&
+                           !given.model.window && !given.model.shrink_windows;
   if (!take(&Model::whole_line, are_baskets)) {
     take(&Model::window, has_items() ? 5 : window);
     take(&Model::shrink_windows, is_sampled());

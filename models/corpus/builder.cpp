@@ -18,6 +18,8 @@ std::string why_empty(const CorpusOptions& options, const Scan& scan, bool saw_t
     return fmt::format("every token is longer than {} bytes; separate them by spaces",
                        nn::with_commas(longest_token));
   }
+  if (options.where && !saw_text && scan.notes.incomplete_events == 0)
+    return "no row passes corpus.where, whose values must match in their letter case too";
   if (scan.notes.incomplete_events > 0) return "every row lacks its item, its session or its time";
   if (!saw_text && !scan.notes.skipped_files.empty())
     return fmt::format("{:.300} is not text; if it is UTF-16, set corpus.encoding",
@@ -45,7 +47,7 @@ CorpusBuilder::CorpusBuilder(const CorpusOptions& options, std::function<void(In
   scan_.pipeline.unit = options_.unit;
 }
 
-void CorpusBuilder::add_record(const std::vector<std::string>& tokens) {
+void CorpusBuilder::add_sentence(std::span<const std::string> tokens, bool ends_record) {
   for (const std::string& token : tokens) {
     scan_.text_checksum = nn::checksum(token, scan_.text_checksum);
     if (token.size() > longest_token) {
@@ -58,11 +60,11 @@ void CorpusBuilder::add_record(const std::vector<std::string>& tokens) {
   scan_.words.add_queued(ids);
   scan_.counts.resize(scan_.words.size());
   for (const Id id : ids) ++scan_.counts[id];
-  ids.push_back(Counter::record_end);
+  ids.push_back(ends_record ? Counter::record_end : Counter::sentence_end);
   add_ids(ids);
   if (samples_.size() < most_samples && !tokens.empty()) {
-    const std::vector start(tokens.begin(),
-                            tokens.begin() + std::min<Index>(std::ssize(tokens), 40));
+    const std::vector<std::string> start(tokens.begin(),
+                                         tokens.begin() + std::min<Index>(std::ssize(tokens), 40));
     samples_.push_back({nn::join(start, options_.tokenizer.has_items() ? ", " : " "), start});
   }
   since_poll_ += std::ssize(ids);
@@ -74,8 +76,8 @@ void CorpusBuilder::add_record(const std::vector<std::string>& tokens) {
 void CorpusBuilder::read(const Supply& supply, const FolderFilter& filter) {
   if ((supply.records || supply.texts || supply.rows) && !options_.paths().empty())
     throw nn::Error("the corpus is given twice: as corpus.path and as records");
-  if ((supply.records || supply.texts) && (options_.column || options_.group_by))
-    throw nn::Error("corpus.column and corpus.group_by are for tables, and this corpus is none");
+  if ((supply.records || supply.texts) && (options_.column || options_.group_by || options_.where))
+    throw nn::Error("corpus.column, where and group_by are for tables, and this corpus is none");
   if (supply.records) return supply.records([this](const auto& tokens) { add_record(tokens); });
   const RowSupply rows = [&](const Selection& selection, const RecordSink& sink) {
     const auto pass_on = [&](Record& record) {
@@ -109,7 +111,16 @@ Reading CorpusBuilder::read_all_items(const RowSupply& rows, const FolderFilter&
         if (!events.add(items, record, file) && !is_blank) ++incomplete;
         if (progress_ && record.line % 4096 == 0) progress_(events.size());
       });
-  events.drain([this](const auto& session) { add_record(session); });
+  events.drain([&](const Session& session) {
+    if (options_.order_by && is_basket(session.ends))
+      reading.notes.events_in_baskets += session.ends.back();
+    if (!options_.marks_times) return add_record(session.items);
+    for (Index start = 0; const Index end : session.ends) {
+      add_sentence(std::span(session.items).subspan(start, end - start),
+                   end == session.ends.back());
+      start = end;
+    }
+  });
   reading.notes.incomplete_events = incomplete;
   return reading;
 }

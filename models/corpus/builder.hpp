@@ -35,7 +35,7 @@ class CorpusBuilder {
                          std::function<void(nn::Index)> progress = {});
 
   /// Adds one sentence, as the next record. Its tokens are taken as they are.
-  void add_record(const std::vector<std::string>& tokens);
+  void add_record(const std::vector<std::string>& tokens) { add_sentence(tokens, true); }
 
   /// Adds the records of the supply, or else of the files that the options name.
   void read(const Supply& supply = {}, const FolderFilter& filter = {});
@@ -45,6 +45,7 @@ class CorpusBuilder {
   Scan finish(std::vector<Phrases> known = {}, bool may_be_empty = false) &&;
 
  private:
+  void add_sentence(std::span<const std::string> tokens, bool ends_record);
   Reading read_all_items(const RowSupply& rows, const FolderFilter& filter);
   Reading read_text(const RowSupply& rows, const FolderFilter& filter);
   void add_ids(std::span<const nn::Id> ids);

@@ -7,49 +7,52 @@
 #include "models/io/unicode.hpp"
 
 namespace models {
-namespace {
 
-// As R, pandas and databases write it. All anonymous visitors must not become one session.
-bool is_missing(std::string_view cell) {
-  constexpr std::array<std::string_view, 11> marks{"",    "NA",   "N/A",  "<NA>", "NaN", "nan",
-                                                   "NaT", "None", "NULL", "null", "\\N"};
-  return std::ranges::count(marks, trim(cell)) > 0;
+bool is_basket(std::span<const Index> ends) {
+  Index longest = 0;
+  for (Index start = 0; const Index end : ends)
+    longest = std::max(longest, end - std::exchange(start, end));
+  return longest > 1 && 2 * longest > ends.back();
 }
-
-}  // namespace
 
 bool EventLog::add(const std::vector<std::string>& items, const Record& record,
                    const std::string& file) {
+  // All anonymous visitors must not become one session.
   if (items.empty() || std::ranges::any_of(record.keys, is_missing)) return false;
-  Event event{0, 1, 0, 0};
+  Event event{};
   std::span<const std::string> keys = record.keys;
   if (options_.order_by) {
-    event.time = time_of(trim(keys.back()), record, file);
+    const long double time = time_of(trim(keys.back()), record, file);
+    event.whole_time = static_cast<std::int64_t>(std::floor(time));
+    event.billionths = static_cast<std::int32_t>(std::lround((time - std::floor(time)) * 1e9));
     keys = keys.first(keys.size() - 1);
   }
+  std::uint64_t share = 1;
   for (const std::string& key : keys) {
-    std::string_view name = trim(key);
-    // pandas writes 17 as 17.0 in any file in which the column has a gap.
-    if (name.ends_with(".0") && parse_number(name)) name.remove_suffix(2);
+    const std::string name = plain_id(trim(key));
     event.session = nn::checksum(name, event.session);
-    event.session_check = static_cast<std::uint32_t>(nn::checksum(name, event.session_check));
+    share = nn::checksum(name, share);
   }
   for (const std::string& item : items) {
-    if (!options_.order_by && options_.keeps_row_order) event.time = static_cast<double>(size_);
+    if (!options_.order_by && options_.keeps_row_order) event.whole_time = size_;
     event.item = items_.add(item);
-    shares_[event.session % shares_.size()].push_back(event);
+    shares_[share % shares_.size()].push_back(event);
     ++size_;
   }
   return true;
 }
 
-double EventLog::time_of(std::string_view cell, const Record& record, const std::string& file) {
-  const std::optional<double> date = parse_date(cell);
-  const double time = date ? *date : parse_number(cell).value_or(NAN);
-  if (!std::isfinite(time)) {
+long double EventLog::time_of(std::string_view cell, const Record& record,
+                              const std::string& file) {
+  const auto date = parse_date(cell, options_.time_format);
+  if (!date && options_.time_format)
+    throw nn::Error("{} line {}: the time \"{:.40}\" does not have the corpus.time_format \"{}\"",
+                    file, record.line, cell, *options_.time_format);
+  const long double time = date ? *date : parse_long_number(cell).value_or(NAN);
+  if (!(std::abs(time) < 9e18L)) {
     throw nn::Error(
         "{} line {}: the time \"{:.40}\" is neither a number such as 1709301909.5 nor an ISO date "
-        "such as 2024-03-01 14:05:09",
+        "such as 2024-03-01 14:05:09; set corpus.time_format, such as \"%d/%m/%Y %H:%M\"",
         file, record.line, cell);
   }
   if (has_dates_.value_or(date.has_value()) != date.has_value())
@@ -59,27 +62,30 @@ double EventLog::time_of(std::string_view cell, const Record& record, const std:
   return time;
 }
 
-void EventLog::drain(const std::function<void(const std::vector<std::string>&)>& sink) {
-  const auto session_of = [](const Event& event) {
-    return std::pair(event.session, event.session_check);
+void EventLog::drain(const std::function<void(const Session&)>& sink) {
+  const auto moment = [](const Event& event) {
+    return std::tuple(event.session, event.whole_time, event.billionths);
   };
-  const auto is_before = [&](const Event& a, const Event& b) {
-    if (session_of(a) != session_of(b)) return session_of(a) < session_of(b);
-    if (a.time != b.time) return a.time < b.time;
-    // Shorter names first, so that numbers are in their order.
-    const std::string_view first = items_.word(a.item);
-    const std::string_view second = items_.word(b.item);
-    return std::pair(first.size(), first) < std::pair(second.size(), second);
+  // It is drawn anew for each session and time, so that no order of the names can be learned.
+  const auto lot = [&](const Event& event) {
+    const auto time = static_cast<std::uint64_t>(event.whole_time) + event.billionths;
+    return nn::checksum(items_.word(event.item), event.session + time);
   };
-  std::vector<std::string> session;
+  Session session;
   for (std::deque<Event>& share : shares_) {
-    std::ranges::sort(share, is_before);
+    std::ranges::sort(share, [&](const Event& a, const Event& b) {
+      return moment(a) != moment(b) ? moment(a) < moment(b) : lot(a) < lot(b);
+    });
     while (!share.empty()) {
-      session.clear();
-      for (const auto present = session_of(share.front());
-           !share.empty() && session_of(share.front()) == present; share.pop_front())
-        session.emplace_back(items_.word(share.front().item));
+      const Event event = share.front();
+      share.pop_front();
+      session.items.emplace_back(items_.word(event.item));
+      if (!share.empty() && moment(share.front()) == moment(event)) continue;
+      session.ends.push_back(std::ssize(session.items));
+      if (!share.empty() && share.front().session == event.session) continue;
       sink(session);
+      session.items.clear();
+      session.ends.clear();
     }
   }
 }

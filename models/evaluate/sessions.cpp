@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/corpus/builder.hpp"
+#include "models/corpus/event_log.hpp"
 #include "models/query/predictor.hpp"
 
 namespace models {
@@ -43,29 +44,27 @@ nn::Json SessionScore::to_json() const {
 
 Sessions::Sessions(const CorpusOptions& source, std::vector<Phrases> phrases, const Supply& supply,
                    const std::function<void()>& poll)
-    : poll_(poll), is_ordered_(source.order_by || source.keeps_row_order) {
+    : poll_(poll) {
   CorpusOptions options = source;
   options.phrases = {};
+  options.marks_times = source.order_by.has_value();
   CorpusBuilder builder(options, [&](Index /*tokens*/) { poll(); });
   builder.read(supply);
   const Scan scan = std::move(builder).finish(std::move(phrases));
   for (Id id = 0; id < scan.words.size(); ++id) items_.emplace_back(scan.words.word(id));
   std::vector<Id> session;
+  std::vector<Index> ends;
   scan.spool.for_each([&](const std::vector<Id>& ids) {
     for (const Id id : ids) {
-      if (id >= 0) {
-        session.push_back(id);
-        continue;
-      }
-      if (!is_ordered_) std::ranges::sort(session);
-      session.erase(std::ranges::unique(session).begin(), session.end());
-      if (session.size() > 1) {
-        queries_ += is_ordered_ ? std::ssize(session) - 1 : 1;
-        sessions_.push_back(session);
-      }
-      session.clear();
+      if (id >= 0) session.push_back(id);
+      const bool is_own_time = source.keeps_row_order && !options.marks_times;
+      if (is_own_time ? id >= 0 : id < 0) ends.push_back(std::ssize(session));
+      if (id < 0 && (id != Corpus::sentence_end || !options.marks_times))
+        add_session(std::exchange(session, {}), std::exchange(ends, {}));
     }
   });
+  const std::vector<bool> all(items_.size(), true);
+  for (const Pairs& pairs : pairs_) queries_ += known_pairs(pairs, all);
   if (queries_ == 0)
     throw nn::Error(
         "no session has two different items{}{:.300}; is it in the form of the model's corpus?",
@@ -83,18 +82,46 @@ CorpusOptions Sessions::source_like(const TrainedModel& model) {
   return source;
 }
 
-// A basket is one query, shared among all its pairs, so that no random choice is needed.
+// A basket is one query, shared among all its pairs. Of n events with one time, each follows each
+// other in 1 / n of their orders, and is the last, or the first, in as many.
+void Sessions::add_session(std::vector<Id> session, std::vector<Index> ends) {
+  const bool is_one_query = !session.empty() && is_basket(ends);
+  if (is_one_query) ends = {ends.back()};
+  Range before{0, 0};
+  for (Index start = 0; const Index end : ends) {
+    const auto tied = std::span(session).subspan(start, end - start);
+    start = end;
+    std::ranges::sort(tied);
+    const Index first = std::ssize(events_);
+    std::ranges::unique_copy(tied, std::back_inserter(events_));
+    const Range now{first, std::ssize(events_)};
+    const auto size = static_cast<double>(now.size());
+    if (size > 1) pairs_.push_back({now, now, 1 / size / (is_one_query ? size - 1 : 1)});
+    if (size > 1 && is_one_query) ++baskets_;
+    if (before.size() > 0)
+      pairs_.push_back({before, now, 1 / size / static_cast<double>(before.size())});
+    before = now;
+  }
+}
+
+// Their weight. An item that follows itself is no pair.
+double Sessions::known_pairs(const Pairs& pairs, const std::vector<bool>& is_known) const {
+  const auto answers = events(pairs.answers);
+  const Index known_answers = std::ranges::count_if(answers, [&](Id id) { return is_known[id]; });
+  Index count = 0;
+  for (const Id id : events(pairs.asked))
+    count += is_known[id] ? known_answers - (std::ranges::binary_search(answers, id) ? 1 : 0) : 0;
+  return pairs.weight * static_cast<double>(count);
+}
+
 SessionScore::Ranking Sessions::judge(const Lists& lists) const {
   SessionScore::Ranking ranking;
-  for (const std::vector<Id>& session : sessions_) {
-    const auto size = static_cast<double>(session.size());
-    const double weight =
-        (is_ordered_ ? 1 : 1 / (size * (size - 1))) / static_cast<double>(queries_);
-    for (std::size_t i = 0; i < session.size() - (is_ordered_ ? 1 : 0); ++i) {
-      for (int rank = 1; const Id item : lists[session[i]]) {
-        if (is_ordered_ ? item == session[i + 1] : std::ranges::binary_search(session, item)) {
-          ranking.hit_rate += weight;
-          ranking.mean_reciprocal_rank += weight / rank;
+  for (const auto& [asked, answers, weight] : pairs_) {
+    for (const Id query : events(asked)) {
+      for (int rank = 1; const Id item : lists[query]) {
+        if (std::ranges::binary_search(events(answers), item)) {
+          ranking.hit_rate += weight / queries_;
+          ranking.mean_reciprocal_rank += weight / queries_ / rank;
         }
         ++rank;
       }
@@ -105,16 +132,8 @@ SessionScore::Ranking Sessions::judge(const Lists& lists) const {
 
 double Sessions::coverage(const std::vector<bool>& is_known) const {
   double covered = 0;
-  for (const std::vector<Id>& session : sessions_) {
-    for (std::size_t i = 1; is_ordered_ && i < session.size(); ++i)
-      covered += is_known[session[i - 1]] && is_known[session[i]] ? 1 : 0;
-    if (is_ordered_) continue;
-    const auto size = static_cast<double>(session.size());
-    const auto known =
-        static_cast<double>(std::ranges::count_if(session, [&](Id id) { return is_known[id]; }));
-    covered += known * (known - 1) / (size * (size - 1));
-  }
-  return covered / static_cast<double>(queries_);
+  for (const Pairs& pairs : pairs_) covered += known_pairs(pairs, is_known);
+  return covered / queries_;
 }
 
 SessionScore Sessions::score(const TrainedModel& model) const {
@@ -131,7 +150,7 @@ SessionScore Sessions::score(const TrainedModel& model) const {
     is_known.push_back(is_own);
   }
 
-  SessionScore result{.queries = queries_, .coverage = coverage(is_known)};
+  SessionScore result{.queries = std::llround(queries_), .coverage = coverage(is_known)};
   const auto add = [&](const char* name, const RowLists& found,
                        const std::vector<Index>& for_unknown) {
     Lists lists(items_.size());

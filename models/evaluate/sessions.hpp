@@ -1,7 +1,8 @@
 // Whether a model recommends well, on sessions or baskets that it has not seen.
 //
 // The query is one item. The right answer is the next item of a session, or another item of a
-// basket, and an unknown item in either place is a miss.
+// basket, and an unknown item in either place is a miss. Where times are tied, a score is its mean
+// over all orders of the tied events.
 #pragma once
 
 #include "models/corpus/supply.hpp"
@@ -31,7 +32,8 @@ struct SessionScore {
 class Sessions {
  public:
   /// Reads the supply, or the files that `source` names. They are baskets unless it has `order_by`
-  /// or `keeps_row_order`. `poll` is called now and then, here and by `score`, and may throw.
+  /// or `keeps_row_order`, and so is a session in which most events have one time. `poll` is called
+  /// now and then, here and by `score`, and may throw.
   explicit Sessions(
       const CorpusOptions& source, std::vector<Phrases> phrases = {}, const Supply& supply = {},
       const std::function<void()>& poll = [] {});
@@ -39,21 +41,36 @@ class Sessions {
   /// How to read sessions that have the form of this model's corpus.
   static CorpusOptions source_like(const TrainedModel& model);
 
-  bool is_ordered() const { return is_ordered_; }
+  /// Whether most queries ask for the next item.
+  bool is_ordered() const { return queries_ > 2 * baskets_; }
   SessionScore score(const TrainedModel& model) const;
 
  private:
   using Lists = std::vector<std::vector<Id>>;
+
+  /// Each item of `asked` is a query, and each other item of `answers` is a right answer to it.
+  struct Pairs {
+    Range asked;  // In `events_`, where both are sorted and have each item once.
+    Range answers;
+    double weight;  // The share of a query that each pair has.
+  };
+
+  void add_session(std::vector<Id> session, std::vector<Index> ends);
+  std::span<const Id> events(Range range) const {
+    return std::span(events_).subspan(range.first, range.size());
+  }
+  double known_pairs(const Pairs& pairs, const std::vector<bool>& is_known) const;
 
   /// For each item, the ranked items of a list. -1 is one that no session has.
   SessionScore::Ranking judge(const Lists& lists) const;
   double coverage(const std::vector<bool>& is_known) const;
 
   std::function<void()> poll_;
-  bool is_ordered_;
   std::vector<std::string> items_;
-  Lists sessions_;  // A basket is sorted. No item follows itself.
-  Index queries_ = 0;
+  std::vector<Id> events_;
+  std::vector<Pairs> pairs_;
+  double queries_ = 0;
+  double baskets_ = 0;
 };
 
 }  // namespace models

@@ -9,6 +9,9 @@
 namespace models {
 namespace {
 
+constexpr std::string_view save_as_matrix =
+    "write the table with numpy.save as NAME.npy, and its words to NAME.vocab, one a line";
+
 // A header's size of under 4 GB, then the header's JSON.
 bool is_safetensors(std::string_view start) {
   return start.size() > 8 && start.substr(4, 5) == std::string_view("\0\0\0\0{", 5);
@@ -16,6 +19,26 @@ bool is_safetensors(std::string_view start) {
 
 TrainedModel from_model(const nn::Safetensors& file, const nn::Path& path) {
   return is_model_file(file) ? read_model(file) : read_bare_table(file, path);
+}
+
+// Files that people take for vectors, and what to do with each.
+void refuse_other_programs(Input& input) {
+  const std::string_view start = input.peek(4096);
+  const auto has = [&](std::string_view text) {
+    return start.find(text) != std::string_view::npos;
+  };
+  if (start.starts_with("SQLite format 3"))
+    throw input.error(
+        "it is an SQLite database, as Magnitude's files are: use the .vec or .bin that it was made "
+        "from, or write its keys and vectors as word2vec text");
+  if (start.starts_with("\x89HDF"))
+    throw input.error("it is an HDF5 file, as Keras writes: {}", save_as_matrix);
+  if (!start.starts_with('\x80') || start.size() < 2 || start[1] < 2 || start[1] > 5) return;
+  if (has("gensim"))
+    throw input.error(
+        "it is gensim's own file: open it in Python with wordloom.load, and save it from there");
+  throw input.error("it is a pickle of Python or PyTorch, which could run any code: {}",
+                    save_as_matrix);
 }
 
 TrainedModel read_any(Input& input, const nn::Path& path, Index size,
@@ -34,9 +57,17 @@ TrainedModel read_any(Input& input, const nn::Path& path, Index size,
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff"))
     throw input.error("byte 0 marks it as UTF-16; save it as UTF-8");
   if (start.starts_with("\uFEFF")) input.skip(3);
+  refuse_other_programs(input);
   if (auto file = read_projector(input, path)) return std::move(*file);
   if (auto file = read_vector_table(input)) return std::move(*file);
   return read_word2vec(input, size, limit);
+}
+
+[[noreturn]] void refuse_spacy(const nn::Path& path) {
+  throw nn::Error(
+      "{} belongs to spaCy, whose words only spaCy can match to their rows: write each word of "
+      "nlp.vocab.vectors and its vector to a line of a text file",
+      path.string());
 }
 
 // Notes on a model are passed over, and so is the same model in another format.
@@ -49,6 +80,10 @@ TrainedModel read_archive(ByteReader& bytes, const nn::Path& path,
     const nn::Path name = bytes.name().substr(
         (path == "-" ? std::string("standard input") : path.string()).size() + 1);
     if (is_documentation(name) || name.extension() == ".json") continue;
+    if (name.filename() == "data.pkl")
+      throw nn::Error("{} is a file of PyTorch, which could run any code: {}", path.string(),
+                      save_as_matrix);
+    if (name.filename() == "key2row") refuse_spacy(path);
     members.push_back(name);
     if (members.size() > 1) continue;
     try {
@@ -81,6 +116,9 @@ std::string start_of(const nn::Path& file) {
 
 TrainedModel read_file(const nn::Path& path, const std::function<void()>& poll, Index limit) {
   std::error_code ignored;
+  for (const nn::Path& folder : {path, path / "vocab", path.parent_path()}) {
+    if (exists(folder / "key2row", ignored)) refuse_spacy(path);
+  }
   const bool is_projector_folder =
       !exists(model_path(path), ignored) && exists(path / "vectors.tsv", ignored);
   const nn::Path file = is_projector_folder ? path / "vectors.tsv" : model_path(path);

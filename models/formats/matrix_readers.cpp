@@ -1,33 +1,17 @@
 // Files with nothing but values, whose words are in another file.
 #include <algorithm>
-#include <cstring>
 #include <regex>
 
 #include "models/formats/model_file.hpp"
 #include "models/formats/readers.hpp"
 #include "models/formats/text_rows.hpp"
+#include "models/formats/word_list.hpp"
 #include "models/formats/writers.hpp"
 #include "models/io/bytes.hpp"
 #include "nn/cpu/kernels.hpp"
 
 namespace models {
 namespace {
-
-// Words are bytes, as in the other formats.
-std::vector<std::string> read_lines(const nn::Path& path) {
-  ByteReader bytes(path);
-  Input input([&] { return bytes.read(); }, bytes.name());
-  if (input.peek(3).starts_with("\uFEFF")) input.skip(3);
-  std::vector<std::string> lines;
-  while (!input.peek(1).empty()) {
-    std::string& line = lines.emplace_back(input.peek_until('\n', longest_vector_word + 1));
-    if (std::ssize(line) > longest_vector_word + 1)
-      throw input.error("line {} is too long for a word", lines.size());
-    input.skip(line.size() + 1);
-    if (line.ends_with('\r')) line.pop_back();
-  }
-  return lines;
-}
 
 TrainedModel with_words(std::vector<std::string> words, const nn::Path& list,
                         std::vector<float> values, Index dimensions, const nn::Path& path,
@@ -47,17 +31,15 @@ TrainedModel with_word_list(std::vector<float> values, const std::vector<Index>&
   if (shape[0] < 1 || shape[1] < 1 || shape[1] > most_vector_dimensions)
     throw nn::Error("{} has {} rows of {} values; a row may have 1 to {}", path.string(), shape[0],
                     shape[1], most_vector_dimensions);
-  const std::string stem = unpacked_name(path).stem().string();
-  for (const std::string& name :
-       {stem + ".vocab", stem + ".words", stem + ".words.txt", stem + "_words.txt",
-        stem + ".vocab.txt", stem + "_vocab.txt", stem + ".txt", std::string("vocab.txt"),
-        std::string("words.txt")}) {
-    const nn::Path list = path.parent_path() / name;
-    if (!is_regular_file(list)) continue;
-    std::vector<std::string> words = read_lines(list);
-    for (std::string& word : words) word.resize(std::min(word.find('\t'), word.size()));
-    return with_words(std::move(words), list, std::move(values), shape[1], path, format);
+  const std::vector<nn::Path> lists = word_lists_beside(path);
+  for (const nn::Path& list : lists) {
+    std::vector<std::string> words = read_word_list(list, shape[0]);
+    if (std::ssize(words) == shape[0])
+      return with_words(std::move(words), list, std::move(values), shape[1], path, format);
   }
+  if (!lists.empty())
+    return with_words(read_word_list(lists[0], shape[0]), lists[0], std::move(values), shape[1],
+                      path, format);
   throw nn::Error("{} has no words: put them in {}, one a line", path.string(),
                   word_list_path(unpacked_name(path)).string());
 }
@@ -65,16 +47,7 @@ TrainedModel with_word_list(std::vector<float> values, const std::vector<Index>&
 }  // namespace
 
 TrainedModel read_npy(Input& input, const nn::Path& path) {
-  // After the signature come the version, the header's size, and a Python dictionary.
-  const std::string_view start = input.peek(12);
-  if (start.size() < 12) throw input.error<nn::CutShort>("it is cut short");
-  const std::size_t size_bytes = start[6] == 1 ? 2 : 4;
-  std::uint32_t size = 0;
-  std::memcpy(&size, &start[8], size_bytes);
-  input.skip(8 + size_bytes);
-  size = std::min(size, 4096U);
-  const std::string header(input.peek(size).substr(0, size));
-  input.skip(size);
+  const std::string header = read_npy_header(input);
   std::smatch type;
   std::smatch extents;
   if (!std::regex_search(header, type, std::regex("'descr': *'<f([248])'")) ||
@@ -104,6 +77,11 @@ TrainedModel read_npy(Input& input, const nn::Path& path) {
 
 TrainedModel read_bare_table(const nn::Safetensors& file, const nn::Path& path) {
   const auto is_matrix = [](const auto& entry) { return entry.second.shape.size() == 2; };
+  if (file.arrays.contains("vocabulary/offsets"))
+    throw nn::Error(
+        "{} is a model of Wordloom that has lost its metadata: whatever saved it again must pass "
+        "that on, without the keys wordloom_checksum and wordloom_version",
+        file.source);
   if (std::ranges::count_if(file.arrays, is_matrix) != 1 || file.metadata.contains("graph"))
     throw nn::Error("{} is a safetensors file, but its metadata names no \"vectors\" of words",
                     file.source);

@@ -130,8 +130,7 @@ class RowReader {
     if (usual > 0) return;
     if (binary_) {
       throw input_.error(
-          "it is binary, with no word2vec header at byte 0; of a GloVe .bin use the .txt, and of "
-          "a gensim model what save_word2vec_format writes");
+          "it is binary, with no word2vec header at byte 0; of a GloVe .bin use the .txt");
     }
     const auto line = peek_line();
     if (line.find('<') != std::string::npos && line.find('>') != std::string::npos) {

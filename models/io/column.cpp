@@ -92,8 +92,9 @@ Layout find_layout(const std::vector<Row>& rows, std::size_t width,
   }
   throw nn::Error(
       "{} has no column \"{}\"; set corpus.{} to one of {}, or, if it is no "
-      "table, corpus.format to \"text\" or \"jsonl\"",
-      file, *column, key, quoted_names(header.cells));
+      "table, corpus.format to \"text\" or \"jsonl\"{}",
+      file, *column, key, quoted_names(header.cells),
+      width == 1 ? "; or corpus.delimiter to what stands between its cells" : "");
 }
 
 // The one named column that is no key.
@@ -109,7 +110,7 @@ Layout remaining_column(const std::vector<Row>& rows, const std::vector<Layout>&
     names.push_back(name);
     layout.column = column;
   }
-  if (names.size() == 1) return layout;
+  if (names.size() == 1 || layout.width == 1) return layout;
   throw nn::Error("set corpus.column to the column of {} that holds the item{}{}", file,
                   names.empty() ? "" : ": one of ", quoted_names(names));
 }
@@ -118,24 +119,34 @@ Layout remaining_column(const std::vector<Row>& rows, const std::vector<Layout>&
 
 void read_table(TextReader& reader, const Selection& selection, bool prefer_tabs,
                 const RecordSink& sink) {
+  // A lone column may hold lists with "|" in them, but a table with keys has several.
+  const std::string separators =
+      std::string(prefer_tabs ? "\t,;" : ",;\t") + (selection.keys.empty() ? "" : "|");
   TableReader table([&](std::string& line) { return reader.read_line(line); }, reader.name(),
-                    {.separators = prefer_tabs ? "\t,;" : ",;\t"});
+                    {.separators = separators, .delimiter = selection.delimiter});
   const std::vector<Row> top = top_rows(table);
   if (top.empty()) return;
+  const auto grouping =
+      static_cast<std::size_t>(std::ssize(selection.keys) - selection.tested_keys);
+  if (table.width() == 1 && grouping > 0)
+    throw nn::Error(
+        "{} has only one column, {}: set corpus.delimiter to what stands between its cells",
+        reader.name(), quoted_names(top[0].cells));
   std::vector<Layout> keys;
   for (const std::string& key : selection.keys)
-    keys.push_back(find_layout(top, table.width(), key, reader.name(), "group_by or order_by"));
+    keys.push_back(find_layout(top, table.width(), key, reader.name(),
+                               keys.size() < grouping ? "group_by or order_by" : "where"));
   Layout layout = selection.column || keys.empty()
                       ? find_layout(top, table.width(), selection.column, reader.name())
                       : remaining_column(top, keys, reader.name());
   for (const Layout& key : keys) {
-    if (key.column == layout.column)
+    if (key.column == layout.column && &key < keys.data() + grouping)
       throw nn::Error(
           "the column with the item cannot also be that of corpus.group_by or order_by");
     layout.header_line = std::max(layout.header_line, key.header_line);
     layout.width = std::max(layout.width, key.width);
   }
-  Record record{.keys = selection.keys};
+  Record record;
   for (Row row; table.next(row);) {
     if (row.line <= layout.header_line) continue;
     if (row.cells.size() > layout.width &&
@@ -147,8 +158,9 @@ void read_table(TextReader& reader, const Selection& selection, bool prefer_tabs
           reader.name(), row.line);
     }
     row.cells.resize(layout.width);
-    record.text = std::move(row.cells[layout.column]);
+    record.keys.resize(keys.size());
     for (std::size_t i = 0; i < keys.size(); ++i) record.keys[i] = row.cells[keys[i].column];
+    record.text = std::move(row.cells[layout.column]);
     record.line = row.line;
     sink(record);
   }

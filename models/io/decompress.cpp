@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "models/io/stream.hpp"
 #include "nn/base/error.hpp"
@@ -80,7 +81,8 @@ struct Zstd {
   ZSTD_DCtx* state = ZSTD_createDCtx();
 };
 
-// A file may be several streams in a row, with zeros between them. Anything else is damage.
+// A file may be several streams in a row. Zeros may pad a stream by a few bytes, and the file to a
+// whole number of blocks. Any others stand where a stream was, so they are damage like all else.
 template <class Codec>
 class Decompressed : public Stream {
  public:
@@ -91,12 +93,16 @@ class Decompressed : public Stream {
   std::size_t produce(std::span<char> room) override {
     std::span<char> out = room;
     while (out.size() == room.size()) {
-      if (in_.empty()) in_ = source_->read();
+      if (in_.empty()) bytes_read_ += (in_ = source_->read()).size();
       const bool is_exhausted = in_.empty();
       if (!codec_) {
+        const std::size_t zeros = std::min(in_.find_first_not_of('\0'), in_.size());
+        zeros_ += zeros;
+        in_.remove_prefix(zeros);
+        if (in_.empty() && !is_exhausted) continue;
+        if (std::exchange(zeros_, 0) > 16 && (!is_exhausted || bytes_read_ % 512 != 0))
+          fail("the archive is damaged: a part of it has become zeros");
         if (is_exhausted) break;
-        in_.remove_prefix(std::min(in_.find_first_not_of('\0'), in_.size()));
-        if (in_.empty()) continue;
         codec_.emplace();
       }
       const Status status = codec_->step(in_, out);
@@ -114,6 +120,8 @@ class Decompressed : public Stream {
   std::unique_ptr<Stream> source_;
   std::string_view in_;
   std::optional<Codec> codec_;
+  std::size_t bytes_read_ = 0;
+  std::size_t zeros_ = 0;  // Since the last stream.
 };
 
 template <class Codec>

@@ -16,6 +16,7 @@ bool is_surrogate(std::string_view text, std::string_view second_digits) {
 }
 
 // Python writes two things that JSON forbids: NaN or Infinity, and half of an emoji that was cut.
+// Numbers become strings, which keep all their digits.
 std::string repaired(std::string_view text) {
   std::string result;
   for (bool in_string = false; !text.empty();) {
@@ -33,15 +34,26 @@ std::string repaired(std::string_view text) {
       size = word.size();
       replacement = "null";
     }
-    result += replacement;
+    const bool is_number =
+        !in_string && size == 1 && text.substr(0, 1).find_first_of("-0123456789") == 0;
+    if (is_number) size = std::min(text.find_first_not_of("+-.0123456789eE"), text.size());
+    result += is_number ? fmt::format("\"{}\"", text.substr(0, size)) : replacement;
     text.remove_prefix(size);
   }
   return result;
 }
 
+// A double holds 15 digits.
+bool has_rounded_number(const Json& value) {
+  if (value.is_number_float()) return std::abs(value.get<double>()) > 1e6;
+  return value.is_structured() && std::ranges::any_of(value, has_rounded_number);
+}
+
 Json parse(std::string_view text) {
-  Json json = Json::parse(text, nullptr, false);
-  return json.is_discarded() ? Json::parse(repaired(text), nullptr, false) : json;
+  Json json = Json::parse(text, [](int depth, auto, const auto&) { return depth < 64; }, false);
+  return json.is_discarded() || has_rounded_number(json)
+             ? Json::parse(repaired(text), nullptr, false)
+             : json;
 }
 
 // A line of JSON Lines may be an array too: a list of tokens.
@@ -108,10 +120,34 @@ std::string text_of(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
+void add_names(const Json& value, const std::string& prefix, std::vector<std::string>& names) {
+  if (value.is_array() && !value.empty() && value[0].is_object())
+    return add_names(value[0], prefix, names);
+  if (!value.is_object()) return names.push_back(prefix);
+  for (const auto& item : value.items())
+    add_names(item.value(), prefix + (prefix.empty() ? "" : ".") + item.key(), names);
+}
+
 std::string field_names(const Json& record) {
   std::vector<std::string> names;
-  for (const auto& item : record.items()) names.push_back(item.key());
+  add_names(record, "", names);
   return quoted_names(names);
+}
+
+// A path such as product.id leads into objects, and through a list of them to a list.
+std::optional<Json> field_at(const Json& value, const std::string& path) {
+  if (value.is_array()) {
+    Json list = Json::array();
+    for (const Json& element : value) {
+      if (auto found = field_at(element, path); found && !found->is_null()) list.push_back(*found);
+    }
+    return list.empty() && !value.empty() ? std::nullopt : std::optional<Json>(std::in_place, list);
+  }
+  if (!value.is_object()) return std::nullopt;
+  if (value.contains(path)) return std::optional<Json>(std::in_place, value[path]);
+  const std::string first = path.substr(0, path.find('.'));
+  if (first == path || !value.contains(first)) return std::nullopt;
+  return field_at(value[first], path.substr(first.size() + 1));
 }
 
 }  // namespace
@@ -129,6 +165,8 @@ void read_json_records(TextReader& reader, const Selection& selection, const Rec
   std::optional<std::string> name = selection.column;
   bool found = false;
   std::optional<std::string> other_fields;
+  std::vector<bool> has_key(selection.keys.size());  // Any one record may lack it.
+  std::optional<std::string> missing_key;
   for_each_record(reader, [&](std::string_view source, nn::Index line) {
     Json record = parse(source);
     if (record.is_discarded()) {
@@ -137,30 +175,32 @@ void read_json_records(TextReader& reader, const Selection& selection, const Rec
           reader.name(), line);
     }
     Record result{.line = line};
-    for (const std::string& key : selection.keys) {
-      const auto entry = record.find(key);
-      if (entry == record.end() && !found)
-        throw nn::Error("{} has no field \"{}\"; set corpus.group_by or order_by to one of {}",
-                        reader.name(), key, field_names(record));
-      result.keys.push_back(entry == record.end() || entry->is_null() ? "" : text_of(*entry));
+    for (std::size_t i = 0; i < selection.keys.size(); ++i) {
+      const auto entry = record.is_object() ? field_at(record, selection.keys[i]) : std::nullopt;
+      if (!has_key[i] && !entry && !missing_key) missing_key = field_names(record);
+      has_key[i] = has_key[i] || entry;
+      result.keys.push_back(!entry || entry->is_null() ? "" : text_of(*entry));
     }
+    std::optional<Json> field;
     const Json* value = &record;
     if (record.is_object()) {
-      for (const std::string& key : selection.keys) record.erase(key);
+      for (const std::string& key : name ? std::span<const std::string>() : selection.keys)
+        record.erase(key);
       if (!name && record.contains("text")) name = "text";
       if (!name && record.size() > 1) {
         throw nn::Error("{} has several fields; set corpus.column to one of {}", reader.name(),
                         field_names(record));
       }
-      const auto entry = name ? record.find(*name) : record.begin();
-      if (entry == record.end() && !other_fields) other_fields = field_names(record);
-      value = entry == record.end() ? nullptr : &*entry;
+      if (!record.empty()) field = field_at(record, name.value_or(record.begin().key()));
+      if (!field && !other_fields) other_fields = field_names(record);
+      value = field ? &*field : nullptr;
     }
     found = found || value != nullptr;
     const bool is_empty = value == nullptr || value->is_null();
     if (!is_empty && !is_text(*value)) {
-      throw nn::Error("{} line {} holds neither text nor a list of words{}", reader.name(), line,
-                      name ? fmt::format(" in the field \"{}\"", *name) : "");
+      throw nn::Error("{} line {} holds neither text nor a list of words{}{}", reader.name(), line,
+                      name ? fmt::format(" in the field \"{}\"", *name) : "",
+                      record.is_object() ? "; its fields are " + field_names(record) : "");
     }
     if (!is_empty && value->is_array()) {
       result.list.emplace();
@@ -170,6 +210,10 @@ void read_json_records(TextReader& reader, const Selection& selection, const Rec
     }
     sink(result);
   });
+  if (const auto lacking = std::ranges::find(has_key, false);
+      lacking != has_key.end() && missing_key)
+    throw nn::Error("{} has no field \"{}\"; set corpus.group_by, order_by or where to one of {}",
+                    reader.name(), selection.keys[lacking - has_key.begin()], *missing_key);
   if (name && !found && other_fields) {
     throw nn::Error("{} has no field \"{}\"; set corpus.column to one of {}", reader.name(), *name,
                     *other_fields);

@@ -1,7 +1,14 @@
 #include "models/io/numbers.hpp"
 
+#include <absl/time/time.h>
+
+#include <algorithm>
 #include <charconv>
 #include <chrono>
+#include <cmath>
+
+#include "models/io/unicode.hpp"
+#include "nn/base/error.hpp"
 
 namespace models {
 namespace {
@@ -25,12 +32,12 @@ struct DateCursor {
     return value;
   }
 
-  double time_of_day() {
-    double seconds = 3600.0 * number(1, 2, 24);
+  long double time_of_day() {
+    long double seconds = 3600.0 * number(1, 2, 24);
     if (skip(":")) seconds += 60 * number(2, 2, 59);
     if (skip(":")) seconds += number(2, 2, 60);
     if (!skip(".,")) return seconds;
-    for (double place = 10; !rest.empty() && rest[0] >= '0' && rest[0] <= '9'; place *= 10)
+    for (long double place = 10; !rest.empty() && rest[0] >= '0' && rest[0] <= '9'; place *= 10)
       seconds += number(1, 1, 9) / place;
     return seconds;
   }
@@ -49,24 +56,69 @@ struct DateCursor {
   bool is_valid = true;
 };
 
-}  // namespace
-
-std::optional<double> parse_number(std::string_view field) {
+template <class Number>
+std::optional<Number> whole_field_as(std::string_view field) {
   if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
-  double number = 0;
+  Number number = 0;
   const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), number);
   if (error != std::errc() || end != field.data() + field.size()) return std::nullopt;
   return number;
 }
 
-std::optional<double> parse_date(std::string_view text) {
+std::optional<long double> parse_formatted(const std::string& text, const std::string& format) {
+  absl::Time time;
+  std::string error;
+  if (!absl::ParseTime(format, text, &time, &error)) return std::nullopt;
+  const timespec parts = absl::ToTimespec(time);
+  return static_cast<long double>(parts.tv_sec) + static_cast<long double>(parts.tv_nsec) / 1e9L;
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view field) { return whole_field_as<double>(field); }
+
+std::optional<long double> parse_long_number(std::string_view field) {
+  if (const auto whole = whole_field_as<std::int64_t>(field)) return *whole;  // Far faster.
+  return whole_field_as<long double>(field);
+}
+
+bool is_missing(std::string_view cell) {
+  constexpr std::array<std::string_view, 11> marks{"",    "NA",   "N/A",  "<NA>", "NaN", "nan",
+                                                   "NaT", "None", "NULL", "null", "\\N"};
+  return std::ranges::count(marks, trim(cell)) > 0;
+}
+
+std::string_view without_zero_fraction(std::string_view id) {
+  const std::size_t first = id.starts_with('-') ? 1 : 0;
+  const std::size_t point = id.find_first_not_of("0123456789", first);
+  if (point == first || point == std::string_view::npos || id[point] != '.') return id;
+  const bool has_leading_zero = id[first] == '0' && point > first + 1;
+  const bool is_whole = id.find_first_not_of('0', point + 1) == std::string_view::npos;
+  return is_whole && !has_leading_zero ? id.substr(0, point) : id;
+}
+
+std::string plain_id(std::string_view id) {
+  const std::size_t plus = id.find('+');
+  const bool has_power = plus != std::string_view::npos && plus > 1 && id.size() == plus + 3 &&
+                         (id[1] == '.' || plus == 2);
+  const auto number = has_power ? parse_number(id) : std::nullopt;
+  if (!number || *number != std::floor(*number)) return std::string(without_zero_fraction(id));
+  // Excel writes a capital, and only the six digits that it shows.
+  if (id[plus - 1] == 'e' && *number < 0x1p53) return fmt::format("{:.0f}", *number);
+  throw nn::Error("the id {} lost its last digits when it was saved: save its column as text", id);
+}
+
+std::optional<long double> parse_date(std::string_view text,
+                                      const std::optional<std::string>& format) {
+  if (format) return parse_formatted(std::string(text), *format);
   using namespace std::chrono;
   DateCursor cursor{text};
   const year y(cursor.number(4, 4, 9999));
   if (!cursor.skip("-/")) return std::nullopt;
   const month m(cursor.number(1, 2, 12));
   const day d(cursor.skip("-/") ? cursor.number(1, 2, 31) : 1);
-  double seconds = 86400.0 * static_cast<double>(sys_days(y / m / d).time_since_epoch().count());
+  long double seconds =
+      86400.0 * static_cast<double>(sys_days(y / m / d).time_since_epoch().count());
   if (cursor.skip("Tt ")) seconds += cursor.time_of_day();
   seconds -= cursor.zone();
   if (!cursor.is_valid || !cursor.rest.empty() || !(y / m / d).ok()) return std::nullopt;

@@ -12,10 +12,12 @@ namespace models {
 
 /// What is wanted of each row.
 struct Selection {
-  /// A name in any letter case, or a number. It may be left out if there is only one besides the
-  /// keys, or a JSON field called "text".
+  /// A name in any letter case, a number, or a path such as product.id. It may be left out if there
+  /// is only one besides the keys, or a JSON field called "text".
   std::optional<std::string> column{};
   std::vector<std::string> keys{};  ///< Further columns, such as a session and a time.
+  nn::Index tested_keys = 0;        ///< So many of the last are only tested, and may be any column.
+  std::optional<std::string> delimiter{};  ///< Of a table, if it is not to be found.
 };
 
 struct Record {

@@ -1,5 +1,6 @@
 #include "models/io/table.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <csv.h>
 
 #include <charconv>
@@ -15,7 +16,8 @@ using Cells = std::vector<std::string>;
 
 constexpr std::size_t preview_lines = 200;
 constexpr std::size_t preview_bytes = 1 << 18;
-constexpr char no_separator = '\xff';  // It is never part of UTF-8.
+constexpr char no_separator = '\xff';  // These two are never part of UTF-8.
+constexpr char stand_in = '\xfe';
 
 // libcsv, for one row.
 class RowParser {
@@ -85,10 +87,16 @@ TableReader::TableReader(LineSource lines, std::string name, Options options)
       name_(std::move(name)),
       is_aside_(std::move(options.is_aside)),
       separator_(options.separators[0]) {
+  if (options.delimiter) {
+    if (options.delimiter->size() > 1) long_delimiter_ = *options.delimiter;
+    separator_ = long_delimiter_.empty() ? options.delimiter->at(0) : stand_in;
+    options.separators = {separator_};
+  }
   for (std::size_t bytes = 0;
        bytes < preview_bytes && lines_.size() < preview_lines && line(lines_.size());)
     bytes += lines_.back().size();
   choose_separator(options.separators, options.least_cells);
+  for (const std::string& text : lines_) ++first_cells_[text.substr(0, text.find(separator_))];
   const nn::Index end = line_ + std::ssize(lines_);
   for (Row row; line_ < end && read_row(row);) rows_.push_back(std::move(row));
 }
@@ -96,6 +104,7 @@ TableReader::TableReader(LineSource lines, std::string name, Options options)
 const std::string* TableReader::line(std::size_t ahead) {
   for (std::string text; lines_.size() <= ahead; lines_.push_back(std::move(text))) {
     if (!source_(text)) return nullptr;
+    if (!long_delimiter_.empty()) absl::StrReplaceAll({{long_delimiter_, {&stand_in, 1}}}, &text);
   }
   return &lines_[ahead];
 }
@@ -135,7 +144,11 @@ bool TableReader::next(Row& row) {
 }
 
 bool TableReader::read_row(Row& row) {
-  for (; line(0) != nullptr && is_blank_line(*line(0)); ++line_) lines_.pop_front();
+  const auto is_no_row = [&](const std::string& text) {
+    const bool is_cell = width_ == 1 && separator_ != ' ' && has_begun_ && text.starts_with(' ');
+    return is_blank_line(text) && !is_cell;
+  };
+  for (; line(0) != nullptr && is_no_row(*line(0)); ++line_) lines_.pop_front();
   if (line(0) == nullptr) return false;
   row.line = line_;
   std::size_t used = 1;
@@ -148,19 +161,38 @@ bool TableReader::read_row(Row& row) {
   }
   lines_.erase(lines_.begin(), lines_.begin() + static_cast<nn::Index>(used));
   line_ += static_cast<nn::Index>(used);
+  for (std::string& cell : long_delimiter_.empty() ? std::span<std::string>() : row.cells)
+    absl::StrReplaceAll({{{&stand_in, 1}, long_delimiter_}}, &cell);
   has_begun_ = has_begun_ || row.cells.size() == width_;
   return true;
 }
 
-// Returns how many lines the row has. Many TSV files know nothing of quoting, so there a quote is
-// text if it breaks the rules, or if it would swallow a line that is a whole row.
+// Of a line inside quotes that has a row's number of cells, as have so many before it: whether it
+// starts as rows do, with an id or a label.
+bool TableReader::is_another_row(std::size_t ahead, std::size_t whole_lines) {
+  const auto first_cell = [&](std::size_t at) {
+    return lines_[at].substr(0, lines_[at].find(separator_));
+  };
+  const auto is_id = [](const std::string& cell) {
+    return cell.find_first_of("0123456789") != std::string::npos &&
+           cell.find(' ') == std::string::npos;
+  };
+  if (is_id(first_cell(0))) return is_id(first_cell(ahead));
+  const auto seen = first_cells_.find(first_cell(ahead));
+  return whole_lines > 0 || (seen != first_cells_.end() && seen->second > 1);
+}
+
+// Returns how many lines the row has. Many files with tabs or "::" know nothing of quoting, so
+// there a quote is text if it breaks the rules, or if it would swallow another row.
 std::size_t TableReader::split_quoted(Row& row) {
   const char separator = width_ == 1 ? no_separator : separator_;
   const auto is_whole_row = [&](const std::string* text) {
     return text == nullptr || split_plainly(*text, separator).size() == width_;
   };
+  const bool is_lenient = separator_ == '\t' || separator_ == '|' || separator_ == stand_in;
   RowParser parser(separator, true);
   std::size_t used = 0;
+  std::size_t whole_lines = 0;
   RowParser::State state = RowParser::open;
   for (std::size_t bytes = 0; state == RowParser::open && line(used) != nullptr; ++used) {
     bytes += lines_[used].size();
@@ -168,17 +200,18 @@ std::size_t TableReader::split_quoted(Row& row) {
       throw nn::Error("{} has a row of over {} MiB from line {}: is a quote left open?", name_,
                       longest_record >> 20, line_);
     }
-    const bool swallows = used > 0 && !is_blank_line(lines_[used]) && separator == '\t' &&
-                          is_whole_row(line(0)) && is_whole_row(line(used));
+    const bool swallows = used > 0 && !is_blank_line(lines_[used]) && is_lenient && width_ > 1 &&
+                          is_whole_row(line(0)) && is_whole_row(line(used)) &&
+                          is_another_row(used, whole_lines++);
     state = swallows ? RowParser::broken : parser.add_line(lines_[used]);
   }
-  const bool may_be_text = separator_ == '\t' && is_whole_row(line(0));
+  const bool may_be_text = is_lenient && is_whole_row(line(0));
   if (state == RowParser::whole && (parser.cells.size() == width_ || !may_be_text)) {
     row.cells = std::move(parser.cells);
     return used;
   }
   const bool may_be_title = !has_begun_ && (width_ == 1 || !is_whole_row(line(0)));
-  if (separator_ != '\t' && !may_be_title) {
+  if (!is_lenient && !may_be_title) {
     throw nn::Error(
         "{} has a stray or unclosed quote in the row from line {}; quote the whole "
         "cell, and double each quote inside it",

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,6 +29,7 @@ class TableReader {
     std::string separators = ",;\t";  ///< The likeliest first. A space stands for any run of them.
     std::size_t least_cells = 2;      ///< Fewer do not speak for a separator.
     std::function<bool(std::string_view)> is_aside{};  ///< Such a line is one cell, and no vote.
+    std::optional<std::string> delimiter{};  ///< Of any length, in place of the `separators`.
   };
 
   TableReader(LineSource lines, std::string name, Options options);
@@ -39,7 +41,7 @@ class TableReader {
   /// The first rows, which `next` will give too.
   const std::deque<Row>& preview() const { return rows_; }
 
-  /// Blank lines are no rows.
+  /// Blank lines are no rows; but in a lone column, a line of spaces is a cell.
   bool next(Row& row);
 
  private:
@@ -47,10 +49,13 @@ class TableReader {
   void choose_separator(const std::string& separators, std::size_t least_cells);
   bool read_row(Row& row);
   std::size_t split_quoted(Row& row);
+  bool is_another_row(std::size_t ahead, std::size_t whole_lines);
 
   LineSource source_;
   std::string name_;
   std::function<bool(std::string_view)> is_aside_;
+  std::string long_delimiter_;  // If there is one, a single byte takes its place in the lines.
+  std::map<std::string, nn::Index> first_cells_;  // How many of the first lines start with each.
   std::deque<std::string> lines_;
   nn::Index line_ = 1;  // Of the first in `lines_`.
   std::deque<Row> rows_;

@@ -94,6 +94,8 @@ std::optional<Index> Lexicon::find_spelled(std::string_view word) const {
   for (const std::string& spelling : shared_->tokenizer.spellings(word)) {
     if (const auto row = vectors_.find(spelling)) return row;
   }
+  // Release 0.1.0 kept an id as pandas had saved it.
+  if (has_items()) return vectors_.find(std::string(word) + ".0");
   if (pipeline().phrases.empty()) return std::nullopt;
   const auto joined = tokens(word);  // A phrase may have lost a stop word.
   return joined.size() == 1 && joined[0].find('_') != std::string::npos ? vectors_.find(joined[0])

@@ -124,21 +124,37 @@ nn::Tensor Predictor::log_probabilities(std::span<const Tokens> queries) const {
   const nn::NoGradients pause;
   const nn::Graph front = up_to_output(all);
   nn::Variables values;
-  nn::Entries means;  // Row q has 1 / n for each of the n examples that query q makes.
+  std::vector<Index> query_of;  // For each example.
   for (const std::vector<Id>& ids : prompts) {
     values.push_back(front.call(type_.prompt(ids, front.inputs()[0]->shape))[0]);
-    const Index examples = values.back().shape()[0];
-    for (Index i = 0; i < examples; ++i)
-      means.add(static_cast<Id>(means.columns.size()), 1 / static_cast<float>(examples));
-    means.end_row();
+    query_of.resize(query_of.size() + values.back().shape()[0], std::ssize(values) - 1);
   }
   const nn::Tensor joined = nn::concatenate(values, 0).value();
   nn::SampledLayer* const sampled = sampled_output(network_);
-  nn::Tensor each =
-      sampled != nullptr ? sampled->log_probabilities(joined) : nn::log(joined).value();
-  if (each.rows() == std::ssize(queries)) return each;
-  const nn::Tensor weights({std::ssize(queries), each.rows()}, means);
-  return nn::log(nn::matmul(weights, nn::exp(each))).value();
+  const auto of_examples = [&](Index first, Index count) {
+    const nn::Tensor rows = joined.row_range(first, count);
+    return sampled != nullptr ? sampled->log_probabilities(rows) : nn::log(rows).value();
+  };
+  if (joined.rows() == std::ssize(queries)) return of_examples(0, joined.rows());
+
+  // The mean over each query's examples, a few at a time, since each has a value for every word.
+  nn::Tensor means = nn::Tensor::zeros({std::ssize(queries), vocabulary_.size()});
+  const std::span<float> sums = means.edit();
+  for (Index first = 0; first < joined.rows(); first += rows_at_once()) {
+    const nn::Tensor each =
+        nn::exp(of_examples(first, std::min(rows_at_once(), joined.rows() - first))).value();
+    for (Index row = 0; row < each.rows(); ++row) {
+      const Index query = query_of[first + row];
+      const float share = 1 / static_cast<float>(values[query].shape()[0]);
+      for (Index at = query * each.columns(); const float value : each.row(row))
+        sums[at++] += share * value;
+    }
+  }
+  return nn::log(means).value();
+}
+
+Index Predictor::rows_at_once() const {
+  return std::clamp<Index>(4'000'000 / vocabulary_.size(), 1, 256);
 }
 
 Ranking Predictor::best(std::span<const float> logarithms, const Tokens& query, Index count) const {
@@ -154,7 +170,7 @@ Ranking Predictor::best(std::span<const float> logarithms, const Tokens& query, 
 }
 
 std::vector<Ranking> Predictor::likeliest(std::span<const Tokens> queries, Index count) const {
-  const Index batch = std::clamp<Index>(4'000'000 / vocabulary_.size(), 1, 256);
+  const Index batch = rows_at_once();
   std::vector<Ranking> lists(queries.size());
   for (Index first = 0; first < std::ssize(queries); first += batch) {
     const auto part = queries.subspan(first, std::min(batch, std::ssize(queries) - first));

@@ -32,6 +32,7 @@ class Predictor {
                    float temperature) const;
 
  private:
+  Index rows_at_once() const;
   Tokens read(const Tokens& parts, Lexicon::Notes& notes) const;
   nn::Graph up_to_output(const Tokens& tokens) const;
 

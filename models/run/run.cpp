@@ -8,7 +8,7 @@
 namespace models {
 namespace {
 
-// A run shorter than this is quicker to repeat than to resume or to keep.
+// A run shorter than this is quicker to repeat than to resume.
 constexpr double seconds_worth_saving = 10;
 
 std::string text_id(const Corpus& corpus) { return fmt::format("{:016x}", corpus.text_checksum()); }
@@ -134,14 +134,17 @@ Run::Published Run::publish(const std::function<void(OutputFolder&)>& add_more) 
   }
 }
 
-// Only a quick experiment on the same text is not worth keeping.
+// Only a result that this run repeats is not worth keeping.
 bool Run::must_keep_earlier() const {
   if (request_.overwrite || !folder_->has_result()) return false;
   const nn::Path path = folder_->path() / "run.json";
   if (!exists(path) || starts_from_result()) return true;
   const nn::Json run = nn::parse_json(read_text(path, 64 << 20), path.string());
-  return run.value("text", "") != text_id(training_->corpus()) || run.value("resumed", true) ||
-         run["config"]["training"].contains("start_from") || run["seconds"] >= seconds_worth_saving;
+  const Config& config = training_->config();
+  return run.value("text", "") != text_id(training_->corpus()) || config.training.start_from ||
+         run.value("wordloom", "") != WORDLOOM_VERSION ||
+         run.value("corpus", "") != training_->corpus().description() ||
+         nlohmann::json(run.value("config", nn::Json())) != nlohmann::json(config.to_json());
 }
 
 bool Run::starts_from_result() const {
@@ -163,6 +166,7 @@ std::string Run::run_json(const nn::Path& earlier) const {
   run.update(training_->summary());
   run["skipped_files"] = training_->corpus().notes().skipped_files;
   run["text"] = text_id(training_->corpus());
+  run["corpus"] = training_->corpus().description();
   run["resumed"] = start_ == Start::from_checkpoint;
   run["seconds"] = seconds();
   for (const auto& [name, value] : training_->engine().statistics()) run[name] = value;

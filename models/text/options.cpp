@@ -72,6 +72,15 @@ void CorpusOptions::fields(nn::Fields& fields) {
   fields("order_by", order_by,
          {.help = "The column with each event's time, as a number or an ISO date.",
           .takes_number = true});
+  fields("time_format", time_format,
+         {.help = "How the times of order_by are written, such as \"%d/%m/%Y %H:%M\", if they are "
+                  "neither numbers nor ISO dates."});
+  fields("where", where,
+         {.help = "Keep only the rows that pass a test, or each of a list, such as event=purchase "
+                  "or rating>=4. Several values that a column should equal are a choice."});
+  fields("delimiter", delimiter,
+         {.help = "What stands between the cells of a table, such as \"::\". Unset: a comma, a "
+                  "semicolon or a tab, as each file shows; in a log, also \"|\"."});
   fields("encoding", encoding,
          {.help = "The encoding of files without a byte-order mark, such as windows-1252."});
   fields("invalid_bytes", invalid_bytes,
@@ -104,6 +113,13 @@ CorpusOptions CorpusOptions::resolved() const {
   result.phrases = phrases.resolved();
   if (rules.separator == "\\t") rules.separator = "\t";  // As a shell passes it on.
   if (rules.separator == "") throw nn::Error("corpus.separator cannot be empty");
+  if (delimiter == "\\t") result.delimiter = "\t";
+  if (delimiter == "") throw nn::Error("corpus.delimiter cannot be empty");
+  if ((delimiter || where) && format == CorpusFormat::text)
+    throw nn::Error(
+        "corpus.delimiter and corpus.where are for tables, so corpus.format cannot be \"text\"");
+  if (time_format && !order_by)
+    throw nn::Error("corpus.time_format is that of corpus.order_by, which is not set");
   if (group_by && group_columns().empty()) throw nn::Error("corpus.group_by names no column");
   if (order_by && !group_by)
     throw nn::Error(
@@ -123,6 +139,8 @@ CorpusOptions CorpusOptions::resolved() const {
 std::vector<std::string> CorpusOptions::group_columns() const {
   return as_list(group_by.value_or(""));
 }
+
+std::vector<std::string> CorpusOptions::conditions() const { return as_list(where.value_or("")); }
 
 void CorpusOptions::resolve_paths(const nn::Path& base) {
   const auto resolve = [&](std::string& name) {

@@ -35,6 +35,9 @@ struct CorpusOptions {
   std::optional<std::string> column{};
   std::optional<nn::TextOrList> group_by{};
   std::optional<std::string> order_by{};
+  std::optional<std::string> time_format{};
+  std::optional<nn::TextOrList> where{};
+  std::optional<std::string> delimiter{};
   std::string encoding = "utf-8";
   InvalidBytes invalid_bytes = InvalidBytes::error;
   TextUnit unit = TextUnit::line;
@@ -43,6 +46,9 @@ struct CorpusOptions {
   TokenizerOptions tokenizer{};
   PhraseOptions phrases{};
   bool keeps_row_order = false;  ///< Of a group without times. It follows from the model.
+  bool has_tied_times =
+      false;                 ///< Most events are in sessions that are baskets, despite `order_by`.
+  bool marks_times = false;  ///< Makes a sentence of the events of each time.
 
   void fields(nn::Fields& fields);
 
@@ -52,6 +58,9 @@ struct CorpusOptions {
 
   /// The columns of `group_by`.
   std::vector<std::string> group_columns() const;
+
+  /// The tests of `where`.
+  std::vector<std::string> conditions() const;
 
   /// Makes the relative paths of the corpus and the stop list absolute, against `base`.
   void resolve_paths(const nn::Path& base);

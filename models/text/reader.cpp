@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "models/text/markup.hpp"
+#include "models/text/selection.hpp"
 
 namespace models {
 namespace {
@@ -46,6 +47,17 @@ std::string joined_list(const std::vector<std::string>& list) {
     text += ' ';
   }
   return text;
+}
+
+// A list of tokens may have a "New York", but few tokens with spaces, and no long one.
+bool are_sentences(const std::vector<std::string>& list) {
+  const auto spaces = [](std::string_view text) { return std::ranges::count(trim(text), ' '); };
+  const auto is_sentence = [&](const std::string& text) {
+    return spaces(text) >= 4 ||
+           (spaces(text) > 0 && trim(text).find_last_of(".!?") == trim(text).size() - 1);
+  };
+  return 2 * std::ranges::count_if(list, spaces) >= std::ssize(list) &&
+         std::ranges::any_of(list, is_sentence);
 }
 
 class Chunker {
@@ -101,25 +113,25 @@ Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter, co
   const auto write = [&](std::string_view text) {
     options.tokenizer.reads_markup() ? markup.write(text) : units.write(text);
   };
-  const RecordSink on_record = [&](Record& record) {
-    if (record.list)
+  const Selected selected(options, {}, [&](Record& record) {
+    if (record.list && are_sentences(*record.list)) {
+      record.text = nn::join(*record.list, " ");
+    } else if (record.list) {
       return add(joined_list(*record.list),
                  options.unit == TextUnit::stream ? Ending::nothing : Ending::record, true);
+    }
     std::ranges::replace(record.text, '\n', ' ');
     write(record.text);
     markup.flush();
     units.end_record();
-  };
+  });
   const auto read_file = [&](TextReader& reader, CorpusFormat format) {
-    if (format == CorpusFormat::jsonl)
-      return read_json_records(reader, {options.column}, on_record);
-    if (format != CorpusFormat::text)
-      return read_table(reader, {options.column}, format == CorpusFormat::tsv, on_record);
+    if (format != CorpusFormat::text) return selected.read(reader, format);
     for (std::string_view block; !(block = reader.read()).empty();) write(block);
     markup.flush();
     units.end_file();
   };
-  if (rows) rows({options.column}, on_record);
+  if (rows) rows(selected.selection, selected.sink);
   Reading reading = rows ? Reading() : read_sources(options, filter, read_file);
   units.finish();
   chunker.flush();

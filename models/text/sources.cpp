@@ -55,8 +55,9 @@ CorpusFormat format_of(TextReader& reader, const CorpusOptions& options) {
   if (is_named(name.extension(), {".jsonl", ".ndjson", ".json"})) return CorpusFormat::jsonl;
   if (is_named(name.extension(), {".tsv", ".tab"})) return CorpusFormat::tsv;
   // A column asks for a table, whatever the name: Excel saves "Unicode text" tables as .txt.
-  return name.extension() == ".csv" || options.column || options.group_by ? CorpusFormat::csv
-                                                                          : CorpusFormat::text;
+  const bool asks_for_table =
+      options.column || options.group_by || options.where || options.delimiter;
+  return name.extension() == ".csv" || asks_for_table ? CorpusFormat::csv : CorpusFormat::text;
 }
 
 std::vector<nn::Path> corpus_files(const CorpusOptions& options, const FolderFilter& filter) {

@@ -18,6 +18,7 @@ struct SourceNotes {
   nn::Index replaced_bytes = 0;
   nn::Index removed_tags = 0;
   nn::Index incomplete_events = 0;  ///< Rows without their item, their session or their time.
+  nn::Index events_in_baskets = 0;  ///< Of sessions in which most events have one time.
   std::vector<std::string> skipped_files{};  ///< Those in a folder or an archive that are no text.
 };
 

@@ -8,6 +8,7 @@
 #include <array>
 #include <utility>
 
+#include "models/io/numbers.hpp"
 #include "models/io/table.hpp"
 #include "models/io/unicode.hpp"
 #include "models/text/markup.hpp"
@@ -189,9 +190,12 @@ class TokenStream::State {
     const bool is_standard = rules_->options.kind == TokenizerKind::standard;
     while (!text.empty()) {
       const std::string_view token = is_standard ? find_web_token(text) : text.substr(text.size());
-      // ICU's releases disagree on whether "@" and ":" split a word.
+      // ICU's releases disagree on whether "@", colons, and the vertical forms of "," and ";" split
+      // a word.
+      constexpr std::u32string_view disputed = U"@:\uff1a\ufe55\ufe13\ufe10\ufe14";
       for_each_run(
-          {text.begin(), token.begin()}, [](char32_t c) { return c != '@' && c != ':'; },
+          {text.begin(), token.begin()},
+          [&](char32_t c) { return disputed.find(c) == std::u32string_view::npos; },
           [this](std::string_view run) { split_words(run); });
       filter(token);
       text = {token.end(), text.end()};
@@ -247,7 +251,7 @@ void add_item(std::string_view item, const TokenizerOptions& options,
               std::vector<std::string>& items) {
   item = trim(item);
   if (item.empty()) return;
-  items.push_back(options.lowercases() ? normalize(item, true) : std::string(item));
+  items.push_back(options.lowercases() ? normalize(plain_id(item), true) : plain_id(item));
 }
 
 void split_items(std::string_view text, const TokenizerOptions& options,

@@ -58,6 +58,7 @@ nn::Safetensors Training::checkpoint() {
   file.metadata["history"] = nn::to_text(nn::names_in(now.history.series));
   file.metadata["config"] = nn::to_text(task_.config.to_json());
   file.metadata["corpus"] = corpus().description();
+  if (config().corpus.group_by) file.metadata["ties"] = "random";
   if (prepared_->start) file.metadata["start"] = prepared_->start->fingerprint();
   return file;
 }
@@ -65,8 +66,12 @@ nn::Safetensors Training::checkpoint() {
 std::vector<std::string> Training::changes_since(const nn::Safetensors& file) const {
   const ResumedRun before = resumed_run(file);
   auto changed = changes(before.config, task_.config);
-  // Format 1 ended a sentence at "Dr.", which changes the fingerprint alone.
-  const bool has_moved = before.is_format_1 && config().corpus.unit == TextUnit::sentence;
+  // Format 1 ended a sentence at "Dr.", and events were once sorted by name. Both change the
+  // fingerprint alone.
+  const bool is_checkpoint = file.arrays.contains("progress/counts");
+  const bool has_moved =
+      (before.is_format_1 && config().corpus.unit == TextUnit::sentence) ||
+      (config().corpus.group_by && is_checkpoint && !file.metadata.contains("ties"));
   const std::string now = corpus().description();
   if (!file.text("corpus").starts_with(now.substr(0, has_moved ? now.rfind(' ') : now.size()))) {
     changed.insert(changed.begin(), fmt::format("the corpus had {} and now has {}",

@@ -28,7 +28,8 @@ Settings settings_for(Config config, const TrainingOptions& options,
       threads = std::min(*threads, nn::available_cores());
     earlier = stopped.flattened();
   } else if (config.training.start_from) {
-    earlier = start.emplace(open_start(*config.training.start_from, options)).settings_for(config);
+    if (!start) start.emplace(open_start(*config.training.start_from, options));
+    earlier = start->settings_for(config);
   }
   if (options.cluster.is_launched)
     earlier.emplace(earlier.begin(), "training.deterministic", "true");
@@ -55,14 +56,17 @@ std::vector<Phrases> inherited_phrases(Settings& settings, const WarmStart& star
 void check_contexts(const Corpus& corpus) {
   const Index words = std::ssize(corpus.present_words());
   const Index alone = words - corpus.words_with_context();
-  if (2 * alone <= words) return;
+  // Many shops sell most things one at a time, but a wrong column leaves nearly all events alone.
+  const Index in_company = corpus.tokens().kept - corpus.sentences();
+  const bool has_items = corpus.pipeline().tokenizer.has_items();
+  if (2 * alone <= words || (has_items && 100 * in_company >= corpus.tokens().kept)) return;
   const std::string cause =
       alone == words ? "no sentence has two words"
                      : fmt::format("{} of the {} words never share a sentence with another",
                                    nn::with_commas(alone), nn::with_commas(words));
-  if (corpus.pipeline().tokenizer.has_items())
+  if (has_items)
     throw nn::Error(
-        "most items never share a session with another, so there is nothing to learn from: see "
+        "hardly any item shares a session with another, so there is nothing to learn from: see "
         "that corpus.group_by names the column that tells the session, or that corpus.separator "
         "stands between the items");
   throw nn::Error(
@@ -108,6 +112,11 @@ Preparation prepare(const Config& given, const TrainingOptions& options) {
 
   Scan scan = scan_corpus(config.corpus, options, std::move(phrases));
   const Index tokens = scan.tokens.kept;
+  if (2 * scan.notes.events_in_baskets > scan.tokens.read) {
+    Config tied = given;
+    tied.corpus.has_tied_times = true;
+    settings = settings_for(tied, options, ready.start);
+  }
   ready.config = settings.for_corpus({std::max<Index>(tokens, 1), scan.words.size()});
   if (ready.start)
     ready.start->match(scan, *ready.config.vocabulary.min_count, options.scan != nullptr);

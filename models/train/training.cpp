@@ -56,6 +56,10 @@ Training::Training(const Config& config, TrainingOptions options)
 
 Training::~Training() = default;
 
+const TrainedModel* Training::start() const {
+  return prepared_->start ? &prepared_->start->model() : nullptr;
+}
+
 void Training::make_engine() {
   engine_ =
       choose_engine(task_.config).make({task_, network_, *model_, rate_scales_, options_.cluster});

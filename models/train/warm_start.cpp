@@ -177,7 +177,8 @@ RateScales WarmStart::copy_into(const Task& task, const Network& network, const 
   if (!task.corpus.bags().are_plain())
     spread_over_ngrams(task.corpus.bags(), old_, network, rates.input);
   if (std::ranges::count(rates.input, 1.0F) == std::ssize(rates.input)) rates.input.clear();
-  old_ = TrainedModel(vectors);
+  old_ = old_.with_only(vectors);
+  old_.ngrams.reset();
   return rates;
 }
 

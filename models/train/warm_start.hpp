@@ -24,6 +24,7 @@ class WarmStart {
   /// The corpus's words that have an old vector.
   Index matched_words() const { return matched_words_; }
 
+  const TrainedModel& model() const { return old_; }
   const Vocabulary& vocabulary() const { return old_.vectors.vocabulary(); }
 
   /// Of its vectors.

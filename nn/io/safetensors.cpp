@@ -77,7 +77,7 @@ void read_contents(std::string_view bytes, Safetensors& file, bool checks_sum) {
   std::vector<std::string_view> stored;
   for (const auto& [name, entry] : entries.items()) {
     if (name == "__metadata__") {
-      entry.get_to(file.metadata);
+      if (!entry.is_null()) entry.get_to(file.metadata);
     } else {
       stored.push_back((file.arrays[name] = read_array(name, entry, data)).bytes);
     }
@@ -110,6 +110,10 @@ void read_contents(std::string_view bytes, Safetensors& file, bool checks_sum) {
                 metadata["wordloom_version"], format_version);
   }
   if (checks_sum && metadata["wordloom_checksum"] != checksum_digits(std::string(header), stored)) {
+    if (!header.starts_with(entries.dump()))
+      throw Error(
+          "another program has saved it again, so its checksum no longer holds: save it without "
+          "the keys wordloom_checksum and wordloom_version in its metadata");
     throw Error("its {} bytes do not match their checksum: the file is damaged", bytes.size());
   }
 }

@@ -4,6 +4,7 @@ import io
 import os
 import pickle
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -144,10 +145,12 @@ def test_a_score_is_the_sum_of_the_predictions(sentences, sg):
 
 def test_a_model_keeps_its_arguments(sentences):
     model = Word2Vec(sentences, max_final_vocab=30, comment="mine", **FIXED)
-    model.alpha, model.labels = 0.01, ["x"]
+    model.alpha, model.labels = 0.01, {1: ("x", {2})}
+    model.wv.weights = np.arange(3.0)
     file = io.BytesIO()
     model.save(file)
     again = Word2Vec.load(io.BytesIO(file.getvalue()))
+    assert (again.wv.weights == model.wv.weights).all()
     names = ("alpha", "labels", "comment", "max_final_vocab", "corpus_count", "history")
     assert [getattr(again, name) for name in names] == [getattr(model, name) for name in names]
 
@@ -183,3 +186,29 @@ def test_mapped_vectors_are_read_only(sentences):
         mapped.vectors[0] = 0
     mapped["a1"] = np.ones(16)
     assert (KeyedVectors.load("m")["a1"] == read["a1"]).all() and mapped["a1"].sum() == 16
+
+
+def test_defaults_follow_the_corpus_as_it_grows(sentences):
+    model = Word2Vec(sentences[:4], vector_size=8)
+    epochs = model.epochs
+    model.build_vocab(sentences, update=True)
+    assert model.epochs < epochs / 2
+
+
+def test_an_extension_keeps_the_types_of_the_keys_that_it_lacks():
+    run = wordloom.train([[1, 2, 3, "4"]] * 200, {"training.epochs": 2})
+    run.save("old")
+    for start in ("old", run):
+        more = wordloom.train([[1, 2, 5]] * 200, {"training.start_from": start})
+        assert set(more.vectors.index_to_key) == {1, 2, 3, "4", 5}
+    run.vectors.vectors_lockf = np.zeros(4)
+    with pytest.raises(ValueError, match="locked"):
+        wordloom.train([[1, 2]] * 200, {"training.start_from": run})
+
+
+def test_another_thread_cannot_edit_a_model_in_training(sentences):
+    def edit(model):
+        with ThreadPoolExecutor() as pool, pytest.raises(ValueError, match="another thread"):
+            pool.submit(model.wv.add_vector, "new", np.ones(16)).result()
+
+    assert "new" not in Word2Vec(sentences, callbacks=[After(edit)], **FIXED).wv

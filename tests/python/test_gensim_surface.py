@@ -16,6 +16,9 @@ from wordloom.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phra
 
 TEXT = "Don't_panic, CAFÉ-crème no. 42x _hidden a ½ İstanbul 東京 antidisestablishmentarianism\tend"
 
+FILTERS = ["strip_tags", "strip_numeric", "strip_punctuation", "strip_non_alphanum", "strip_short"]
+FILTERS += ["strip_multiple_whitespaces", "split_alphanum"]
+
 
 @pytest.mark.parametrize(
     "call",
@@ -27,6 +30,8 @@ TEXT = "Don't_panic, CAFÉ-crème no. 42x _hidden a ½ İstanbul 東京 antidise
         "list(models.word2vec.PathLineSentences('in'))",
         "list(models.word2vec.Text8Corpus('in/b.txt.gz', 7001))",
         "matutils.unitvec(np.array([3.0, 4.0])).round(9).tolist(), matutils.argsort([2, 9, 4], 2, True).tolist()",
+        "[getattr(parsing.preprocessing, name)(f'<b>{TEXT}</b> a1b22') for name in FILTERS]",
+        "parsing.preprocess_string('The king of it', [str.lower, parsing.remove_stopwords])",
         "models.phrases.ENGLISH_CONNECTOR_WORDS, test.utils.common_texts",
     ],
 )
@@ -86,9 +91,11 @@ def test_what_gensim_saved_opens(sentences, name, limit, protocol):
     assert ours.wv.get_vecattr("a1", "count") == theirs.wv.get_vecattr("a1", "count")
     ours.train(sentences, epochs=1)
     theirs = gensim.models.Word2Vec(sentences, vector_size=8)
+    theirs.wv.vectors_lockf = np.zeros(40, np.float32)
     theirs.save(name, sep_limit=limit, pickle_protocol=protocol)
     ours = wordloom.Word2Vec.load(name)
     np.testing.assert_array_equal(ours.syn1neg, theirs.syn1neg)
+    ours.train(sentences, epochs=1)
     np.testing.assert_array_equal(ours.wv.vectors, theirs.wv.vectors)
 
 

@@ -6,7 +6,7 @@
 `train` gives all else that the `train` command can do.
 """
 
-from wordloom import left_out, matutils, models, utils
+from wordloom import left_out, matutils, models, parsing, utils
 from wordloom._core import version as __version__
 from wordloom.errors import CutShortError, DivergedError, Error, LeftOutError, UnknownKeyError
 from wordloom.keyed_vectors import KeyedVectors
@@ -30,6 +30,7 @@ __all__ = [
     "load",
     "matutils",
     "models",
+    "parsing",
     "train",
     "utils",
 ]

@@ -35,6 +35,7 @@ FIXED: dict[str, tuple[object, str]] = {
 RENAMED = {"size": "vector_size", "iter": "epochs", "sentences": "corpus_iterable"}
 # These tune gensim's queues and logs, or ask for what is always done.
 WITHOUT_EFFECT = {"compute_loss", "progress_per", "queue_factor", "report_delay"}
+BY_SIZE = {"epochs", "sample", "min_count"}
 # A change to one of these needs a new trainer. The others may change from one epoch to the next.
 FOR_SET_UP = {*SETTINGS, "sg", "hs", "cbow_mean"} - {"epochs", "alpha", "min_alpha", "workers"}
 

@@ -12,7 +12,7 @@ from wordloom.errors import Error
 from wordloom.files import plain
 from wordloom.keyed_vectors import KeyedVectors
 from wordloom.progress import Progress
-from wordloom.table import Key
+from wordloom.table import Key, typed_keys
 
 History = dict[str, list[float]]
 
@@ -73,7 +73,7 @@ class Job:
     def __post_init__(self) -> None:
         self._line = Progress(self.progress)
         self.show = self._line.show
-        self.start = None if self.old is None else self.old._model
+        self.start, self.start_notes = (None, "") if self.old is None else self.old._stored()
 
     def read_from(self, corpus: Iterable[Any]) -> None:
         """Takes the corpus from an iterable, in place of any that a config names."""
@@ -88,10 +88,18 @@ class Job:
         """The settings, as text."""
         return as_changes(self.settings)
 
-    def describe_keys(self, integers: list[str], numerals: list[str], size: int) -> str:
-        """The model file's notes."""
-        old = () if self.old is None else self.old
-        return json.dumps({"integers": integer_keys(integers, numerals, old, size)})
+    def describe_keys(
+        self, integers: list[str], numerals: list[str], size: int, old: list[str], old_notes: str
+    ) -> str:
+        """The model file's notes. The last two are of the model that the run starts from."""
+        notes = json.loads(old_notes or "{}")
+        if any(factor != 1 for factor in notes.get("lockf", ())):
+            raise Error(
+                "this model has locked words, and only its own train keeps to vectors_lockf: use "
+                "that, or unlock them and set training.freeze"
+            )
+        old_keys = typed_keys(old, notes.get("integers"))
+        return json.dumps({"integers": integer_keys(integers, numerals, old_keys, size)})
 
     def run(self) -> tuple[_core.Model | None, History, str]:
         """The model, its history and its report; or nothing, if they went to a folder."""

@@ -18,10 +18,8 @@ MODULES: dict[str, dict[str, str]] = {
     "models.fasttext": {"save_facebook_model": "use save, or wv.save_word2vec_format"},
     "downloader": {"*": "download the file, and open it with wordloom.load"},
     "corpora": {"*": USE_GENSIM},
-    "parsing": {"*": USE_GENSIM},
-    "parsing.preprocessing": {"*": USE_GENSIM},
+    "parsing.preprocessing": dict.fromkeys(["stem_text", "preprocess_documents"], USE_GENSIM),
     "similarities": {"*": "most_similar is exact; for texts, compare the rows of wv.embed"},
-    "test.utils": {"datapath": "give the path of a file of your own, or " + USE_GENSIM},
 }
 
 OF_VECTORS = {
@@ -34,7 +32,6 @@ OF_VECTORS = {
     "vectors_norm": "use get_normed_vectors()",
     "resize_vectors": "use add_vectors",
     "vectors_vocab": "use vectors, which has the n-grams added in",
-    "vectors_ngrams": "index the vectors with any word to build it from its n-grams",
     "vectors_ngrams_lockf": "an n-gram is locked with its words, by vectors_lockf",
     "bucket": "no two n-grams share a row, so there are no buckets",
     "min_n": "use the model's min_n",
@@ -47,7 +44,7 @@ OF_MODELS = {
     "vocabulary": "use wv.key_to_index",
     "random": "set seed",
     "iter": "use epochs",
-    "estimate_memory": "build_vocab checks that the model will fit, and says so if not",
+    "init_weights": "use reset_from(model)",
     "add_null_word": "add such a word with wv.add_vector",
 } | {
     name: f"use wv.{name}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -51,6 +52,7 @@ class OnlineModel:
     train_count = 0
     total_train_time = 0.0
     _epochs_done = 0
+    _by_size: dict[str, Any] = {}  # noqa: RUF012 - It is replaced, never changed.
     _made_for: object = None  # What the trainer was set up with.
 
     def _settings(self) -> dict[str, Any]:
@@ -111,9 +113,18 @@ class OnlineModel:
         self._made_for = self._needs(text, False)
 
     def _fill_in(self, values: Mapping[str, Any]) -> None:
+        filled = {name: one for name, one in values.items() if vars(self).get(name) is None}
+        vars(self).update(filled)
+        self._by_size = self._by_size | {
+            name: filled[name] for name in arguments.BY_SIZE & {*filled}
+        }
+
+    def _forget_defaults(self) -> None:
+        """Those that followed the size of an earlier corpus, unless the user has changed them."""
         vars(self).update(
-            {name: one for name, one in values.items() if vars(self).get(name) is None}
+            {name: None for name, one in self._by_size.items() if vars(self)[name] == one}
         )
+        self._by_size = {}
 
     def _trainer_for(self, text: _core.Text, spares: bool = False) -> _core.Trainer:
         if not len(self.wv):
@@ -169,6 +180,7 @@ class OnlineModel:
             for callback in callbacks:
                 getattr(callback, event, lambda _: None)(self)
 
+        self.wv._check_is_free()
         started, spares = time.monotonic(), self._is_spared(text)
         self._trainer_for(text, spares)
         if not isinstance(self.epochs, (int, np.integer)) or self.epochs < 1:
@@ -177,6 +189,7 @@ class OnlineModel:
         notify("on_train_begin")
         # A callback may change anything, so with one, each epoch is a call of its own.
         done, step, known = 0, 1 if callbacks else int(self.epochs), 0
+        self.wv._training_thread = threading.get_ident()
         try:
             while done < self.epochs:
                 notify("on_epoch_begin")
@@ -189,6 +202,7 @@ class OnlineModel:
                 notify("on_epoch_end")
         finally:
             self._epochs_done += done
+            self.wv._training_thread = None
             if self.wv._trainer is not None and text.tokens >= LEAST_TOKENS_FOR_THREADS:
                 self.wv._trainer.forget_text()
         self.train_count += 1

@@ -145,6 +145,7 @@ class StoredModel:
     ngram_lengths: tuple[int, int] | None = None  # If so, the rows are words' and then buckets'.
     attributes: dict[str, dict[Any, Any]] = field(default_factory=dict)
     arguments: dict[str, Any] | None = None
+    lockf: NDArray[np.float32] | list[int] = field(default_factory=lambda: [1])
     output_rows: NDArray[np.float32] | None = None  # Those of negative sampling.
 
 
@@ -198,6 +199,8 @@ def read_model(path: str, with_output_rows: bool) -> StoredModel:
         # Before gensim 4, a part of the arguments had an object of its own.
         parts = [vectors, stored.state.get("vocabulary", stored), stored]
         model.arguments = {name: one for part in parts for name, one in simple_fields(part).items()}
+        with suppress(KeyError):
+            model.lockf = read_rows(vectors, f"{path}.wv", "vectors_vocab_lockf", "vectors_lockf")
         if with_output_rows and model.arguments.get("negative") and not model.arguments.get("hs"):
             holder = stored.state.get("trainables", stored)
             prefix = path if holder is stored else f"{path}.trainables"

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordloom import _core, pickles
+from wordloom import _core, attributes, pickles
 from wordloom.errors import Error
 from wordloom.files import File, FileName, lines_of, plain, reading, writing
 from wordloom.table import Array, Table
@@ -35,6 +35,10 @@ class StoredTable(Table):
         if "vectors_lockf" in self.__dict__:
             factors = np.ravel(self.vectors_lockf)
             known["lockf"] = [1] if (factors == 1).all() else factors
+        own = {name: one for name, one in vars(self).items() if not hasattr(type(self), name)}
+        known["own"] = attributes.packed(
+            {n: one for n, one in own.items() if not n.startswith("_")}
+        )
         if "key_to_index" in self.__dict__:
             known["aliases"] = self._aliases()
         return model, json.dumps(known, default=plain)
@@ -62,6 +66,11 @@ class StoredTable(Table):
         else:
             self._last_model = _core.Model.from_bytes(np.frombuffer(state, np.uint8))
             self._is_shared = True
+            self._with_own_attributes()
+
+    def _with_own_attributes(self) -> Self:
+        vars(self).update(attributes.unpacked(self._notes.pop("own", {})))
+        return self
 
     def _save(self, file: File, **more: Any) -> None:
         if not len(self):
@@ -86,6 +95,10 @@ class StoredTable(Table):
         cls, file: File, limit: int | None = None, mmap: str | None = None, *, whole: bool = False
     ) -> Self:
         """Any file of vectors; the content tells its format. `whole` is for a model's class."""
+        if mmap not in (None, "r", "c"):
+            raise Error(
+                f'a model file is never changed in place, so mmap={mmap!r} cannot be: use "r"'
+            )
         with reading(file) as path:
             if os.path.isfile(path) and pickles.is_pickle(path):
                 return cls._from_pickle(pickles.read_model(path, whole))
@@ -93,8 +106,8 @@ class StoredTable(Table):
                 table = cls.__new__(cls)
                 table._source = mapped
                 table._notes = json.loads(mapped.notes or "{}")
-                return table
-            return cls._of(_core.Model.load(path, limit))
+                return table._with_own_attributes()
+            return cls._of(_core.Model.load(path, limit))._with_own_attributes()
 
     @classmethod
     def _from_pickle(cls, stored: pickles.StoredModel) -> Self:
@@ -106,7 +119,8 @@ class StoredTable(Table):
             model = _core.Model.from_hashed_table(words, stored.counts, stored.rows, *lengths)
         table = cls._of(model)
         table._notes["integers"] = [str(key) for key in stored.keys if not isinstance(key, str)]
-        table._notes["arguments"] = stored.arguments
+        table._notes["arguments"] = stored.arguments and attributes.packed(stored.arguments)
+        table._notes["lockf"] = stored.lockf
         table._attributes, table._gensim_output_rows = stored.attributes, stored.output_rows
         return table
 

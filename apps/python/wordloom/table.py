@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import threading
 import warnings
 import weakref
 from collections import Counter
@@ -31,6 +32,16 @@ def check_keys(keys: Iterable[object]) -> None:
         raise TypeError("a key must be a string or an integer")
 
 
+def typed_keys(words: list[str], integers: bool | list[str] | None) -> list[Key]:
+    """With integers for the words that a model's notes list, or for all."""
+    if integers is True:
+        return list(map(int, words))
+    spellings = set(integers or ())
+    if not spellings:
+        return list(words)
+    return [int(word) if word in spellings else word for word in words]
+
+
 class Table:
     """A matrix with a key for each row.
 
@@ -46,6 +57,7 @@ class Table:
     _is_lent = False  # Whether the matrix may have changed since the model was made.
     _is_shared = False  # Whether a network or a pickle needs the matrix as it is.
     _has_new_counts = False
+    _training_thread: int | None = None
 
     def __init__(
         self, vector_size: int, count: int = 0, dtype: Any = np.float32, mapfile_path: None = None
@@ -129,13 +141,7 @@ class Table:
         self._forget("_read_only", "_rows")
 
     def _keys_of(self, words: list[str]) -> list[Key]:
-        integers = self._notes.get("integers")
-        if integers is True:
-            return list(map(int, words))
-        spellings = set(integers or ())
-        if not spellings:
-            return list(words)
-        return [int(word) if word in spellings else word for word in words]
+        return typed_keys(words, self._notes.get("integers"))
 
     def _has_new_words(self) -> bool:
         is_lent = "_keys" in self.__dict__ and self._keys is not self._last_keys
@@ -241,6 +247,10 @@ class Table:
                 del rows[key]
         return rows
 
+    def _check_is_free(self) -> None:
+        if self._training_thread not in (None, threading.get_ident()):
+            raise Error("another thread is training this model, and would undo the change")
+
     def _editable(self) -> Array:
         values = self._values
         if self._is_shared or not values.flags.writeable:
@@ -257,6 +267,11 @@ class Table:
     def vectors(self, values: ArrayLike) -> None:
         if np.ndim(values) != 2:
             raise Error(f"the vectors must be a matrix, not of the shape {np.shape(values)}")
+        self._check_is_free()
+        if isinstance(values, np.ndarray) and values.dtype != np.float32 and not values.any():
+            warnings.warn(
+                "the array is copied as float32, so fill wv.vectors, not it", stacklevel=2
+            )
         if values is not self._values:
             self._last_model, self._trainer, self._room = self._last_model, None, None
             self._hold(np.ascontiguousarray(values, np.float32))
@@ -266,6 +281,13 @@ class Table:
     def vectors_lockf(self) -> Array:
         """A factor on each word's learning rate, so that 0 locks it; or one for them all."""
         return np.array(self._notes.get("lockf", [1]), np.float32)
+
+    @property
+    def vectors_ngrams(self) -> Array:
+        """The row of each n-gram, read-only."""
+        rows = self._model.ngram_rows()
+        rows.flags.writeable = False
+        return rows
 
     @property
     def vectors_vocab_lockf(self) -> Array:
@@ -434,6 +456,7 @@ class Table:
         """Adds rows, with any attributes. A key that is there keeps its own, unless `replace`."""
         listed = [keys] if isinstance(keys, KEY_TYPES) else list(keys)
         check_keys(listed)
+        self._check_is_free()
         values = np.asarray(weights, np.float32)
         if values.shape[-1:] != (self.vector_size,) and values.size > 0:
             raise Error(f"a vector needs {self.vector_size} values, not the shape {values.shape}")

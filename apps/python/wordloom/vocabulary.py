@@ -68,6 +68,7 @@ class VocabularyModel(OnlineModel):
         arguments.check_others(others)
         if update and not len(self.wv):
             raise Error("there is no vocabulary to update: first call build_vocab without update")
+        self._forget_defaults()
         self.sample = self.sample if sample is None else sample
         self.corpus_count, self.corpus_total_words = text.records, text.tokens
         least = self._least_count(text)

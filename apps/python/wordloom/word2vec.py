@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -10,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wordloom import _core, arguments, left_out
+from wordloom import _core, arguments, attributes, left_out
 from wordloom.errors import Error, LeftOutError
-from wordloom.files import File, FileName, plain
+from wordloom.files import File, FileName
 from wordloom.job import flattened
 from wordloom.keyed_vectors import KeyedVectors, Ranking
 from wordloom.table import Array, Key
@@ -184,6 +183,11 @@ class Word2Vec(VocabularyModel):
             scores.append(-sum(total for total, _examples in losses))
         return np.array(scores, np.float32)
 
+    def estimate_memory(self, vocab_size: int | None = None, report: Any = None) -> dict[str, int]:
+        """The bytes of the two tables, without any n-grams."""
+        size = 4 * (vocab_size or len(self.wv)) * self.vector_size
+        return {"vectors": size, "syn1" if self.hs else "syn1neg": size, "total": 2 * size}
+
     def init_sims(self, replace: bool = False) -> None:
         """With `replace`, scales each vector to length 1."""
         self.wv.init_sims(replace)
@@ -201,14 +205,9 @@ class Word2Vec(VocabularyModel):
         file = fname_or_handle if fname is None else fname
         if file is None:
             raise TypeError("save needs a file")
-        kept = {}
-        for name, value in vars(self).items():
-            try:
-                if name not in ("wv", "raw_vocab", "progress", "_made_for"):
-                    kept[name] = json.loads(json.dumps(value, default=plain))
-            except TypeError:
-                warnings.warn(f"{name} is no number, text or list, and is not saved", stacklevel=2)
-        self.wv._save(file, arguments=kept)
+        passing = ("wv", "raw_vocab", "progress", "_made_for")
+        kept = {name: value for name, value in vars(self).items() if name not in passing}
+        self.wv._save(file, arguments=attributes.packed(kept))
 
     @classmethod
     def _around(cls, vectors: KeyedVectors, given: dict[str, Any]) -> Self:
@@ -225,7 +224,8 @@ class Word2Vec(VocabularyModel):
     def load(cls, fname: File, mmap: str | None = None) -> Self:
         """Opens what `save` wrote, an output folder of `train`, or a model that gensim saved."""
         vectors = KeyedVectors._open(fname, mmap=mmap, whole=True)
-        given = vectors._notes.pop("arguments", None)
+        stored = vectors._notes.pop("arguments", None)
+        given = None if stored is None else attributes.unpacked(stored)
         if given is None and vectors._last_model.run is None:
             raise LeftOutError(
                 f"{fname} holds only vectors: open it with KeyedVectors.load, or, if it is "

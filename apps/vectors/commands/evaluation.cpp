@@ -39,7 +39,8 @@ Answer describe(const std::string& name, const models::AnalogyScore& score) {
 
 Answer evaluate_sessions(const models::TrainedModel& model, const std::string& name,
                          const std::vector<std::string>& settings) {
-  const std::vector<std::string> layout{"column", "group_by", "order_by", "separator"};
+  const std::vector<std::string> layout{"column",      "group_by", "order_by",
+                                        "time_format", "where",    "separator"};
   models::CorpusOptions source = models::Sessions::source_like(model);
   source.path = name;
   // Another way to make sessions replaces all of the model's.
@@ -48,8 +49,9 @@ Answer evaluate_sessions(const models::TrainedModel& model, const std::string& n
       (own.tokenizer.separator && !source.tokenizer.separator)) {
     source.format = {};
     source.tokenizer.kind = models::TokenizerKind::items;
-    source.group_by = {};
-    source.column = source.order_by = source.tokenizer.separator = {};
+    source.group_by = source.where = {};
+    source.column = source.order_by = source.time_format = source.delimiter =
+        source.tokenizer.separator = {};
     source.keeps_row_order &= model.network.has_value();
   }
   const models::Sessions sessions(with_settings(source, settings, layout),

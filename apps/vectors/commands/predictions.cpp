@@ -28,11 +28,11 @@ void tell_reading(const Predictor& model, const models::Lexicon::Notes& notes) {
          nn::join(notes.unknown));
 }
 
-Answer answer_predict(const Predictor& model, const std::vector<std::string>& parts,
-                      nn::Index top) {
+Answer answer_predict(const Predictor& model, const std::vector<std::string>& parts, Index top,
+                      const Names& names) {
   const models::Ranking ranking = model.predict(parts, top);
   tell_reading(model, ranking.notes);
-  Answer answer = ranking_answer(ranking, ranking.query, "probability");
+  Answer answer = ranking_answer(ranking, ranking.query, "probability", names);
   answer.json = {{"query", nn::join(parts, model.lexicon().has_items() ? ", " : " ")},
                  {"predictions", answer.json}};
   if (!ranking.notes.built.empty()) answer.json["built"] = ranking.notes.built;
@@ -43,9 +43,10 @@ Answer answer_predict(const Predictor& model, const std::vector<std::string>& pa
 void predict_for_all(const VectorsOptions& options) {
   const RankingTable table(options, "prediction", "probability");
   const Predictor model = open_predictor(options);
-  table.write(model.lexicon().vectors().size(), [&](models::Range range) {
-    return model.predict_for_each(nn::in_order(range.size(), range.first), options.top);
-  });
+  table.write(model.lexicon().vectors().size(), Names(options, model.lexicon()),
+              [&](models::Range range) {
+                return model.predict_for_each(nn::in_order(range.size(), range.first), options.top);
+              });
 }
 
 }  // namespace
@@ -54,10 +55,12 @@ void predict(const VectorsOptions& options) {
   if (options.all) return predict_for_all(options);
   if (options.words.empty()) check_input_is_free(options);
   const Predictor model = open_predictor(options);
+  const Names names(options, model.lexicon());
   if (!options.words.empty())
-    return answer_predict(model, options.words, options.top).print(options.json);
-  answer_lines(options, model.lexicon().has_items() ? "items with tabs between them" : "some words",
-               [&](const std::string& line) { return answer_predict(model, {line}, options.top); });
+    return answer_predict(model, options.words, options.top, names).print(options.json);
+  answer_lines(
+      options, model.lexicon().has_items() ? "items with tabs between them" : "some words",
+      [&](const std::string& line) { return answer_predict(model, {line}, options.top, names); });
 }
 
 void generate(const VectorsOptions& options) {

@@ -26,14 +26,14 @@ struct Query {
   std::size_t most;
   const char* usage;
   std::function<Ranking(const Questions&, const Words&)> ask;
-  Answer (*show)(const Ranking&, const Words&);
+  Answer (*show)(const Ranking&, const Words&, const Names&);
 
   bool takes(const Words& words) const { return words.size() >= least && words.size() <= most; }
 
-  Answer answer(const Questions& questions, const Words& words) const {
+  Answer answer(const Questions& questions, const Words& words, const Names& names) const {
     const Ranking ranking = ask(questions, words);
     tell_notes(ranking.notes);
-    Answer result = show(ranking, words);
+    Answer result = show(ranking, words, names);
     if (!ranking.notes.built.empty()) result.json["built"] = ranking.notes.built;
     if (!ranking.notes.unknown.empty()) result.json["unknown"] = ranking.notes.unknown;
     return result;
@@ -57,17 +57,19 @@ void ask(const Query& query, const std::vector<Words>& given, const VectorsOptio
   if (options.words.empty()) {
     check_input_is_free(options);
     const Questions questions = open_questions(options);
+    const Names names(options, questions.lexicon);
     return answer_lines(options, query.usage, [&](const std::string& line) {
       const Words words = query.most == 1 ? Words{line} : words_of(line);
       if (!query.takes(words)) throw nn::Error("expected {}, not \"{:.100}\"", query.usage, line);
-      return query.answer(questions, words);
+      return query.answer(questions, words, names);
     });
   }
   if (!query.takes(given.front())) throw UsageError(fmt::format("give {}", query.usage));
   const Questions questions = open_questions(options);
+  const Names names(options, questions.lexicon);
   Answer all;
   for (const auto& words : given) {
-    const auto answer = query.answer(questions, words);
+    const auto answer = query.answer(questions, words, names);
     all.text += (all.text.empty() ? "" : "\n") + answer.text;
     all.json.push_back(answer.json);
   }
@@ -76,12 +78,12 @@ void ask(const Query& query, const std::vector<Words>& given, const VectorsOptio
 }
 
 // Each shows what was looked up, which may not be what was typed.
-Answer show_neighbours(const Ranking& ranking, const Words& /*words*/) {
-  const Answer list = ranking_answer(ranking, ranking.query, "similarity");
+Answer show_neighbours(const Ranking& ranking, const Words& /*words*/, const Names& names) {
+  const Answer list = ranking_answer(ranking, ranking.query, "similarity", names);
   return {list.text, {{"query", ranking.query}, {"neighbours", list.json}}};
 }
 
-Answer show_similarity(const Ranking& ranking, const Words& words) {
+Answer show_similarity(const Ranking& ranking, const Words& words, const Names& /*names*/) {
   const auto& [other, value] = ranking.words[0];
   return {aligned({{ranking.query, other, four_places(value)}}),
           {{"a", words[0]},
@@ -91,9 +93,9 @@ Answer show_similarity(const Ranking& ranking, const Words& words) {
            {"unknown", ranking.notes.unknown}}};
 }
 
-Answer show_odd_one_out(const Ranking& ranking, const Words& /*words*/) {
+Answer show_odd_one_out(const Ranking& ranking, const Words& /*words*/, const Names& names) {
   const std::string& odd = ranking.words[0].first;
-  const Answer list = ranking_answer(ranking, odd + " is the odd one out", "similarity");
+  const Answer list = ranking_answer(ranking, odd + " is the odd one out", "similarity", names);
   return {list.text, {{"odd_one_out", odd}, {"words", list.json}}};
 }
 
@@ -103,9 +105,9 @@ void similar(const VectorsOptions& options) {
   if (options.all) {
     const RankingTable table(options, "neighbour", "similarity");
     const Questions questions = open_questions(options);
-    return table.write(questions.lexicon.vectors().size(), [&](models::Range rows) {
-      return questions.similar_to_each(rows, options.top);
-    });
+    return table.write(
+        questions.lexicon.vectors().size(), Names(options, questions.lexicon),
+        [&](models::Range rows) { return questions.similar_to_each(rows, options.top); });
   }
   std::vector<Words> given;
   for (const auto& word : options.words) given.push_back({word});

@@ -6,15 +6,20 @@
 
 namespace cli {
 
-Answer ranking_answer(const models::Ranking& ranking, const std::string& heading,
-                      const char* score) {
+Answer ranking_answer(const models::Ranking& ranking, const std::string& heading, const char* score,
+                      const Names& names) {
   Table table;
   auto json = nn::Json::array();
   for (const auto& [word, value] : ranking.words) {
     table.push_back({"", word, four_places(value)});
     json.push_back({{"word", word}, {score, nn::shortest_double(value)}});
+    if (!names.are_given()) continue;
+    table.back().push_back(names.of(word));
+    json.back()["name"] = names.of(word);
   }
-  return {printable(heading) + "\n" + aligned(table, "llr"), json};
+  const std::string name = names.of(heading);
+  return {printable(name.empty() ? heading : heading + "  " + name) + "\n" + aligned(table, "llrl"),
+          json};
 }
 
 RankingTable::RankingTable(const VectorsOptions& options, std::string answer, std::string score)
@@ -22,15 +27,22 @@ RankingTable::RankingTable(const VectorsOptions& options, std::string answer, st
   if (!options.words.empty()) throw UsageError("give words or --all, not both");
   if (options.out.empty())
     throw UsageError("--all needs --out FILE, or --out - for standard output");
-  refuse_to_replace(output_path(options.out), {options.file, options.word_list}, options.overwrite);
+  refuse_to_replace(output_path(options.out), {options.file, options.word_list, options.names},
+                    options.overwrite);
 }
 
 void RankingTable::write(
-    nn::Index words,
+    Index words, const Names& names,
     const std::function<std::vector<models::Ranking>(models::Range rows)>& rank) const {
   const char separator = nn::Path(options_.out).extension() == ".csv" ? ',' : '\t';
   nn::OutputFile file(output_path(options_.out));
-  file.write(fmt::format("word{0}rank{0}{1}{0}{2}\n", separator, answer_, score_));
+  const auto line_end = [&](const std::string& first, const std::string& second) {
+    if (!names.are_given()) return std::string("\n");
+    return fmt::format("{0}{1}{0}{2}\n", separator, models::table_cell(first, separator),
+                       models::table_cell(second, separator));
+  };
+  file.write(fmt::format("word{0}rank{0}{1}{0}{2}", separator, answer_, score_) +
+             line_end("word_name", answer_ + "_name"));
   ProgressLine progress;
   nn::Index written = 0;
   const nn::Index batch = std::clamp<nn::Index>(1'000'000 / options_.top, 1, 4096);
@@ -38,8 +50,9 @@ void RankingTable::write(
     for (const auto& [query, list, notes] : rank({row, std::min(row + batch, words)})) {
       const std::string word = models::table_cell(query, separator);
       for (nn::Index place = 1; const auto& [other, score] : list)
-        file.write(fmt::format("{1}{0}{2}{0}{3}{0}{4:.6f}\n", separator, word, place++,
-                               models::table_cell(other, separator), score));
+        file.write(fmt::format("{1}{0}{2}{0}{3}{0}{4:.6f}{5}", separator, word, place++,
+                               models::table_cell(other, separator), score,
+                               line_end(names.of(query), names.of(other))));
       written += std::ssize(list);
     }
     if (progress.is_due())
