@@ -67,7 +67,8 @@ void windows(Page& page, const models::Training& training) {
   const std::string context =
       config.model.whole_line == true
           ? fmt::format("the rest of the line is its context; or, in a long line, {} drawn from it",
-                        models::largest_line_context)
+                        config.corpus.tokenizer.has_items() ? models::largest_basket_context
+                                                            : models::largest_line_context)
           : fmt::format("up to {} on either side {} its context", generator.radius(),
                         generator.radius() == 1 ? "is" : "are");
   page.say(fmt::format(

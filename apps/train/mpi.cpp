@@ -7,10 +7,9 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <future>
 
-#include "apps/common/terminal.hpp"
 #include "nn/base/error.hpp"
-#include "nn/cpu/parallel.hpp"
 
 #ifdef WORDLOOM_MPI
 #include <mpi.h>
@@ -56,7 +55,7 @@ void leave_launched_process() {
   if (worker < 0) return;
   if (worker == 0) {
     setsid();
-    prctl(PR_SET_PDEATHSIG, SIGKILL);  // NOLINT(cppcoreguidelines-pro-type-vararg)
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != launched) _exit(1);
     return;
   }
@@ -67,10 +66,13 @@ void leave_launched_process() {
   _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 }
 
-// It holds the folder's lock until it has finished.
+// It holds the folder's lock until it has finished. Long work must leave MPI, which would end it
+// along with mpirun; but leaving waits for mpirun's end, after which no message reaches the user.
 void outlive_launcher(const std::function<void()>& work) {
-  prctl(PR_SET_PDEATHSIG, 0);  // NOLINT(cppcoreguidelines-pro-type-vararg)
-  work();
+  prctl(PR_SET_PDEATHSIG, 0);
+  std::future<void> done = std::async(std::launch::async, work);
+  if (done.wait_for(std::chrono::milliseconds(700)) == std::future_status::timeout) MPI_Finalize();
+  done.get();
 }
 
 void exchange(const std::vector<std::string_view>& to, std::vector<std::string>& from) {

@@ -197,11 +197,25 @@ std::string Corpus::description() const {
                      vocabulary_.size(), fingerprint_);
 }
 
-std::vector<Index> Corpus::noise_counts() const {
+bool Corpus::adds_events() const {
+  const auto all = vocabulary_.counts();
+  return pipeline_.tokenizer.has_items() && !keeps_base_ && tokens_.kept > 0 &&
+         std::reduce(all.begin(), all.end()) > tokens_.kept;
+}
+
+std::vector<Index> Corpus::noise_counts(double exponent) const {
   const auto all = vocabulary_.counts();
   const auto old_tokens = static_cast<double>(std::reduce(all.begin(), all.end()) - tokens_.kept);
   const double scale = old_tokens / static_cast<double>(tokens_.kept);
   std::vector<Index> result(all.begin(), all.end());
+  if (adds_events() && exponent >= 0.25) {
+    for (std::size_t id = 0; id < all.size(); ++id) {
+      const auto count = static_cast<double>(all[id]);
+      const double excess = (scale + 1) * static_cast<double>(counts_[id]) / std::max(count, 1.0);
+      result[id] = std::llround(std::ceil(std::min(count * std::pow(excess, 1 / exponent), 1e18)));
+    }
+    return result;
+  }
   for (const Id id : present_words_) {
     if (result[id] == 0) result[id] = counts_[id];  // It came from vectors without counts.
     if (!is_text_new_ || scale <= 1) continue;

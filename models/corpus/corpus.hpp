@@ -77,7 +77,13 @@ class Corpus {
   /// The counts by which negative samples are drawn. When a model is extended by a shorter text, a
   /// word's count is scaled up to the old text's length as far as its evidence is new. Or a new
   /// word would hardly ever be drawn, and would come to be expected everywhere.
-  std::vector<Index> noise_counts() const;
+  ///
+  /// Where it `adds_events`, an item is drawn as much more often as the new log has more of it. Its
+  /// score then says the same as in the old model, whatever sold well in that one week.
+  std::vector<Index> noise_counts(double exponent) const;
+
+  /// Whether it is a log of items that extends an earlier one.
+  bool adds_events() const;
 
   /// The entries in the list: kept tokens plus sentences. No sentence is empty.
   Index size() const { return spool_.size(); }

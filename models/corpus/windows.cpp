@@ -5,13 +5,13 @@ namespace models {
 namespace {
 
 // `seeds` has the random bits of each window's centre.
-Windows sample_contexts(const Windows& whole, std::span<const std::uint64_t> seeds) {
+Windows sample_contexts(const Windows& whole, std::span<const std::uint64_t> seeds, int context) {
   Windows result;
   auto& [tokens, list] = result;
   int copied = -1;  // The start of the short line that `tokens` ends with.
   for (std::size_t i = 0; i < whole.list.size(); ++i) {
     const auto [first, centre, last] = whole.list[i];
-    const int size = std::min(last - first, largest_line_context + 1);
+    const int size = std::min(last - first, context + 1);
     if (size == last - first) {
       if (std::exchange(copied, first) != first)
         tokens.insert(tokens.end(), whole.tokens.begin() + first, whole.tokens.begin() + last);
@@ -23,7 +23,7 @@ Windows sample_contexts(const Windows& whole, std::span<const std::uint64_t> see
       const Index turn = last - first <= widest_window ? (centre - first) * prime % (last - first)
                                                        : random.below(last - first);
       tokens.push_back(whole.tokens[first + turn]);
-      for (int drawn = 0; drawn < largest_line_context; ++drawn) {
+      for (int drawn = 0; drawn < context; ++drawn) {
         const Index other = random.below(last - first - 1);
         tokens.push_back(whole.tokens[first + (other < turn ? other : other + 1)]);
       }
@@ -43,7 +43,9 @@ WindowGenerator::WindowGenerator(const Corpus& corpus, const WindowOptions& opti
       random_(nn::Random(options.seed).fork(nn::checksum("windows"))) {
   if (options.whole_line) {
     radius_ = std::clamp<Index>(corpus.longest_sentence() - 1, 1, widest_window);
-    is_sampled_ = radius_ > largest_line_context;
+    const int most =
+        corpus.pipeline().tokenizer.has_items() ? largest_basket_context : largest_line_context;
+    if (radius_ > most) sampled_context_ = most;
   }
   if (options.subsample == 0) return;
   const std::span<const Index> counts = corpus.frequencies();
@@ -116,13 +118,13 @@ Windows WindowGenerator::windows(Range range, Index epoch) const {
   kept = static_cast<int>(tokens.size());
   end_sentence();
   list.resize(made);
-  if (is_sampled_) {
+  if (samples_lines()) {
     std::vector<std::uint64_t> seeds;
     for (Index i = 0; i < range.size(); ++i) {
       const std::uint64_t bits = random.at(range.first + i);
       if (entries[i] != Corpus::sentence_end && keeps(entries[i], bits)) seeds.push_back(bits);
     }
-    result = sample_contexts(result, seeds);
+    result = sample_contexts(result, seeds, sampled_context_);
   }
   std::erase_if(list, [](const Window& window) { return window.last - window.first < 2; });
   return result;

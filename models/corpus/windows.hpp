@@ -15,6 +15,9 @@ constexpr Index widest_window = 10'000;
 /// would grow with the square of a line's length, and one step would push a row hundreds of times.
 constexpr int largest_line_context = 32;
 
+/// The same for items. A few large baskets would otherwise outweigh all the usual ones.
+constexpr int largest_basket_context = 8;
+
 struct WindowOptions {
   Index radius = 2;
   bool shrinks = false;     ///< Each window's radius is drawn from 1 to `radius`.
@@ -45,16 +48,16 @@ class WindowGenerator {
   Windows windows(Range range, Index epoch) const;
 
   /// No context has more than this on one side of its centre.
-  Index radius() const { return is_sampled_ ? largest_line_context : radius_; }
+  Index radius() const { return samples_lines() ? sampled_context_ : radius_; }
 
   /// Whether some lines are too long for `whole_line` to take all of them.
-  bool samples_lines() const { return is_sampled_; }
+  bool samples_lines() const { return sampled_context_ > 0; }
 
   /// The share of a word's occurrences that subsampling keeps.
   double share_kept(Id id) const { return keep_below_.empty() ? 1 : keep_below_[id] * 0x1p-32; }
 
   /// Whether one epoch's windows differ from another's.
-  bool varies() const { return shrinks_ || is_sampled_ || !keep_below_.empty(); }
+  bool varies() const { return shrinks_ || samples_lines() || !keep_below_.empty(); }
 
  private:
   bool keeps(Id id, std::uint64_t bits) const;
@@ -63,7 +66,7 @@ class WindowGenerator {
   const Corpus* corpus_;
   Index radius_;
   bool shrinks_;
-  bool is_sampled_ = false;
+  int sampled_context_ = 0;
   std::vector<std::uint32_t> keep_below_;
   nn::Random random_;
 };

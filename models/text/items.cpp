@@ -32,7 +32,7 @@ void refuse_table(TextReader& reader, const std::string& separator) {
       [&](std::string& line) { return static_cast<bool>(std::getline(start, line)); },
       reader.name(), {});
   const auto is_list = [&](const std::string& cell) {
-    return cell.find(separator) != std::string::npos || cell.find_first_of("[{(<") == 0;
+    return cell.find(separator) != std::string::npos || printed_list(cell).has_value();
   };
   const auto has_list = [&](const Row& row) { return std::ranges::any_of(row.cells, is_list); };
   const auto& rows = table.preview();

@@ -1,6 +1,7 @@
 #include "models/train/preparation.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "models/corpus/builder.hpp"
 #include "models/formats/load.hpp"
@@ -117,7 +118,12 @@ Preparation prepare(const Config& given, const TrainingOptions& options) {
     tied.corpus.has_tied_times = true;
     settings = settings_for(tied, options, ready.start);
   }
-  ready.config = settings.for_corpus({std::max<Index>(tokens, 1), scan.words.size()});
+  // A week's events are a part of the whole log, and get no more epochs than the rest had.
+  const auto old = ready.start && scan.pipeline.tokenizer.has_items()
+                       ? ready.start->vocabulary().counts()
+                       : std::span<const Index>();
+  const Index all_tokens = std::reduce(old.begin(), old.end(), tokens);
+  ready.config = settings.for_corpus({std::max<Index>(all_tokens, 1), scan.words.size()});
   if (ready.start)
     ready.start->match(scan, *ready.config.vocabulary.min_count, options.scan != nullptr);
   ready.config.vocabulary.keeps_base = options.start && options.start->keeps_vocabulary;

@@ -50,6 +50,11 @@ TrainedModel Training::result() {
                      .caveat = network_.caveat,
                      .uncounted_words = start ? start->uncounted_words() : 0,
                      .is_trained = share_done() > 0 || (start && start->is_trained())};
+  // Predictions follow how common an item is in all the logs.
+  if (const auto counts = corpus().vocabulary().counts();
+      corpus().adds_events() && config().model.output == Output::negative_sampling)
+    trained.network->graph.weights.at("output/counts") = {
+        {std::ssize(counts)}, std::vector<float>(counts.begin(), counts.end())};
   if (const Bags& bags = corpus().bags();
       !bags.are_plain() && shows_input_rows(*config().model.vectors))
     trained.ngrams = {bags.ngrams(), network_.input_table.weight.value().row_range(

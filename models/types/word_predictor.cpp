@@ -79,7 +79,7 @@ Network predict_word(const Task& task, nn::Symbols inputs, const nn::Symbol& hid
   }
   const bool is_tree = model.output == Output::hierarchical_softmax;
   const auto layer = is_tree ? nn::HierarchicalSoftmax(task.corpus.vocabulary().counts())
-                             : nn::NegativeSampling(task.corpus.noise_counts(),
+                             : nn::NegativeSampling(task.corpus.noise_counts(*model.noise_exponent),
                                                     {*model.negatives, *model.noise_exponent});
   inputs.push_back(nn::Input(task.words()));
   Network network{inputs, layer.named("output")({hidden, inputs.back()}), nn::OutputAsLoss()};

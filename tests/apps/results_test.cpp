@@ -29,14 +29,12 @@ TEST_CASE("an earlier result moves, whole, to earlier/N") {
   run(scratch, "vectors similar out/text/earlier/2 a1");
 }
 
-TEST_CASE("only --overwrite, or a quick run from scratch on the same text, is simply replaced") {
+TEST_CASE("only --overwrite, or a run that only repeats it, is simply replaced") {
   const Scratch scratch;
   scratch.write("text", topic_text(50));
   scratch.write("other", topic_text(51));
   run(scratch, quick + "--corpus text --out o");
-  run(scratch,
-      "gzip <text | " + quick +
-          "--corpus - --out o --set vocabulary.min_count=9 --set corpus.stop_words=english");
+  run(scratch, quick + "--corpus text --out o");
   run(scratch, quick + "--corpus other --out o --overwrite");
   CHECK_FALSE(exists(scratch / "o/earlier"));
 
@@ -49,7 +47,6 @@ TEST_CASE("only --overwrite, or a quick run from scratch on the same text, is si
   run(scratch, quick + "--corpus other --out o");
   CHECK(exists(scratch / "o/earlier/2/run.json"));
 
-  // The last leg of a resumed run may be short, however long the run was.
   copy(source_file("tests/formats/1/fused_checkpoint.safetensors"),
        scratch / "o/checkpoint.safetensors");
   const std::string feed = " --out o <" + source_file("configs/corpora/royal_family.txt").string();
@@ -57,12 +54,13 @@ TEST_CASE("only --overwrite, or a quick run from scratch on the same text, is si
   CHECK(run(scratch, "ls o/earlier") == "1\n2\n3\n4\n");
 }
 
-TEST_CASE("a run of ten seconds is kept") {
+TEST_CASE("however short a run was, one with other settings or stop words keeps it") {
   const Scratch scratch;
   scratch.write("text", topic_text(50));
-  run(scratch, "(sleep 10.5; cat text) | " + quick + "--corpus - --out o; " + quick +
-                   "--corpus text --out o");
-  CHECK(exists(scratch / "o/earlier/1/model.safetensors"));
+  const std::string first = quick + "--corpus text --out o --set corpus.stop_words=stop ";
+  run(scratch, "echo a1 >stop; " + first + "; echo a2 >stop; " + first);
+  run(scratch, first + "training.seed=2");
+  CHECK(run(scratch, "ls o/earlier") == "1\n2\n");
 }
 
 TEST_CASE("a corpus in which most words have no context is refused") {

@@ -20,7 +20,7 @@ Chunks::Chunks(const Task& task, Range training)
   Index longest = config_->workers ? 120'000 / std::max<Index>(workers, 8) : 10'000;
   // A long line is spread over the epoch, or the model would fit each line in turn and forget the
   // last.
-  if (generator.samples_lines()) longest = 64;
+  if (generator.samples_lines()) longest = 2048 / generator.radius();
   length_ = std::max<Index>(
       std::min({training.size() / (100 * workers), longest, 500'000'000 / work, 200'000 / samples}),
       workers > 8 ? 64 : 8);

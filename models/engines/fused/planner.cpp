@@ -55,7 +55,8 @@ Planner::Planner(const Task& task, FusedRecipe recipe)
     return std::vector<float>(counts.begin(), counts.end());
   };
   if (task.config.model.output == Output::negative_sampling) {
-    noise_.emplace(as_floats(task.corpus.noise_counts()), *task.config.model.noise_exponent);
+    noise_.emplace(as_floats(task.corpus.noise_counts(*task.config.model.noise_exponent)),
+                   *task.config.model.noise_exponent);
   } else {
     tree_.emplace(as_floats(task.corpus.vocabulary().counts()));
   }
