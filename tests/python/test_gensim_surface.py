@@ -40,7 +40,7 @@ def test_helpers_give_gensims_results(call):
     Path("in/a.txt").write_text(f"{TEXT}\r\n\none two\nlast")
     Path("in/b.txt.gz").write_bytes(gzip.compress(f"{TEXT} ".encode() * 2000))
     importlib.import_module("gensim.test.utils")
-    ours, theirs = (eval(call, globals(), vars(one)) for one in (wordloom, gensim))
+    ours, theirs = (eval(call, globals() | vars(one)) for one in (wordloom, gensim))
     assert ours == theirs
 
 
