@@ -127,6 +127,8 @@ class Training {
   void end_epoch(nn::Progress& progress);
   void add_scores(nn::History& history);
   void choose_result();
+  /// After its last epoch, or once `training.patience` has run out.
+  bool is_over(const nn::Progress& progress) const;
   void finish();
 
   TrainingOptions options_;

@@ -7,6 +7,7 @@
 #include "nn/layers/activation.hpp"
 #include "nn/layers/attention.hpp"
 #include "nn/layers/bags.hpp"
+#include "nn/layers/convolution.hpp"
 #include "nn/layers/dense.hpp"
 #include "nn/layers/dropout.hpp"
 #include "nn/layers/embedding.hpp"

@@ -7,7 +7,8 @@
 
 namespace nn {
 
-// Arithmetic, element by element, with NumPy's broadcasting. A result keeps an operand's mask.
+// Arithmetic, element by element, with NumPy's broadcasting. A step is real if it is in any
+// operand that has a mask.
 Variable operator+(const Variable& a, const Variable& b);
 Variable operator-(const Variable& a, const Variable& b);
 Variable operator*(const Variable& a, const Variable& b);
@@ -49,9 +50,10 @@ Variable matmul(const Variable& x, const Variable& w, const Variable& bias = {})
 /// The rows of a table, in the shape of `ids` with one more axis. An id of -1 gives zeros.
 Variable gather(const Variable& table, const Variable& ids);
 
-// Reductions, over everything or over one axis.
+// Reductions, over everything or over one axis. They leave out what a mask calls padding, and give
+// 0 if that is all there is.
 Variable sum(const Variable& x);
-Variable mean(const Variable& x);  ///< Without what its mask calls padding.
+Variable mean(const Variable& x);
 Variable sum(const Variable& x, int axis, bool keep_axis = false);
 Variable mean(const Variable& x, int axis, bool keep_axis = false);
 Variable max(const Variable& x, int axis, bool keep_axis = false);
@@ -72,6 +74,18 @@ OneOrMany<Variable> split(const Variable& x, const std::vector<Index>& sizes, in
 /// Joins along a new axis, and takes apart along one that then goes.
 Variable stack(const Variables& parts, int axis = 0);
 OneOrMany<Variable> unstack(const Variable& x, int axis = 0);
+
+/// `count` windows of `size` steps each. Steps outside the sequence count as zeros.
+struct Sliding {
+  Index size;
+  Index stride;    ///< From one window to the next.
+  Index dilation;  ///< From one step of a window to the next.
+  Index first;     ///< Where the first starts.
+  Index count;
+};
+
+/// From (batch, steps, width) to (batch, count, size · width): each window's steps side by side.
+Variable windows(const Variable& x, const Sliding& at);
 
 // Choosing along the last axis.
 inline std::vector<Id> argmax(const Variable& x) { return argmax(x.value()); }
@@ -97,12 +111,17 @@ Variable softmax_cross_entropy(const Variable& logits, const Variable& targets);
 /// without one, padding is a row of all zeros.
 Tensor padding_mask(const Variable& x);
 
+/// How often this thread has asked for that. A layer that asks is trusted to mind the padding.
+Index padding_mask_calls();
+
 /// The losses of rows of one-hot targets, zeroed and masked where a target is padding.
 Variable without_padding(const Variable& losses, const Variable& targets);
 
 /// A mask or weights in the shape of x's first axes, with axes of 1 added so that it broadcasts.
 Tensor aligned_with(const Tensor& leading, const Variable& x);
 
-inline Variable stop_gradient(const Variable& x) { return x.value(); }
+inline Variable stop_gradient(const Variable& x) {
+  return Variable(x.value()).with_mask(x.mask(), x.padding());
+}
 
 }  // namespace nn

@@ -115,6 +115,8 @@ void TrainingConfig::fields(nn::Fields& fields) {
   fields("weight_decay", weight_decay,
          {"Weight decay, as in AdamW: before each step, weight -= rate * weight_decay * weight.", 0,
           1000});
+  fields("patience", patience,
+         {.help = "Stop early, once so many epochs have not lowered the held-out loss.", .min = 1});
   fields("validation_split", validation_split,
          {"The share held out, from the end of the corpus.", 0, 0.99});
   fields("shuffle", shuffle, {"Take the examples in a new order in each epoch."});

@@ -91,6 +91,7 @@ struct TrainingConfig {
   std::optional<float> momentum{};
   std::optional<float> clip_norm{};
   std::optional<double> weight_decay{};
+  std::optional<Index> patience{};
   std::optional<double> validation_split{};
   bool shuffle = true;
   Index seed = 1;

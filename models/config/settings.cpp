@@ -113,6 +113,10 @@ void Settings::finish() {
   if (!used.model.vectors) take(&Model::vectors, VectorSource::input);
   if (!used.training.threads)
     take(&Training::threads, std::min(nn::available_cores(), most_threads));
+  if (given.training.patience && !(used.training.validation_split > 0))
+    throw nn::Error(
+        "training.patience watches the held-out loss: set training.validation_split, such as 0.1");
+  used.training.patience = given.training.patience;
   if (given.evaluation.analogies || given.evaluation.pairs)
     used.evaluation.restrict = given.evaluation.restrict;
 

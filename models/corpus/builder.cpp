@@ -19,7 +19,7 @@ std::string why_empty(const CorpusOptions& options, const Scan& scan, bool saw_t
                        nn::with_commas(longest_token));
   }
   if (options.where && !saw_text && scan.notes.incomplete_events == 0)
-    return "no row passes corpus.where, whose values must match in their letter case too";
+    return fmt::format("no row passes corpus.where, which is {}", nn::join(options.conditions()));
   if (scan.notes.incomplete_events > 0) return "every row lacks its item, its session or its time";
   if (!saw_text && !scan.notes.skipped_files.empty())
     return fmt::format("{:.300} is not text; if it is UTF-16, set corpus.encoding",

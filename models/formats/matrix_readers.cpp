@@ -37,7 +37,7 @@ TrainedModel with_word_list(std::vector<float> values, const std::vector<Index>&
     if (std::ssize(words) == shape[0])
       return with_words(std::move(words), list, std::move(values), shape[1], path, format);
   }
-  if (!lists.empty())
+  if (!lists.empty() && !read_word_list(lists[0], shape[0]).empty())
     return with_words(read_word_list(lists[0], shape[0]), lists[0], std::move(values), shape[1],
                       path, format);
   throw nn::Error("{} has no words: put them in {}, one a line", path.string(),

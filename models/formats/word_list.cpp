@@ -63,25 +63,42 @@ Words from_npy(const nn::Path& path) {
   return words;
 }
 
+// Each line's word at the row that it names, if one of the two columns counts the rows.
+std::optional<Words> by_index(const std::vector<Words>& lines) {
+  for (const std::size_t column : {0, 1}) {
+    Words words(lines.size());
+    std::vector<bool> is_named(lines.size());
+    for (const Words& cells : lines) {
+      const double row = cells.size() < 2 ? -1 : parse_number(cells[column]).value_or(-1);
+      if (!(row >= 0 && row < static_cast<double>(lines.size()))) break;
+      words[static_cast<std::size_t>(row)] = cells[1 - column];
+      is_named[static_cast<std::size_t>(row)] = true;
+    }
+    if (std::ranges::count(is_named, false) == 0) return words;
+  }
+  return std::nullopt;
+}
+
 Words from_lines(const nn::Path& path, Index rows) {
   Words words = read_lines(path);
   while (std::ssize(words) > rows && words.back().empty()) words.pop_back();
   const nn::Path kind = unpacked_name(path).extension();
-  const bool is_table = kind == ".csv" || kind == ".tsv";
-  const bool has_index = is_table && !words.empty() && words[0].find_first_of(",\t") == 0;
-  if (is_table && std::ssize(words) == rows + 1) words.erase(words.begin());
-  const bool has_counts = std::ranges::all_of(words, [](const std::string& line) {
-    return line.find(' ') != std::string::npos && parse_number(line.substr(line.rfind(' ') + 1));
-  });
-  for (std::string& word : words) {
-    if (kind == ".csv" || has_index) {
-      const Words cells = split_line(word, kind == ".csv" ? ',' : '\t');
-      word = cells[has_index && cells.size() > 1 ? 1 : 0];
-    } else {
-      word.resize(
-          std::min({word.find('\t'), has_counts ? word.rfind(' ') : word.size(), word.size()}));
-    }
+  if ((kind == ".csv" || kind == ".tsv") && std::ssize(words) == rows + 1)
+    words.erase(words.begin());
+  // Our own lists have nothing but words, which may end in a number.
+  const bool has_numbers =
+      kind != ".vocab" && std::ranges::all_of(words, [](const std::string& line) {
+        return line.find(' ') != std::string::npos &&
+               parse_number(line.substr(line.rfind(' ') + 1));
+      });
+  std::vector<Words> lines;
+  for (const std::string& line : words) {
+    const std::size_t end = has_numbers ? line.rfind(' ') : line.find('\t');
+    lines.push_back(kind == ".csv" ? split_line(line, ',') : Words{line.substr(0, end)});
+    if (kind != ".csv" && end != std::string::npos) lines.back().push_back(line.substr(end + 1));
   }
+  if (auto ordered = by_index(lines)) return std::move(*ordered);
+  std::ranges::transform(lines, words.begin(), [](const Words& cells) { return cells[0]; });
   return words;
 }
 

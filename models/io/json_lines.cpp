@@ -110,7 +110,7 @@ void for_each_record(TextReader& reader,
   if (depth != 0) throw nn::Error("{} is cut short: its JSON array never ends", reader.name());
 }
 
-bool is_word(const Json& value) { return value.is_string() || value.is_number(); }
+bool is_word(const Json& value) { return value.is_primitive(); }
 
 bool is_text(const Json& value) {
   return is_word(value) || (value.is_array() && std::ranges::all_of(value, is_word));
@@ -178,6 +178,11 @@ void read_json_records(TextReader& reader, const Selection& selection, const Rec
     for (std::size_t i = 0; i < selection.keys.size(); ++i) {
       const auto entry = record.is_object() ? field_at(record, selection.keys[i]) : std::nullopt;
       if (!has_key[i] && !entry && !missing_key) missing_key = field_names(record);
+      if (entry && entry->is_structured())
+        throw nn::Error(
+            "{} line {}: \"{}\" has several values, so it can neither group nor test a "
+            "record; for pandas, save with orient=\"records\"",
+            reader.name(), line, selection.keys[i]);
       has_key[i] = has_key[i] || entry;
       result.keys.push_back(!entry || entry->is_null() ? "" : text_of(*entry));
     }
@@ -204,7 +209,9 @@ void read_json_records(TextReader& reader, const Selection& selection, const Rec
     }
     if (!is_empty && value->is_array()) {
       result.list.emplace();
-      for (const Json& item : *value) result.list->push_back(text_of(item));
+      for (const Json& item : *value) {
+        if (!item.is_null()) result.list->push_back(text_of(item));
+      }
     } else if (!is_empty) {
       result.text = text_of(*value);
     }

@@ -1,5 +1,6 @@
 #include "models/io/numbers.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 
 #include <algorithm>
@@ -68,7 +69,11 @@ std::optional<Number> whole_field_as(std::string_view field) {
 std::optional<long double> parse_formatted(const std::string& text, const std::string& format) {
   absl::Time time;
   std::string error;
-  if (!absl::ParseTime(format, text, &time, &error)) return std::nullopt;
+  // Python's spellings of fractions, and of numbers without leading zeros.
+  const std::string own =
+      absl::StrReplaceAll(format, {{"%S.%f", "%E*S"}, {"%f", "%E*f"}, {"%-", "%"}});
+  if (!absl::ParseTime(own, text, &time, &error)) return std::nullopt;
+  if (absl::ToCivilYear(time, absl::UTCTimeZone()).year() < 100) return std::nullopt;  // %Y for %y.
   const timespec parts = absl::ToTimespec(time);
   return static_cast<long double>(parts.tv_sec) + static_cast<long double>(parts.tv_nsec) / 1e9L;
 }
@@ -100,11 +105,17 @@ std::string_view without_zero_fraction(std::string_view id) {
 std::string plain_id(std::string_view id) {
   const std::size_t plus = id.find('+');
   const bool has_power = plus != std::string_view::npos && plus > 1 && id.size() == plus + 3 &&
-                         (id[1] == '.' || plus == 2);
-  const auto number = has_power ? parse_number(id) : std::nullopt;
-  if (!number || *number != std::floor(*number)) return std::string(without_zero_fraction(id));
-  // Excel writes a capital, and only the six digits that it shows.
-  if (id[plus - 1] == 'e' && *number < 0x1p53) return fmt::format("{:.0f}", *number);
+                         (id[1] == '.' || id[1] == ',' || plus == 2);
+  std::string plain(without_zero_fraction(id));
+  if (!has_power && (plain.size() == id.size() || plain.size() < 16)) return plain;
+  std::string spelled(id);
+  std::ranges::replace(spelled, ',', '.');
+  const auto number = parse_number(spelled);
+  if (!number || *number != std::floor(*number)) return plain;
+  // Excel writes a capital and six digits, and NumPy nine. R writes a power only for a round
+  // number.
+  const bool is_rounded = has_power && (id[plus - 1] == 'E' || (plus > 10 && *number >= 1e9));
+  if (!is_rounded && std::abs(*number) < 0x1p53) return fmt::format("{:.0f}", *number);
   throw nn::Error("the id {} lost its last digits when it was saved: save its column as text", id);
 }
 

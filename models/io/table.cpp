@@ -214,7 +214,8 @@ std::size_t TableReader::split_quoted(Row& row) {
   if (!is_lenient && !may_be_title) {
     throw nn::Error(
         "{} has a stray or unclosed quote in the row from line {}; quote the whole "
-        "cell, and double each quote inside it",
+        "cell, and double each quote inside it, or, if it is no table, set corpus.format to "
+        "\"text\"",
         name_, line_);
   }
   row.cells = split_plainly(lines_[0], separator);

@@ -1,5 +1,9 @@
 #include "models/text/printed_list.hpp"
 
+#include <unicode/unistr.h>
+
+#include <charconv>
+
 #include "models/io/numbers.hpp"
 #include "models/io/unicode.hpp"
 #include "nn/base/error.hpp"
@@ -17,6 +21,17 @@ std::optional<std::string> take_quoted(std::string_view& text) {
       text.remove_prefix(at + 1);
       return value;
     }
+    // Python prints what it cannot show, such as a no-break space, as \xa0 or \u200b.
+    const std::size_t digits = text.substr(at).starts_with("\\x")   ? 2
+                               : text.substr(at).starts_with("\\u") ? 4
+                                                                    : 0;
+    const std::string_view code = text.substr(std::min(at + 2, text.size()), digits);
+    if (int point = 0; digits > 0 && std::from_chars(code.begin(), code.end(), point, 16).ptr ==
+                                         code.begin() + digits) {
+      icu::UnicodeString(static_cast<UChar32>(point)).toUTF8String(value);
+      at += 1 + digits;
+      continue;
+    }
     const bool is_escape = text[at] == '\\' && text.substr(at + 1, 1).find_first_of("\\'\"") == 0;
     value += text[is_escape ? ++at : at];
   }
@@ -30,6 +45,10 @@ std::string_view unwrapped(std::string_view cell) {
     const std::size_t end = cell.rfind(call.back() == '[' ? ']' : '}');
     if (cell.starts_with(call) && end != npos)
       return cell.substr(0, end + 1).substr(call.size() - 1);
+  }
+  for (const std::string_view call : {"c(", "list("}) {  // R's.
+    const bool is_list = cell.find_first_of("\",") != npos && cell.ends_with(')');
+    if (cell.starts_with(call) && is_list) return cell.substr(call.size() - 1);
   }
   if (cell == "set()") return "[]";
   if (const std::size_t at = cell.find("Array>\n["); cell.starts_with('<') && at != npos)

@@ -1,6 +1,7 @@
 #include "models/text/selection.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "models/io/numbers.hpp"
 #include "models/io/unicode.hpp"
@@ -28,12 +29,19 @@ bool passes(const std::vector<Condition>& conditions, std::span<const std::strin
 
 }  // namespace
 
-Condition::Condition(const std::string& text) {
+Condition::Condition(const std::string& text, const CorpusOptions& options)
+    : time_format(options.time_format) {
   const std::size_t first = std::min(text.find_first_of("!=<>"), text.size());
   const std::size_t last = std::min(text.find_first_not_of("!=<>", first), text.size());
   column = trim(text.substr(0, first));
   sign = text.substr(first, last - first) == "==" ? "=" : text.substr(first, last - first);
   value = trim(text.substr(last));
+  if (value.size() > 1 && value.find_first_of("'\"") == 0 && value.back() == value[0]) {
+    value = value.substr(1, value.size() - 2);
+  } else if (value.find_first_of("=<>") != std::string::npos &&
+             value.find(' ') != std::string::npos) {
+    throw nn::Error(R"(give corpus.where a list for several tests, such as ["a=1", "b>2"])");
+  }
   constexpr std::array signs{"=", "!=", "<", "<=", ">", ">="};
   if (column.empty() || std::ranges::count(signs, sign) == 0)
     throw nn::Error("corpus.where takes a test such as event=purchase or rating>=4, not \"{}\"",
@@ -45,15 +53,23 @@ Condition::Condition(const std::string& text) {
 
 bool Condition::holds_for(std::string_view cell) const {
   cell = trim(cell);
+  auto date = time_format ? parse_date(cell, time_format) : std::nullopt;
+  if (!date) date = parse_date(cell);
+  // A day stands for all its times.
+  if (date && parse_date(value) && value.find(':') == std::string::npos)
+    date = std::floor(*date / 86400) * 86400;
   if (sign == "=" || sign == "!=") {
-    const bool is_equal = value.empty() ? is_missing(cell) : plain_id(cell) == plain_id(value);
+    const bool is_equal = value.empty()
+                              ? is_missing(cell)
+                              : without_zero_fraction(cell) == without_zero_fraction(value) ||
+                                    (date && date == parse_date(value));
     return is_equal == (sign == "=");
   }
   if (is_missing(cell)) return false;
-  const auto given = amount(cell);
+  const auto given = date ? date : parse_long_number(cell);
   if (!given)
-    throw nn::Error("corpus.where compares {}, but \"{:.40}\" is no number or ISO date", column,
-                    cell);
+    throw nn::Error("corpus.where compares {}, but \"{:.40}\" is no number such as 1.5, nor a date",
+                    column, cell);
   if (given == amount(value)) return sign.ends_with('=');
   return (given < amount(value)) == sign.starts_with('<');
 }
@@ -62,7 +78,7 @@ Selected::Selected(const CorpusOptions& options, std::vector<std::string> keys, 
     : selection{options.column, std::move(keys), 0, options.delimiter}, sink(std::move(kept)) {
   std::vector<Condition> conditions;
   for (const std::string& text : options.conditions())
-    selection.keys.push_back(conditions.emplace_back(text).column);
+    selection.keys.push_back(conditions.emplace_back(text, options).column);
   selection.tested_keys = std::ssize(conditions);
   if (conditions.empty()) return;
   sink = [conditions, pass_on = std::move(sink)](Record& record) {

@@ -50,7 +50,8 @@ nn::Safetensors Training::checkpoint() {
   const Index steps = engine_->save(file);
   const nn::Progress& now = *progress_;
   file.add<Index>("progress/counts", {now.epoch, now.batch, now.examples, steps});
-  file.add<double>("progress/sums", {now.loss_sum, now.correct, now.targets});
+  const double correct = now.metric_sums.contains("accuracy") ? now.metric_sums.at("accuracy") : 0;
+  file.add<double>("progress/sums", {now.loss_sum, correct, now.targets});
   for (const auto& [name, values] : now.history.series) file.add<double>("history/" + name, values);
   snapshots_.save(file);
   file.metadata["reproducible"] = nn::to_text(reproducible_);
@@ -97,8 +98,12 @@ void Training::resume(const nn::Safetensors& checkpoint) {
     throw nn::Error("{} holds no valid position", checkpoint.source);
   }
   // In format 1, every example was one target.
-  resting_ = {counts[0], counts[1], counts[2],
-              sums[0],   sums[1],   sums.size() > 2 ? sums[2] : static_cast<double>(counts[2])};
+  resting_ = {counts[0],
+              counts[1],
+              counts[2],
+              sums[0],
+              {{"accuracy", sums[1]}},
+              sums.size() > 2 ? sums[2] : static_cast<double>(counts[2])};
   for (const std::string name : nn::parse_json(checkpoint.text("history"), checkpoint.source)) {
     for (const double value : checkpoint.values<double>("history/" + name))
       resting_.history.add(name, value);

@@ -67,9 +67,17 @@ void Training::make_engine() {
 
 bool Training::run(const std::function<bool()>& keep_going) {
   const nn::Threads threads(*config().training.threads);
-  if (!train_until(*config().training.epochs, keep_going)) return false;
+  if (!is_over(resting_) && !train_until(*config().training.epochs, keep_going)) return false;
   finish();
   return true;
+}
+
+bool Training::is_over(const nn::Progress& progress) const {
+  const std::optional<Index> patience = config().training.patience;
+  if (progress.epoch == *config().training.epochs) return true;
+  if (!patience || progress.epoch == 0) return false;
+  const std::vector<double>& losses = progress.history["val_loss"];
+  return losses.end() - std::ranges::min_element(losses) > *patience;
 }
 
 bool Training::train_until(Index epoch, const std::function<bool()>& keep_going) {
@@ -88,13 +96,13 @@ bool Training::train_until(Index epoch, const std::function<bool()>& keep_going)
     is_between_epochs_ = true;
     end_epoch(progress);
     if (options_.on_epoch) options_.on_epoch(*this);
-    is_between_epochs_ = progress.epoch == *config().training.epochs;
+    is_between_epochs_ = is_over(progress);
     if (!is_between_epochs_) vectors_ = {};
-    progress.stop = progress.epoch == epoch;
+    progress.stop = progress.epoch == epoch || is_over(progress);
   };
   try {
     resting_ = engine_->train(resting_, {after_step, after_epoch});
-    return resting_.epoch >= epoch;
+    return resting_.epoch >= epoch || is_over(resting_);
   } catch (const nn::Diverged& error) {
     const std::string_view what = error.what();
     throw diverged(what.substr(0, what.find(':')));
@@ -123,6 +131,10 @@ void Training::finish() {
   if (const auto& measure = model_type(config().model.type).measures)
     measures_ = measure(task_, engine_->facts().held_out, history);
 
+  if (resting_.epoch < *config().training.epochs)
+    measures_.push_back({"stopped_after_epochs", static_cast<double>(resting_.epoch),
+                         fmt::format("stopped early, after {} epochs", resting_.epoch)});
+
   if (!result_) choose_result();
   if (prepared_->start)
     std::ranges::copy(prepared_->start->movement(corpus(), *result_),
@@ -136,11 +148,11 @@ void Training::end_epoch(nn::Progress& progress) {
         "the held-out loss is no number: the held-out text may give no examples, so raise "
         "training.validation_split, or set it to 0");
   }
-  if (options_.takes_snapshots && snapshots_.is_due(progress.epoch))
+  if (options_.takes_snapshots && (snapshots_.is_due(progress.epoch) || is_over(progress)))
     snapshots_.add(progress.epoch, vectors());
   if (!prepared_->sessions && !prepared_->analogies && !prepared_->pairs) return;
   // So that the last scores are those of the result.
-  if (progress.epoch == *config().training.epochs) choose_result();
+  if (is_over(progress)) choose_result();
   add_scores(progress.history);
 }
 
@@ -169,6 +181,7 @@ void Training::add_scores(nn::History& history) {
 }
 
 double Training::share_done() const {
+  if (is_over(*progress_)) return 1;
   return (static_cast<double>(progress_->epoch) + engine_->share_of_epoch(*progress_)) /
          static_cast<double>(*config().training.epochs);
 }

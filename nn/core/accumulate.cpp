@@ -23,7 +23,40 @@ Tensor add_sparse_rows(const Tensor& a, const Tensor& b) {
   return {a.shape(), std::move(total)};
 }
 
+// The rows of one side of each product, one after another.
+Tensor stacked(const std::vector<Tensor>& products, Tensor Factors::* side) {
+  Index rows = 0;
+  for (const Tensor& product : products) rows += (product.factors()->*side).rows();
+  Tensor all = Tensor::uninitialized({rows, (products[0].factors()->*side).columns()});
+  float* to = all.edit().data();
+  for (const Tensor& product : products)
+    to = std::ranges::copy((product.factors()->*side).values(), to).out;
+  return all;
+}
+
 }  // namespace
+
+void Total::add(const Tensor& share) {
+  const Factors* factors = share.factors();
+  const bool is_own_shape =
+      factors != nullptr && share.rank() == 2 && share.columns() == factors->right.columns();
+  is_own_shape ? products_.push_back(share) : accumulate(sum_, share);
+}
+
+Tensor Total::value() && {
+  std::erase_if(products_, [&](const Tensor& product) {
+    if (product.factors() == nullptr) accumulate(sum_, product);  // Someone has read it since.
+    return product.factors() == nullptr;
+  });
+  if (products_.empty()) return std::move(sum_);
+  const Tensor all = products_.size() == 1 ? products_[0]
+                                           : Tensor(products_[0].shape(),
+                                                    Factors{stacked(products_, &Factors::left),
+                                                            stacked(products_, &Factors::right)});
+  all.values();  // Here, and not in whichever thread reads it first.
+  accumulate(sum_, all);
+  return std::move(sum_);
+}
 
 void Slab::add_to(const Shape& shape, float* total) const {
   Index inner = 1;

@@ -12,7 +12,7 @@ thread_local int pauses = 0;
 
 struct Waiting {
   Variable variable;
-  Tensor gradient;
+  Total gradient;
   bool is_stale = false;  // Some op on its way from the loss read a weight that has since changed.
 };
 
@@ -21,6 +21,7 @@ struct Waiting {
 Variable op(Tensor value, std::vector<Edge> edges) {
   Variable result(std::move(value));
   std::erase_if(edges, [](const Edge& edge) { return !edge.input; });
+  for (const Edge& edge : edges) result.follow_mask(edge.input);
   const auto is_tracked = [](const Edge& edge) { return edge.input.is_tracked(); };
   if (pauses > 0 || std::ranges::none_of(edges, is_tracked)) return result;
   result.node().tracked = true;
@@ -33,21 +34,24 @@ Tensors gradients(const Variable& loss, const Variables& sources) {
     throw Error("gradients needs a single number, got the shape {}", to_string(loss.shape()));
   }
   const NoGradients pause;
+  const Variable::NoMasks plain;
   std::vector<Tensor> found(sources.size());
 
   // A node is born after its inputs. So when the youngest waiting node is taken, every op that
   // uses it has already added its share to the node's gradient.
   std::map<Index, Waiting> waiting;
-  waiting[loss.node().birth] = {loss, Tensor::full(loss.shape(), 1)};
+  waiting[loss.node().birth].variable = loss;
+  waiting[loss.node().birth].gradient.add(Tensor::full(loss.shape(), 1));
   while (!waiting.empty()) {
-    auto [variable, gradient, is_stale] = std::move(waiting.extract(--waiting.end()).mapped());
+    auto [variable, total, is_stale] = std::move(waiting.extract(--waiting.end()).mapped());
+    const Variable gradient = std::move(total).value();
     for (std::size_t i = 0; i < sources.size(); ++i) {
       if (!sources[i].same_as(variable)) continue;
       if (is_stale)
         throw Error(
             "a weight has changed since this loss was computed, so its gradients would be wrong: "
             "run the model again after each step");
-      found[i] = gradient;
+      found[i] = gradient.value();
     }
     const Variable::Node& node = variable.node();
     if (node.origin == Variable::undrawn)
@@ -67,7 +71,7 @@ Tensors gradients(const Variable& loss, const Variables& sources) {
       Waiting& next = waiting[input.node().birth];
       next.variable = input;
       next.is_stale = next.is_stale || is_stale;
-      accumulate(next.gradient, share);
+      next.gradient.add(share);
     }
   }
   for (std::size_t i = 0; i < sources.size(); ++i) {

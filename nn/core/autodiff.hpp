@@ -23,6 +23,8 @@ struct Edge {
 ///     Variable cube(const Variable& x) {
 ///       return op((x * x * x).value(), {{x, [=](const Variable& g) { return g * 3 * x * x; }}});
 ///     }
+///
+/// It keeps the mask of an input of its own shape.
 Variable op(Tensor value, std::vector<Edge> edges);
 
 /// The gradient of a single number with respect to each source, which may be a weight or any

@@ -7,6 +7,7 @@
 
 #include "nn/base/error.hpp"
 #include "nn/cpu/buffer.hpp"
+#include "nn/cpu/product.hpp"
 
 namespace nn {
 
@@ -15,6 +16,7 @@ struct Tensor::Storage {
   std::optional<Entries> entries;
   std::optional<SparseRows> rows;
   std::optional<Slab> slab;
+  std::optional<Factors> factors;
   std::function<void(std::span<float>)> fill;
   Buffer dense;
   std::shared_ptr<const float> borrowed;  // In place of `dense`.
@@ -24,7 +26,7 @@ struct Tensor::Storage {
   void make(const Shape& shape, Index size, Index columns) {
     const std::lock_guard lock(making);
     if (is_made) return;
-    dense = allocate_floats(size, !fill);
+    dense = allocate_floats(size, !fill && !factors);
     if (fill) fill({dense.get(), static_cast<std::size_t>(size)});
     fill = nullptr;
     for (Index r = 0; entries && r + 1 < std::ssize(entries->starts); ++r) {
@@ -36,6 +38,12 @@ struct Tensor::Storage {
       std::ranges::copy(rows->values.row(i), &dense[rows->ids[i] * columns]);
     }
     if (slab) slab->add_to(shape, dense.get());
+    if (factors) {
+      const auto& [left, right] = *factors;
+      multiply(MatrixView{left.values().data(), left.rows(), left.columns()}.transposed(),
+               {right.values().data(), right.rows(), right.columns()}, dense.get());
+      factors.reset();
+    }
     is_made = true;
   }
 };
@@ -91,6 +99,14 @@ Tensor::Tensor(Shape shape, SparseRows rows) : Tensor(std::move(shape)) {
 
 Tensor::Tensor(Shape shape, Slab slab) : Tensor(std::move(shape)) {
   storage_->slab = std::move(slab);
+}
+
+Tensor::Tensor(Shape shape, Factors factors) : Tensor(std::move(shape)) {
+  storage_->factors = std::move(factors);
+}
+
+const Factors* Tensor::factors() const {
+  return storage_ && storage_->factors ? &*storage_->factors : nullptr;
 }
 
 Tensor Tensor::zeros(Shape shape) { return Tensor(std::move(shape)); }

@@ -29,6 +29,7 @@ bool starts_with(const Shape& shape, const Shape& leading);
 
 struct SparseRows;
 struct Slab;
+struct Factors;
 
 /// Floats in row-major order. A tensor is a value: copies share memory until one is edited. However
 /// it is stored, `values()` gives the same numbers; ops look at the storage only to save work.
@@ -41,6 +42,7 @@ class Tensor {
   Tensor(Shape shape, Entries entries);
   Tensor(Shape shape, SparseRows rows);
   Tensor(Shape shape, Slab slab);
+  Tensor(Shape shape, Factors factors);
 
   static Tensor zeros(Shape shape);
   static Tensor full(Shape shape, float value);
@@ -80,10 +82,13 @@ class Tensor {
   /// The same values under another shape. One extent may be -1, for whatever fits.
   Tensor reshaped(Shape shape) const;
 
+  bool shares_memory_with(const Tensor& other) const { return storage_ == other.storage_; }
+
   /// The sparse storage, or null if the tensor has another kind.
   const Entries* entries() const;
   const SparseRows* sparse_rows() const;
   const Slab* slab() const;
+  const Factors* factors() const;
 
  private:
   struct Storage;
@@ -109,6 +114,12 @@ struct Slab {
   void add_to(const Shape& shape, float* total) const;
 };
 
+/// Storage for the gradient of a kernel, leftᵀ · right, which has not been multiplied out yet.
+struct Factors {
+  Tensor left;
+  Tensor right;
+};
+
 using Tensors = OneOrMany<Tensor>;
 
 /// A row of zeros with a single 1 for each id, stored as the id. An id of -1 gives all zeros.
@@ -132,6 +143,18 @@ std::vector<Id> argmax(const Tensor& tensor);
 
 /// Adds `share` to `total`, which has the same shape or is no tensor yet.
 void accumulate(Tensor& total, const Tensor& share);
+
+/// The same for many shares. A recurrent kernel has one for each step, and one large product of
+/// their factors is far faster than many small ones.
+class Total {
+ public:
+  void add(const Tensor& share);
+  Tensor value() &&;
+
+ private:
+  Tensor sum_;
+  std::vector<Tensor> products_;
+};
 
 std::ostream& operator<<(std::ostream& out, const Tensor& tensor);
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 
 #include "nn/base/error.hpp"
@@ -7,6 +8,7 @@ namespace nn {
 namespace {
 
 std::atomic<Index> ticks = 0;
+thread_local int mask_pauses = 0;
 
 }  // namespace
 
@@ -55,12 +57,31 @@ void Variable::tie_to(const Variable& other) const {
   node().tied_to = other.node_;
 }
 
-Variable Variable::with_mask(Tensor mask) const {
+Variable::NoMasks::NoMasks() { ++mask_pauses; }
+Variable::NoMasks::~NoMasks() { --mask_pauses; }
+bool Variable::are_masks_off() { return mask_pauses > 0; }
+
+void Variable::follow_mask(const Variable& input) {
+  padding_ = std::max(padding_, input.padding_);
+  if (!input.has_mask()) return;
+  if (input.shape() != shape()) {
+    if (input.has_padding()) padding_ = Padding::lost;
+  } else if (!mask_) {
+    mask_ = input.mask_;
+  }
+}
+
+bool Variable::has_padding() const {
+  return has_mask() && std::ranges::count(mask_->values(), 0) > 0;
+}
+
+Variable Variable::with_mask(Tensor mask, Padding padding) const {
   if (mask && !starts_with(shape(), mask.shape()))
     throw Error("a mask of shape {} does not fit the shape {}", to_string(mask.shape()),
                 to_string(shape()));
   Variable masked = *this;
   masked.mask_ = mask ? std::make_shared<const Tensor>(std::move(mask)) : nullptr;
+  masked.padding_ = padding;
   return masked;
 }
 

@@ -10,6 +10,14 @@ namespace nn {
 
 struct Edge;
 
+/// What became of the padding of the sequences that a value was computed from. An op's result has
+/// the last of these that any of its inputs has.
+enum class Padding : std::uint8_t {
+  unknown,  ///< No mask has reached it.
+  known,    ///< Its mask tells, or it has none because a reduction has left the padding out.
+  lost,     ///< An op has moved padded steps to where no mask can follow them.
+};
+
 /// A shared handle to a tensor and to how it was computed.
 class Variable {
  public:
@@ -30,8 +38,17 @@ class Variable {
 
   /// Which steps of a sequence are real: 1 for those and 0 for padding, in the shape of the first
   /// axes, such as (batch, steps). It is no tensor if nothing is known of padding.
-  Tensor mask() const { return mask_ ? *mask_ : Tensor(); }
-  Variable with_mask(Tensor mask) const;
+  ///
+  /// An op that keeps those axes keeps the mask, and one that reduces them leaves the padding out.
+  /// Any other loses it, and a layer must not return such a value until it has said `with_mask` or
+  /// `without_mask`. While gradients are computed, nothing has a mask.
+  Tensor mask() const { return has_mask() ? *mask_ : Tensor(); }
+  Variable with_mask(Tensor mask, Padding padding = Padding::known) const;
+  Variable without_mask() const { return with_mask({}); }
+
+  bool has_mask() const { return mask_ && !are_masks_off(); }
+  bool has_padding() const;  ///< Whether its mask has a 0.
+  Padding padding() const { return padding_; }
 
   /// Changes a weight for everyone who holds it. The shape must stay the same.
   void assign(Tensor value) const;
@@ -67,9 +84,20 @@ class Variable {
   friend Tensors gradients(const Variable& loss, const std::vector<Variable>& sources);
 
   Node& node() const;
+  void follow_mask(const Variable& input);
+
+  // While one exists, no variable on this thread shows its mask.
+  struct NoMasks {
+    NoMasks();
+    ~NoMasks();
+    NoMasks(const NoMasks&) = delete;
+    NoMasks& operator=(const NoMasks&) = delete;
+  };
+  static bool are_masks_off();
 
   std::shared_ptr<Node> node_;
   std::shared_ptr<const Tensor> mask_;
+  Padding padding_ = Padding::unknown;
 };
 
 using Variables = std::vector<Variable>;

@@ -3,16 +3,21 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <bit>
 #include <cstdlib>
+#include <map>
 #include <mutex>
+#include <utility>
+#include <vector>
 
 namespace nn {
 namespace {
 
 constexpr std::size_t huge_page = 2 << 20;
+constexpr std::size_t least_spare = 32 << 10;
 
 // A training step frees the same large blocks that the next step needs, and fresh pages from the
-// kernel cost as much as the arithmetic on them. So the last few are kept.
+// kernel cost as much as the arithmetic on them. So they are kept.
 class SpareBlocks {
  public:
   // A forked process must not find the lock held by a thread that it does not have.
@@ -23,38 +28,43 @@ class SpareBlocks {
 
   void* take(std::size_t bytes) {
     const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find(blocks_, bytes, &Block::second);
-    if (found == blocks_.end()) return nullptr;
-    void* block = found->first;
-    blocks_.erase(found);
+    const auto found = blocks_.find(bytes);
+    if (found == blocks_.end() || found->second.empty()) return nullptr;
+    void* block = found->second.back();
+    found->second.pop_back();
     total_ -= bytes;
     return block;
   }
 
+  // When there are too many, the sizes have probably changed.
   void give(void* block, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
-    blocks_.emplace_back(block, bytes);
+    if (total_ + bytes > most_spare_bytes) free_all();
+    if (bytes > most_spare_bytes) return free_block(block, bytes);
+    blocks_[bytes].push_back(block);
     total_ += bytes;
-    keep_only(most_spare_bytes);
   }
 
   void release() {
     const std::lock_guard lock(mutex_);
-    keep_only(0);
+    free_all();
   }
 
  private:
-  using Block = std::pair<void*, std::size_t>;
+  static void free_block(void* block, std::size_t bytes) {
+    if (bytes < huge_page) return std::free(block);
+    munmap(block, bytes);
+  }
 
-  void keep_only(std::size_t bytes) {
-    for (; total_ > bytes; blocks_.erase(blocks_.begin())) {
-      munmap(blocks_.front().first, blocks_.front().second);
-      total_ -= blocks_.front().second;
+  void free_all() {
+    for (const auto& [bytes, blocks] : std::exchange(blocks_, {})) {
+      for (void* block : blocks) free_block(block, bytes);
     }
+    total_ = 0;
   }
 
   static inline std::mutex mutex_;
-  std::vector<Block> blocks_;
+  std::map<std::size_t, std::vector<void*>> blocks_;
   std::size_t total_ = 0;
 };
 
@@ -78,7 +88,7 @@ void* map_huge_pages(std::size_t bytes) {
 }  // namespace
 
 void ReleaseFloats::operator()(float* data) const {
-  if (bytes >= huge_page) return spare_blocks().give(data, bytes);
+  if (bytes >= least_spare) return spare_blocks().give(data, bytes);
   std::free(data);
 }
 
@@ -91,11 +101,16 @@ Buffer allocate_floats(Index count, bool zeroed) {
     bytes = divide_up(bytes, huge_page) * huge_page;
     block = spare_blocks().take(bytes);
     if (block == nullptr) return {static_cast<float*>(map_huge_pages(bytes)), {bytes}};  // Zeros.
+  } else if (bytes >= least_spare) {
+    const std::size_t step = std::bit_floor(bytes) / 4;  // So that there are few sizes.
+    bytes = divide_up(bytes, step) * step;
+    block = spare_blocks().take(bytes);
+    if (block == nullptr) block = std::aligned_alloc(64, bytes);
   } else {
     // Rows should start on cache lines, but for tiny tensors the speed of malloc matters more.
-    block = bytes < 32768 ? std::malloc(bytes) : std::aligned_alloc(64, divide_up(bytes, 64) * 64);
-    if (block == nullptr) throw std::bad_alloc();
+    block = std::malloc(bytes);
   }
+  if (block == nullptr) throw std::bad_alloc();
   Buffer buffer(static_cast<float*>(block), {bytes});
   if (zeroed) std::fill_n(buffer.get(), count, 0.0F);
   return buffer;

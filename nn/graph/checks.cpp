@@ -22,7 +22,7 @@ void check_sources(const std::function<Variable()>& compute, const Variables& so
     return std::inner_product(output.values().begin(), output.values().end(), mix.values().begin(),
                               0.0, std::plus<>(), std::multiplies<double>());
   };
-  const auto claimed = gradients(sum(compute() * mix), sources);
+  const auto claimed = gradients(sum(compute().without_mask() * mix), sources);
   for (std::size_t source = 0; source < sources.size(); ++source) {
     for (Index i = 0; i < claimed[source].size(); ++i) {
       const float original = sources[source].value().values()[i];
@@ -44,12 +44,41 @@ void check_sources(const std::function<Variable()>& compute, const Variables& so
 }
 
 void expect_close(const Variable& a, const Variable& b, std::string_view complaint) {
-  const bool close =
-      a.shape() == b.shape() && max(reshape(abs(a - b), {-1}), 0).value().item() <= 1e-5F;
+  const bool close = a.shape() == b.shape() &&
+                     max(reshape(abs(a.value() - b.value()), {-1}), 0).value().item() <= 1e-5F;
   if (!close) throw Error("{}", complaint);
 }
 
-void check_model(const Graph& model, const Random& random) {
+// The last step of each sequence is padding, and holds one thing and then another.
+void check_padding(Layer& layer, const Tensors& inputs) {
+  const auto output_with = [&](float filler) {
+    Variables padded;
+    for (const Tensor& input : inputs) {
+      padded.emplace_back(input);
+      if (input.rank() != 3 || input.shape()[1] < 2) continue;
+      Tensor mask = Tensor::full({input.shape()[0], input.shape()[1]}, 1);
+      for (Index row = 1; row <= mask.rows(); ++row) mask.edit()[row * mask.columns() - 1] = 0;
+      padded.back() = where(aligned_with(mask, input), input, filler).with_mask(mask);
+    }
+    Context context;
+    const Variable output = layer.apply(padded, context);
+    return output.has_mask() ? where(aligned_with(output.mask(), output), output, 0) : output;
+  };
+  expect_close(output_with(3), output_with(-2), "its output depends on what the padding holds");
+}
+
+void check_saving(const Graph& model, const Tensors& inputs) {
+  for (const bool training : {false, true}) {
+    Safetensors file;
+    model.store(file);
+    const Graph loaded = Graph::restore(file);
+    expect_close(model.call(inputs, {training, Random(1)})[0],
+                 loaded.call(inputs, {training, Random(1)})[0],
+                 "it changes when saved and loaded: does `fields` have all its settings?");
+  }
+}
+
+void check_model(const Graph& model, const LayerExample& example, const Random& random) {
   constexpr Index batch = 5;
   Tensors inputs;
   Tensors one_hots;
@@ -61,8 +90,9 @@ void check_model(const Graph& model, const Random& random) {
     Tensor values = Tensor::uninitialized(shape);
     const Index middle = values.size() / 2;
     const auto order = random.fork(inputs.size()).permutation(values.size());
-    std::ranges::transform(order, values.edit().begin(),
-                           [&](Index i) { return (static_cast<float>(i - middle) + 0.5F) / 32; });
+    std::ranges::transform(order, values.edit().begin(), [&](Index i) {
+      return (static_cast<float>(i - middle) + 0.5F) / 32 + example.offset;
+    });
     inputs.push_back(values);
     one_hots.push_back(one_hot(argmax(values), values.columns()).reshaped(shape));
     dense_one_hots.emplace_back(shape, one_hots.back().values());
@@ -81,11 +111,11 @@ void check_model(const Graph& model, const Random& random) {
   for (const Tensor& input : inputs) first_example.push_back(slice(input, 0, 0, 1).value());
   expect_close(slice(output, 0, 0, 1), model.call(first_example)[0],
                "an example's output depends on the rest of its batch");
-  expect_close(model.call(one_hots)[0], model.call(dense_one_hots)[0],
-               "one-hots and their dense form give different outputs");
-  Safetensors file;
-  model.store(file);
-  expect_close(output, Graph::restore(file).call(inputs)[0], "it changes when saved and loaded");
+  if (example.offset == 0)
+    expect_close(model.call(one_hots)[0], model.call(dense_one_hots)[0],
+                 "one-hots and their dense form give different outputs");
+  if (!example.keeps_padding) check_padding(*model.outputs()[0]->layer, inputs);
+  check_saving(model, inputs);
 
   Variables tracked;
   for (const Tensor& input : inputs) tracked.push_back(Variable::tracked(input));
@@ -109,17 +139,22 @@ void check_gradients(const std::function<Variable(const Variables&)>& function,
 }
 
 void check_layer(const std::string& type) {
+  Json settings = parse_json(layer_example(type).settings, "the example of " + type);
+  settings["type"] = type;
+  check_layer(layer_from_json(settings, "the example of " + type));
+}
+
+void check_layer(const Handle<>& layer) {
+  const std::string type = layer_type(*layer);
   try {
-    Json settings = parse_json(layer_example(type).settings, "its example");
-    settings["type"] = type;
     Symbols inputs;
     for (const Shape& shape : layer_example(type).inputs) inputs.push_back(Input(shape));
-    const Graph model(inputs, layer_from_json(settings)(inputs));
+    const Graph model(inputs, layer(inputs));
     // Weights that start at zero would hide wrong gradients.
     Random random(1);
     for (const Variable& weight : model.trainable_weights())
       weight.assign(random_normal(weight.shape(), Random(random.bits()), 0.5F));
-    check_model(model, random);
+    check_model(model, layer_example(type), random);
   } catch (const Error& error) {
     throw Error("the layer {} fails its check: {}", type, error.what());
   }

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "nn/core/autodiff.hpp"
+#include "nn/graph/registry.hpp"
 
 namespace nn {
 
@@ -13,8 +13,11 @@ void check_gradients(const std::function<Variable(const Variables&)>& function,
                      const std::vector<Tensor>& inputs);
 
 /// Tries a registered layer on its example: the gradients of its inputs and weights, that examples
-/// in a batch do not affect each other, that one-hots give what their dense form gives, and that
-/// it comes back unchanged from a saved file.
+/// in a batch do not affect each other, nor does padding, that one-hots give what their dense form
+/// gives, and that it comes back unchanged from a saved file.
 void check_layer(const std::string& type);
+
+/// The same for a new layer as you make it, which also shows an argument that `fields` forgets.
+void check_layer(const Handle<>& layer);
 
 }  // namespace nn

@@ -1,6 +1,7 @@
 #include "nn/graph/initializers.hpp"
 
 #include <map>
+#include <numeric>
 
 #include "nn/base/error.hpp"
 #include "nn/cpu/parallel.hpp"
@@ -21,8 +22,16 @@ Tensor draw(const Shape& shape, const Random& random, Draw next) {
   return result;
 }
 
-float fan_in(const Shape& shape) { return shape.empty() ? 1 : static_cast<float>(shape.front()); }
-float fan_out(const Shape& shape) { return shape.empty() ? 1 : static_cast<float>(shape.back()); }
+float width(const Shape& shape) { return shape.empty() ? 1 : static_cast<float>(shape.back()); }
+
+// A kernel's last two axes are its inputs and its outputs, and any others the steps that it sees.
+float fan(const Shape& shape, Index axis) {
+  if (shape.size() < 2) return width(shape);
+  return static_cast<float>(
+      std::reduce(shape.begin(), shape.end() - 2, shape.end()[axis], std::multiplies<>()));
+}
+float fan_in(const Shape& shape) { return fan(shape, -2); }
+float fan_out(const Shape& shape) { return fan(shape, -1); }
 
 Tensor within(const Shape& shape, Random random, float limit) {
   return random_uniform(shape, random, -limit, limit);
@@ -62,7 +71,7 @@ const std::map<std::string, Initializer>& table() {
       {"random_uniform", [](auto& s, auto r) { return within(s, r, 0.05F); }},
       {"random_normal", [](auto& s, auto r) { return random_normal(s, r, 0.05F); }},
       {"standard_normal", [](auto& s, auto r) { return random_normal(s, r); }},
-      {"word2vec", [](auto& s, auto r) { return within(s, r, 1 / fan_out(s)); }},
+      {"word2vec", [](auto& s, auto r) { return within(s, r, 1 / width(s)); }},
       {"orthogonal", orthogonal},
       {"zeros", [](auto& s, auto) { return Tensor::zeros(s); }},
       {"ones", [](auto& s, auto) { return Tensor::full(s, 1); }},

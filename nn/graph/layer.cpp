@@ -2,14 +2,27 @@
 
 #include <locale>
 #include <ranges>
+#include <utility>
 
 #include "nn/base/error.hpp"
+#include "nn/graph/parts.hpp"
 
 namespace nn {
 namespace {
 
 // The layer whose `build` or `call` this thread is in.
 thread_local Layer* running = nullptr;
+thread_local bool has_asked_for_padding = false;  // In the `call` that has just ended.
+
+class Running {
+ public:
+  explicit Running(Layer* layer) : outer(std::exchange(running, layer)) {}
+  ~Running() { running = outer; }
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+
+  Layer* const outer;
+};
 
 // "GlobalAveragePooling1D" to "global_average_pooling1d", as in Keras.
 std::string snake_case(const std::string& type) {
@@ -41,12 +54,27 @@ void Layer::set_weight(const std::string& weight, Tensor value) {
 }
 
 Tensor Layer::compute_mask(const Variables& inputs, const Variable& output) const {
-  for (const Variable& input : inputs) {
-    const Tensor mask = input.mask();
-    if (mask && output.value().rank() > mask.rank() && starts_with(output.shape(), mask.shape()))
-      return mask;
-  }
-  return output.mask();
+  const auto padded = std::ranges::find_if(inputs, &Variable::has_padding);
+  if (padded == inputs.end() || output.padding() == Padding::known) return output.mask();
+  if (!has_asked_for_padding)
+    throw Error(
+        "its input has padding, and its ops lose track of that: leave it out with padding_mask, or "
+        "give the output its mask with with_mask or without_mask");
+  const Tensor mask = padded->mask();
+  const bool has_steps =
+      output.value().rank() > mask.rank() && starts_with(output.shape(), mask.shape());
+  return has_steps && !output.has_mask() ? mask : output.mask();
+}
+
+Variable Layer::masked_call(const Variables& inputs, Context context) {
+  const Running now(this);
+  Variables own;  // Each layer answers only for the masks that it is given.
+  for (const Variable& x : inputs)
+    own.push_back(x.with_mask(x.mask(), x.has_mask() ? Padding::known : Padding::unknown));
+  const Index calls = padding_mask_calls();
+  const Variable output = call(own, context);
+  has_asked_for_padding = padding_mask_calls() > calls;
+  return output.with_mask(compute_mask(own, output));
 }
 
 Variable Layer::apply(const Variables& inputs, Context& context, const std::string& label,
@@ -56,9 +84,8 @@ Variable Layer::apply(const Variables& inputs, Context& context, const std::stri
     for (std::size_t i = all.size(); i < inputs.size(); ++i) all.push_back(inputs[i].shape());
     return all;
   };
-  Layer* const outer = running;
-  const auto back_to_outer = [outer](Layer* /*unused*/) { running = outer; };
-  const std::unique_ptr<Layer, decltype(back_to_outer)> on_any_exit(running = this, back_to_outer);
+  const Running now(this);
+  Layer* const outer = now.outer;
   try {
     if (!built_) {
       weights_.clear();
@@ -70,12 +97,23 @@ Variable Layer::apply(const Variables& inputs, Context& context, const std::stri
             "weights");
     }
     // Each use of a held layer gets random numbers of its own.
-    Context own{context.training,
-                outer == nullptr ? context.random : Random(context.random.bits())};
-    const Variable output = call(inputs, own);
-    built_ = true;
+    const Random random = outer == nullptr ? context.random : Random(context.random.bits());
+    const Index size = built_ && outer == nullptr ? part_size(inputs) : 0;
+    if (size > 0 && size < inputs[0].shape()[0]) {
+      Variables read;
+      for (const Weight& weight : weights_) {
+        const auto is_same = [&](const Variable& other) { return other.same_as(weight.variable); };
+        if (std::ranges::none_of(read, is_same)) read.push_back(weight.variable);
+      }
+      return in_parts(inputs, read, size, [&](const Variables& some, Index part) {
+        return masked_call(some, {context.training, random.fork(part)});
+      });
+    }
+    const Variable output = masked_call(inputs, {context.training, random});
+    if (!built_) built_ = true;  // Threads may share a layer that is.
     if (outer != nullptr && !outer->built_) outer->adopt(*this);
-    return output.with_mask(compute_mask(inputs, output));
+    const bool was_lost = std::ranges::count(inputs, Padding::lost, &Variable::padding) > 0;
+    return was_lost ? output.with_mask(output.mask(), Padding::lost) : output;
   } catch (const Error& error) {
     std::vector<std::string> shown;
     for (const Shape& shape : input_shapes()) shown.push_back(to_string(shape));

@@ -42,9 +42,13 @@ class Layer {
   /// Any layers that it applies then, as `inner(x, context)`, become part of this one.
   virtual Variable call(const Variables& inputs, Context& context) = 0;
 
-  /// The output's mask. By default, that of the first input that has one, if the output still has
-  /// its steps; or else the one that `call` gave it.
+  /// The output's mask. By default, the one that the ops of `call` left it; and an error if they
+  /// lost the padding, unless `call` asked for `padding_mask`.
   virtual Tensor compute_mask(const Variables& inputs, const Variable& output) const;
+
+  /// For speed, in a layer of many ops whose examples never affect each other: `call` then runs on
+  /// parts of so many examples, in several threads at once. 0 keeps the batch whole.
+  virtual Index part_size(const Variables& /*inputs*/) const { return 0; }
 
   /// Declares the settings that configs may give and saved models keep.
   virtual void fields(Fields& /*fields*/) {}
@@ -73,6 +77,7 @@ class Layer {
 
  private:
   void adopt(const Layer& inner);
+  Variable masked_call(const Variables& inputs, Context context);
 
   std::vector<Weight> weights_;
   std::map<const Layer*, std::string> inner_names_;  // Only while it is being built.

@@ -14,6 +14,8 @@ namespace nn {
 struct LayerExample {
   std::string settings = "{}";
   Shapes inputs{{3, 4}};
+  float offset = 0;            ///< Is added to the inputs, which lie around 0.
+  bool keeps_padding = false;  ///< On purpose, as Flatten does.
 };
 
 bool register_layer(const std::string& type, const std::type_info& id,

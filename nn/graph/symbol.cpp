@@ -48,6 +48,9 @@ Symbol connect(const std::shared_ptr<Layer>& layer, const Symbols& inputs) {
     throw Error("layer \"{}\" must keep the batch as its first axis, but turns {} into {}", label,
                 to_string(inputs[0]->shape), to_string(shape));
   }
+  if (std::ranges::count(shape, 0) > 1)
+    throw Error("layer \"{}\" mixes the examples of a batch: it turns {} into {}", label,
+                to_string(inputs[0]->shape), to_string(shape));
   return std::make_shared<GraphNode>(GraphNode{shape, layer, inputs});
 }
 

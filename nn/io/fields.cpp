@@ -71,6 +71,10 @@ Value read_value(const Field& field, const Json& json, const std::string& path) 
     if (!json.is_string()) refuse(path, "a string in double quotes", json);
     return Value(std::in_place_type<std::string>, json.get<std::string>());
   }
+  if (is<Object>(field)) {
+    if (!json.is_object()) refuse(path, "an object", json);
+    return Object{json.dump()};
+  }
   const bool objects = is<ObjectList>(field);
   if (!objects && json.is_string()) return TextOrList(json.get<std::string>());
   if (!json.is_array()) refuse(path, objects ? "a list of objects" : "a string or a list", json);
@@ -94,6 +98,8 @@ Json write_value(const Field& field, const Value& value) {
           return std::visit([](const auto& either) { return Json(either); }, held);
         } else if constexpr (std::is_same_v<T, ObjectList>) {
           return Json::parse("[" + join(held.objects) + "]");
+        } else if constexpr (std::is_same_v<T, Object>) {
+          return Json::parse(held.text);
         } else {
           return held;
         }
@@ -108,6 +114,7 @@ Json value_schema(const Field& field) {
     return {{"type", Json::array({"string", "integer", "array"})}, {"items", {{"type", "string"}}}};
   if (field.rule.takes_number) return {{"type", Json::array({"string", "integer"})}};
   if (is<std::string>(field)) return {{"type", "string"}};
+  if (is<Object>(field)) return {{"type", "object"}};
   if (is<ObjectList>(field)) return {{"type", "array"}, {"items", {{"type", "object"}}}};
   if (is<TextOrList>(field)) {
     return {{"type", Json::array({"string", "array"})}, {"items", {{"type", "string"}}}};

@@ -25,6 +25,11 @@ struct ObjectList {
   std::vector<std::string> objects;
 };
 
+/// The same for one.
+struct Object {
+  std::string text;
+};
+
 /// The number that `digits` start with, or NaN. Unlike strtod, it ignores the host program's
 /// locale.
 double parse_double(std::string_view digits);
@@ -43,11 +48,12 @@ struct Rule {
 };
 
 /// Collects settings: `fields("units", units, {.help = "Output width", .min = 1})`. A setting is a
-/// bool, number, enum, string, TextOrList or ObjectList, or an optional one, which null unsets.
+/// bool, number, enum, string, TextOrList, ObjectList or Object, or an optional one, which null
+/// unsets.
 class Fields {
  public:
   using Describe = std::function<void(Fields&)>;
-  using Value = std::variant<bool, Index, double, std::string, TextOrList, ObjectList>;
+  using Value = std::variant<bool, Index, double, std::string, TextOrList, ObjectList, Object>;
 
   struct Field {
     std::string key{};

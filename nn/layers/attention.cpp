@@ -18,10 +18,11 @@ Tensor allowed_pairs(const Variable& query, const Variable& value, const Variabl
     for (Index r = 0; r < rows; ++r)
       std::fill_n(&allowed.edit()[r * columns], std::min(r + 1, columns), 1.0F);
   }
-  for (const Tensor& mask : {value.mask(), key.mask()}) {
-    if (mask)
-      allowed = (mask.reshaped({key.shape()[0], 1, 1, columns}) * (allowed ? Variable(allowed) : 1))
-                    .value();
+  for (const Variable& x : {value, key}) {
+    if (x.has_padding())
+      allowed =
+          (x.mask().reshaped({key.shape()[0], 1, 1, columns}) * (allowed ? Variable(allowed) : 1))
+              .value();
   }
   return allowed;
 }
@@ -49,7 +50,8 @@ class MultiHeadAttentionLayer : public Layer {
     const Variable& key = inputs.back();
     const auto heads = [&](const Projection& project, const Variable& x,
                            const std::vector<int>& axes) {
-      return transpose(reshape(project(x), {x.shape()[0], x.shape()[1], heads_, -1}), axes);
+      return transpose(reshape(project(x.without_mask()), {x.shape()[0], x.shape()[1], heads_, -1}),
+                       axes);
     };
     const float scale = 1 / std::sqrt(static_cast<float>(key_dim_));
     Variable scores =
@@ -58,15 +60,15 @@ class MultiHeadAttentionLayer : public Layer {
     if (allowed) scores = scores + (allowed - 1) * 1e9F;
     Variable mixed = matmul(dropout(softmax(scores), options_.dropout, context),
                             heads(value_, value, {0, 2, 1, 3}));
-    if (value.mask() || key.mask())
+    if (value.has_padding() || key.has_padding())
       mixed = mixed * max(allowed, -1, true);  // A step may have nothing to look at.
     const Variable output =
         output_(reshape(transpose(mixed, {0, 2, 1, 3}), {query.shape()[0], query.shape()[1], -1}));
-    return query.mask() ? output * padding_mask(query) : output;
+    return (query.has_padding() ? output * padding_mask(query) : output).with_mask(query.mask());
   }
 
-  Tensor compute_mask(const Variables& inputs, const Variable& /*output*/) const override {
-    return inputs[0].mask();
+  Index part_size(const Variables& inputs) const override {
+    return divide_up(256, inputs[0].shape()[1]);
   }
 
   void fields(Fields& fields) override {

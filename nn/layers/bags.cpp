@@ -38,7 +38,8 @@ class BagsLayer : public Layer {
     Shape shape = input.shape();
     shape.back() = size_;
     if (input.size() == 0) return Tensor::zeros(shape);
-    if (input.entries()) return Tensor(shape, expanded(*input.entries()));
+    if (input.entries())
+      return Variable(Tensor(shape, expanded(*input.entries()))).with_mask(inputs[0].mask());
     const Tensor each = one_hot(in_order<Id>(input.columns()), input.columns());
     return matmul(inputs[0], Tensor({input.columns(), size_}, expanded(*each.entries())));
   }

@@ -7,6 +7,12 @@
 namespace nn {
 namespace {
 
+bool are_ids(const Tensor& x) {
+  if (x.entries()) return false;
+  return std::ranges::all_of(x.values(), [](float value) { return value == std::floor(value); }) &&
+         std::ranges::any_of(x.values(), [](float value) { return value < 0 || value > 1; });
+}
+
 class EmbeddingLayer : public Layer {
  public:
   EmbeddingLayer() = default;
@@ -22,6 +28,10 @@ class EmbeddingLayer : public Layer {
   }
 
   Variable call(const Variables& inputs, Context& /*context*/) override {
+    if (!rows_ && are_ids(only(inputs).value()))
+      throw Error(
+          "with one size it takes one-hots, and these are ids: write Embedding(input_dim, "
+          "output_dim)");
     if (!rows_) return matmul(only(inputs), table_);
     if (only(inputs).value().entries())
       throw Error("with an input_dim it takes ids, and these are one-hots: leave input_dim out");

@@ -15,7 +15,7 @@ struct EmbeddingOptions {
 /// which gives zeros and is masked.
 Handle<> Embedding(Index input_dim, Index output_dim, const EmbeddingOptions& options = {});
 
-/// The same for one-hot input, whose width gives the number of rows.
+/// The same for one-hot input, whose width gives the number of rows. Ids are an error.
 Handle<> Embedding(Index output_dim, const EmbeddingOptions& options = {});
 
 /// Adds a learned vector for each position to the steps of (batch, steps, width). It takes up to

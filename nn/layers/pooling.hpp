@@ -5,7 +5,7 @@
 
 namespace nn {
 
-/// (batch, ...) to (batch, everything else).
+/// (batch, ...) to (batch, everything else). Each step keeps its place, padding too.
 Handle<> Flatten();
 
 /// The mean over the steps that are not masked. One-hots stay sparse.
@@ -14,6 +14,12 @@ Handle<> GlobalAveragePooling1D();
 /// The same, but without a mask, steps that are all zeros are padding. Given a second input, the
 /// padding is wherever that one has it.
 Handle<> RaggedAverage();
+
+/// The largest value of each column, among the steps that are not masked.
+Handle<> GlobalMaxPooling1D();
+
+/// The other way: (batch, width) to (batch, n, width).
+Handle<> RepeatVector(Index n);
 
 /// The last step that is not masked; zeros if there is none.
 Handle<> LastStep();

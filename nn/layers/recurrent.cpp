@@ -15,9 +15,10 @@ void RecurrentLayer::build(const Shapes& inputs) {
 }
 
 Variable RecurrentLayer::call(const Variables& inputs, Context& context) {
-  Variable x = inputs[0];
+  Variable x = inputs[0].without_mask();
   const Index batch = sequence(x.shape())[0];
-  const Variables masks = x.mask() ? unstack(padding_mask(x), 1) : Variables();
+  const Variables masks =
+      inputs[0].has_padding() ? unstack(padding_mask(inputs[0]), 1) : Variables();
   // Dropout takes the same values from every step.
   if (options.dropout > 0)
     x = x * dropout(Tensor::full({batch, 1, x.shape()[2]}, 1), options.dropout, context);
@@ -54,6 +55,11 @@ Tensor RecurrentLayer::compute_mask(const Variables& inputs, const Variable& /*o
   Variables steps = unstack(inputs[0].mask(), 1);
   if (options.go_backwards) std::ranges::reverse(steps);
   return stack(steps, 1).value();
+}
+
+// Each part reads all the weights at each step, so there should be few.
+Index RecurrentLayer::part_size(const Variables& inputs) const {
+  return std::clamp<Index>(divide_up(inputs[0].shape()[0], 2), 8, 32);
 }
 
 Variable RecurrentLayer::gate(const Variable& x) const {

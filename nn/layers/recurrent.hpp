@@ -29,12 +29,17 @@ Handle<> GRU(Index units, RecurrentOptions options = {});
 /// input gate, the forget gate, the candidate and the output gate.
 Handle<> LSTM(Index units, RecurrentOptions options = {});
 
+/// Reads a sequence with two layers like this one, from its start and from its end. `merge_mode`
+/// is "concat", "sum", "mul" or "ave". A masked step gives zeros.
+Handle<> Bidirectional(const Handle<>& layer, const std::string& merge_mode = "concat");
+
 /// What they share: the weights, and the loop over the steps.
 class RecurrentLayer : public Layer {
  public:
   void build(const Shapes& inputs) override;
   Variable call(const Variables& inputs, Context& context) override;
   Tensor compute_mask(const Variables& inputs, const Variable& output) const override;
+  Index part_size(const Variables& inputs) const override;
   void fields(Fields& fields) override;
 
  protected:

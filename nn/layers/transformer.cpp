@@ -42,6 +42,8 @@ class TransformerBlockLayer : public Layer {
                     [&](const Variable& x) { return narrow_(widen_(x, context), context); });
   }
 
+  Index part_size(const Variables& inputs) const override { return attention_->part_size(inputs); }
+
   void fields(Fields& fields) override {
     fields("num_heads", heads_, {.min = 1, .max = largest_id, .required = true});
     fields("intermediate_dim", inner_, {.min = 1, .max = largest_id, .required = true});

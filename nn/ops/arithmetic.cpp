@@ -4,6 +4,7 @@
 #include "nn/base/error.hpp"
 #include "nn/cpu/parallel.hpp"
 #include "nn/ops.hpp"
+#include "nn/ops/masks.hpp"
 
 namespace nn {
 namespace {
@@ -80,17 +81,39 @@ Variable sum_to(Variable gradient, const Shape& shape) {
   return gradient;
 }
 
+// For a result to which these operands have broadcast.
+Variable with_merged_masks(const Variable& result, const Variables& operands) {
+  Tensor mask;
+  bool is_lost = false;
+  for (const Variable& x : operands) {
+    if (!x.has_mask()) continue;
+    if (x.shape().size() != result.shape().size()) {
+      is_lost = is_lost || x.has_padding();
+      continue;
+    }
+    const Shape steps(result.shape().begin(), result.shape().begin() + x.mask().rank());
+    const Tensor own = broadcast_to(x.mask(), steps).value();
+    if (!mask || own.shares_memory_with(mask)) {
+      mask = own;
+    } else if (own.rank() == mask.rank()) {
+      mask = maximum(mask, own).value();
+    } else {
+      const Tensor& finer = own.rank() > mask.rank() ? own : mask;
+      mask = (aligned_with(own, finer) * aligned_with(mask, finer)).value();
+    }
+  }
+  return is_lost ? result.with_mask(mask, Padding::lost) : with_mask_from(result, operands, mask);
+}
+
 template <class ToA, class ToB>
 Variable binary(Tensor value, const Variable& a, const Variable& b, ToA to_a, ToB to_b) {
-  if (NoGradients::is_active() && !a.mask() && !b.mask()) return value;  // Saves making the edges.
-  Variable result =
+  const bool has_masks = a.has_mask() || b.has_mask();
+  if (NoGradients::is_active() && !has_masks)  // Saves making the edges.
+    return Variable(std::move(value)).with_mask({}, std::max(a.padding(), b.padding()));
+  const Variable result =
       op(std::move(value), {{a, [=](const Variable& g) { return sum_to(to_a(g), a.shape()); }},
                             {b, [=](const Variable& g) { return sum_to(to_b(g), b.shape()); }}});
-  for (const Variable* operand : {&a, &b}) {
-    if (operand->mask() && operand->shape() == result.shape())
-      return result.with_mask(operand->mask());
-  }
-  return result;
+  return has_masks ? with_merged_masks(result, {a, b}) : result;
 }
 
 template <class Test>
@@ -163,9 +186,10 @@ Variable broadcast_to(const Variable& x, const Shape& shape) {
     throw Error("cannot broadcast {} to {}", to_string(x.shape()), to_string(shape));
   }
   // The second operand lends only its shape.
-  return op(combine(x.value(), Tensor::zeros(shape), "broadcast",
-                    [](float value, float) { return value; }),
-            {{x, [=](const Variable& g) { return sum_to(g, x.shape()); }}});
+  const Variable result = op(combine(x.value(), Tensor::zeros(shape), "broadcast",
+                                     [](float value, float) { return value; }),
+                             {{x, [=](const Variable& g) { return sum_to(g, x.shape()); }}});
+  return with_merged_masks(result, {x});
 }
 
 Tensor greater(const Variable& a, const Variable& b) { return compare<std::greater<>>(a, b); }

@@ -3,6 +3,7 @@
 
 #include "nn/base/error.hpp"
 #include "nn/ops.hpp"
+#include "nn/ops/masks.hpp"
 
 namespace nn {
 
@@ -25,7 +26,7 @@ TopK top_k(const Variable& x, Index k) {
   shape.back() = k;
   const Variable picked =
       matmul(one_hot(positions, x.value().size()), reshape(x, {x.value().size(), 1}));
-  return {reshape(picked, shape), ids(columns, shape)};
+  return {keeping_axes(reshape(picked, shape), x, x.value().rank() - 1), ids(columns, shape)};
 }
 
 std::vector<Id> categorical(const Variable& logits, Random& random, float temperature) {

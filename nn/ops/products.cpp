@@ -2,6 +2,7 @@
 #include "nn/cpu/parallel.hpp"
 #include "nn/cpu/product.hpp"
 #include "nn/ops.hpp"
+#include "nn/ops/masks.hpp"
 
 namespace nn {
 namespace {
@@ -71,9 +72,7 @@ Variable stacked_matmul(Variable a, Variable b) {
        {b, [=](const Variable& g) { return stacked_product(a.value(), true, g.value(), false); }}});
 }
 
-}  // namespace
-
-Variable matmul(const Variable& x, const Variable& w, const Variable& bias) {
+Variable plain_matmul(const Variable& x, const Variable& w, const Variable& bias) {
   const bool is_stack = w.shape().size() > 2;
   if (x.shape().size() < (is_stack ? 2 : 1) || w.shape().size() < 2 ||
       x.shape().back() != w.shape().end()[-2]) {
@@ -94,6 +93,7 @@ Variable matmul(const Variable& x, const Variable& w, const Variable& bias) {
   const auto to_w = [=](const Variable& g) {
     if (const Entries* picks = x.value().entries())
       return picked_rows_gradient(w.shape(), *picks, view(g.value()));
+    if (x.value().rows() < 256) return Tensor(w.shape(), Factors{x.value(), g.value()});
     return product(w.shape(), view(x.value()).transposed(), view(g.value()));
   };
   const auto to_bias = [](const Variable& g) {
@@ -102,6 +102,16 @@ Variable matmul(const Variable& x, const Variable& w, const Variable& bias) {
   return op(one_hots ? picked_rows(shape, *one_hots, view(w.value()), start)
                      : product(shape, view(x.value()), view(w.value()), start),
             {{x, to_x}, {w, to_w}, {b, to_bias}});
+}
+
+}  // namespace
+
+Variable matmul(const Variable& x, const Variable& w, const Variable& bias) {
+  const Variable y = plain_matmul(x, w, bias);
+  const Variable kept =
+      keeping_axes(y, x, y.value().rank() == x.value().rank() ? y.value().rank() - 1 : 0);
+  const Padding of_w = w.has_padding() ? Padding::lost : w.padding();
+  return of_w > kept.padding() ? kept.with_mask(kept.mask(), of_w) : kept;
 }
 
 Variable gather(const Variable& table, const Variable& ids) {

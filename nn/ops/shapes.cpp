@@ -4,6 +4,7 @@
 #include "nn/cpu/strided.hpp"
 #include "nn/ops.hpp"
 #include "nn/ops/axes.hpp"
+#include "nn/ops/masks.hpp"
 
 namespace nn {
 namespace {
@@ -38,11 +39,36 @@ Tensor join_dense(const Variables& parts, const Shape& shape, const Axis& axis) 
   return joined;
 }
 
+// Side by side, a step is real if it is in any part that has a mask. In a row, so are the masks.
+Tensor joined_masks(const Variables& parts, int axis) {
+  int rank = 0;
+  for (const Variable& part : parts)
+    rank = std::max(rank, part.has_mask() ? part.mask().rank() : 0);
+  if (rank == 0) return {};
+  Variables masks;
+  for (const Variable& part : parts) {
+    const Tensor all = Tensor::full({part.shape().begin(), part.shape().begin() + rank}, 1);
+    if (part.has_mask()) masks.push_back(all * aligned_with(part.mask(), all));
+    if (!part.has_mask() && axis < rank) masks.emplace_back(all);
+  }
+  return (axis < rank ? concatenate(masks, axis) : max(stack(masks), 0)).value();
+}
+
 }  // namespace
 
 Variable reshape(const Variable& x, Shape shape) {
-  return op(x.value().reshaped(std::move(shape)),
-            {{x, [=](const Variable& g) { return reshape(g, x.shape()); }}});
+  const Variable y = op(x.value().reshaped(std::move(shape)),
+                        {{x, [=](const Variable& g) { return reshape(g, x.shape()); }}});
+  if (!x.has_mask() || starts_with(y.shape(), x.mask().shape()))
+    return y.with_mask(x.mask(), x.padding());
+  // The mask can follow if some first axes still count the steps.
+  Shape steps;
+  for (Index count = 1; const Index extent : y.shape()) {
+    steps.push_back(extent);
+    if ((count *= extent) == x.mask().size())
+      return y.with_mask(x.mask().reshaped(steps), x.padding());
+  }
+  return keeping_axes(y, x, 0);
 }
 
 Variable expand_dims(const Variable& x, int axis) {
@@ -73,7 +99,10 @@ Variable transpose(const Variable& x, const std::vector<int>& axes) {
   if (shape.size() < 2) return x;
   Tensor y = Tensor::uninitialized(shape);
   copy_strided(x.value().values().data(), shape, steps, y.edit().data());
-  return op(y, {{x, [=](const Variable& g) { return transpose(g, inverse); }}});
+  int kept = 0;
+  while (kept < std::ssize(inverse) && inverse[kept] == kept) ++kept;
+  return keeping_axes(op(y, {{x, [=](const Variable& g) { return transpose(g, inverse); }}}), x,
+                      kept);
 }
 
 Variable concatenate(const Variables& parts, int axis) {
@@ -94,8 +123,9 @@ Variable concatenate(const Variables& parts, int axis) {
   }
   const bool sparse = std::ranges::all_of(
       parts, [](const Variable& part) { return part.value().entries() != nullptr; });
-  return op(sparse ? join_sparse(parts, shape, along) : join_dense(parts, shape, along),
-            std::move(edges));
+  const Variable y = op(sparse ? join_sparse(parts, shape, along) : join_dense(parts, shape, along),
+                        std::move(edges));
+  return with_mask_from(y, parts, joined_masks(parts, along.index));
 }
 
 Variable slice(const Variable& x, int axis, Index first, Index count) {
@@ -110,9 +140,10 @@ Variable slice(const Variable& x, int axis, Index first, Index count) {
     to = std::copy_n(x.value().values().data() + (item * along.extent + first) * along.inner,
                      count * along.inner, to);
   }
-  return op(y, {{x, [=](const Variable& g) {
-                   return Tensor(x.shape(), Slab{along.index, first, g.value()});
-                 }}});
+  const auto backward = [=](const Variable& g) {
+    return Tensor(x.shape(), Slab{along.index, first, g.value()});
+  };
+  return keeping_axes(op(y, {{x, backward}}), x, along.index);
 }
 
 OneOrMany<Variable> split(const Variable& x, Index parts, int axis) {

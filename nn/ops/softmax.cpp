@@ -5,6 +5,7 @@
 #include "nn/cpu/parallel.hpp"
 #include "nn/eigen.hpp"
 #include "nn/ops.hpp"
+#include "nn/ops/masks.hpp"
 
 namespace nn {
 namespace {
@@ -69,7 +70,9 @@ Tensor softmax_gradient(const Tensor& y, const Tensor& g) {
 
 }  // namespace
 
-Variable softmax(const Variable& logits) {
+Variable softmax(const Variable& given) {
+  const bool skips_padding = given.has_padding() && given.mask().shape() == given.shape();
+  const Variable logits = skips_padding ? where(given.mask(), given, -1e9F) : given;
   // Deferred, because a cross-entropy loss goes back to the logits and never reads this.
   const Tensor y = Tensor::deferred(logits.shape(), [x = logits.value()](std::span<float> out) {
     Normalizer(x).write(x, std::vector<float>(x.rows(), 1), out.data());
@@ -81,7 +84,7 @@ Variable softmax(const Variable& logits) {
 }
 
 Variable log_softmax(const Variable& logits) {
-  const Variable shifted = logits - max(logits.value(), -1, true);
+  const Variable shifted = logits - max(stop_gradient(logits), -1, true);
   return shifted - log(sum(exp(shifted), -1, true));
 }
 
@@ -119,7 +122,8 @@ Variable softmax_cross_entropy(const Variable& logits, const Variable& targets) 
     for (Index i = 0; i < std::ssize(out); ++i) out[i] = surprise(i / result.columns(), out[i]);
     return result * expand_dims(g, -1);
   };
-  return op(losses, {{logits, to_logits}, {targets, to_targets}});
+  return keeping_axes(op(losses, {{logits, to_logits}, {targets, to_targets}}), logits,
+                      losses.rank());
 }
 
 }  // namespace nn

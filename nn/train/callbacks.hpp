@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -27,14 +28,17 @@ struct Progress {
   Index batch = 0;     ///< Batches finished in this epoch.
   Index examples = 0;  ///< Examples in those batches.
   double loss_sum = 0;
-  double correct = 0;
-  double targets = 0;  ///< What the two sums are over: examples, or their steps, without padding.
+  std::map<std::string, double> metric_sums{};
+  double targets = 0;  ///< What the sums are over: examples, or their steps, without padding.
   History history{};
   bool stop = false;  ///< A callback sets this to end the training.
 
   /// The mean over this epoch so far.
   double loss() const { return loss_sum / targets; }
-  double accuracy() const { return correct / targets; }
+  double metric(const std::string& name) const {
+    return (metric_sums.contains(name) ? metric_sums.at(name) : 0) / targets;
+  }
+  double accuracy() const { return metric("accuracy"); }
 };
 
 /// Set only the moments that you need: `nn::Callback{.on_epoch_end = ...}`.

@@ -115,6 +115,12 @@ Loss MeanSquaredError() {
   };
 }
 
+Loss MeanAbsoluteError() {
+  return [](const Variable& target, const Variable& prediction) {
+    return abs(prediction - matched(target, prediction));
+  };
+}
+
 Loss OutputAsLoss() {
   return [](const Variable& /*target*/, const Variable& prediction) { return prediction; };
 }
@@ -125,6 +131,8 @@ Loss loss_named(const std::string& name) {
       {"sparse_categorical_crossentropy", SparseCategoricalCrossEntropy()},
       {"binary_crossentropy", BinaryCrossEntropy()},
       {"mean_squared_error", MeanSquaredError()},
+      {"mean_absolute_error", MeanAbsoluteError()},
+      {"mae", MeanAbsoluteError()},
       {"mse", MeanSquaredError()}};
   return find_named(named, name, "loss");
 }

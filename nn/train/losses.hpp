@@ -25,6 +25,7 @@ Loss SparseCategoricalCrossEntropy(CrossEntropyOptions options = {});
 Loss BinaryCrossEntropy(CrossEntropyOptions options = {});
 
 Loss MeanSquaredError();
+Loss MeanAbsoluteError();
 
 /// For a model whose output is already its loss. It needs no targets.
 Loss OutputAsLoss();

@@ -12,26 +12,17 @@ Tensor aligned(const Tensor& target, const Variable& prediction) {
   return column == prediction.shape() ? target.reshaped(column) : target;
 }
 
-// 1 for each prediction that is right, and 0 for the others.
-Tensor hits(Tensor target, const Variable& prediction) {
-  const Index classes = prediction.value().columns();
-  if (classes > 1 && target.size() == prediction.value().rows())
-    target = one_hot_of(target, classes);
-  if (target.size() != prediction.value().size()) {
-    throw Error("accuracy needs targets of the predictions' shape {}, not {}",
-                to_string(prediction.shape()), to_string(target.shape()));
-  }
-  if (classes == 1)
-    return equal(greater(prediction, 0.5F), greater(target.reshaped(prediction.shape()), 0.5F));
-  const Variable logits = prediction.logits(Variable::Activation::softmax);
-  const Shape shape(prediction.shape().begin(), prediction.shape().end() - 1);
-  return equal(ids(argmax(logits ? logits : prediction), shape), ids(argmax(target), shape));
-}
-
 // How many of `total` are set, if the same share of them is as of the flags.
 double scaled_count(const Tensor& flags, Index total) {
   return static_cast<double>(std::ranges::count(flags.values(), 1) * total) /
          static_cast<double>(flags.size());
+}
+
+// A float would round a count of hits.
+double precise_mean(const Variable& x) {
+  const double share = x.has_mask() ? scaled_count(x.mask(), x.value().size())
+                                    : static_cast<double>(x.value().size());
+  return sum(x).value().item() / std::max(share, 1.0);
 }
 
 void print_epoch(const Progress& progress, Index epochs) {
@@ -73,8 +64,10 @@ void Model::compile(OptimizerOrName optimizer, std::vector<Loss> losses,
     throw Error("the model has {} outputs, but got {} losses and {} loss weights", outputs().size(),
                 losses.size(), options.loss_weights.size());
   }
-  for (const auto& metric : options.metrics) {
-    if (metric != "accuracy") throw Error(R"(there is no metric "{}", only "accuracy")", metric);
+  for (const Metric& metric : options.metrics) {
+    if (metric.name == "loss" ||
+        std::ranges::count(options.metrics, metric.name, &Metric::name) > 1)
+      throw Error("two measures are called \"{}\"", metric.name);
   }
   optimizer_ = std::move(optimizer);
   losses_ = std::move(losses);
@@ -143,11 +136,12 @@ Variable Model::measure(const Batch& batch, const CallOptions& options, Progress
   totals.examples += batch.size();
   totals.targets += targets;
   totals.loss_sum += batch_loss.value().item() * targets;
-  if (!compiled_.metrics.empty()) {
-    if (batch.targets.empty()) throw Error("accuracy needs targets, and none were given");
-    Tensor right = hits(batch.targets[0], outputs[0]);
-    if (mask) right = (right * aligned_with(mask, right)).value();
-    totals.correct += scaled_count(right, batch.size() * steps);
+  for (const auto& [name, function] : compiled_.metrics) {
+    if (batch.targets.empty()) throw Error("{} needs targets, and none were given", name);
+    const NoGradients pause;
+    Variable each = function(aligned(batch.targets[0], outputs[0]), outputs[0]);
+    if (mask && starts_with(each.shape(), mask.shape())) each = each.with_mask(mask);
+    totals.metric_sums[name] += precise_mean(each) * targets;
   }
   return batch_loss;
 }
@@ -182,6 +176,8 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
   if (options.validation_split != 0 || options.sample_weight) {
     throw Error("with a Dataset, give validation_data and put the weights in its batches");
   }
+  if (trainable_weights().empty())
+    throw Error("the model has no trainable weight, so fit would change nothing");
   Progress progress = options.resume;
   progress.stop = false;
   notify(options, &Callback::on_train_begin, *this, progress);
@@ -195,11 +191,13 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
 
     History history = std::move(progress.history);
     history.add("loss", progress.loss());
-    if (!compiled_.metrics.empty()) history.add("accuracy", progress.accuracy());
+    for (const Metric& metric : compiled_.metrics)
+      history.add(metric.name, progress.metric(metric.name));
     if (options.validation_data) {
       const auto scores = evaluate(*options.validation_data, options.batch_size);
       history.add("val_loss", scores.at("loss"));
-      for (const auto& metric : compiled_.metrics) history.add("val_" + metric, scores.at(metric));
+      for (const Metric& metric : compiled_.metrics)
+        history.add("val_" + metric.name, scores.at(metric.name));
     }
     progress = {.epoch = progress.epoch + 1, .history = std::move(history)};
     notify(options, &Callback::on_epoch_end, *this, progress);
@@ -231,7 +229,7 @@ std::map<std::string, double> Model::evaluate(const Dataset& data, Index batch_s
   });
   if (totals.targets == 0) throw Error("there are no examples to evaluate, or all are padding");
   std::map<std::string, double> scores{{"loss", totals.loss()}};
-  if (!compiled_.metrics.empty()) scores["accuracy"] = totals.accuracy();
+  for (const Metric& metric : compiled_.metrics) scores[metric.name] = totals.metric(metric.name);
   return scores;
 }
 

@@ -9,14 +9,14 @@
 #include "nn/graph/graph.hpp"
 #include "nn/train/callbacks.hpp"
 #include "nn/train/dataset.hpp"
-#include "nn/train/losses.hpp"
+#include "nn/train/metrics.hpp"
 #include "nn/train/optimizers.hpp"
 
 namespace nn {
 
 struct CompileOptions {
-  std::vector<std::string> metrics{};  ///< "accuracy", which is that of the first output.
-  std::vector<float> loss_weights{};   ///< One for each output.
+  std::vector<Metric> metrics{};      ///< Of the first output, such as "accuracy".
+  std::vector<float> loss_weights{};  ///< One for each output.
 };
 
 struct FitOptions {

@@ -55,7 +55,7 @@ class AdamOptimizer : public Optimizer {
                   chunk.state[1].data(), chunk.weight.data());
   }
 
-  bool skips_idle_rows() const override { return options_.lazy; }
+  bool skips_idle_rows() const override { return options_.lazy && weight_decay == 0; }
 
   AdamOptions options_;
 };

@@ -20,7 +20,8 @@ struct AdamOptions {
   double beta_1 = 0.9;
   double beta_2 = 0.999;
   double epsilon = 1e-7;
-  bool lazy = false;  ///< Leave alone the rows of a table that a batch does not use.
+  bool lazy =
+      false;  ///< Leave alone the rows of a table that a batch does not use, if there is no decay.
   Clipping clipping{};
   double weight_decay = 0;
 };

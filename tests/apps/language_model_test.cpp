@@ -118,3 +118,17 @@ TEST_CASE("the unknown word counts towards max_size, and is one with a literal o
                   R"(--set 'model.layers=[{"type":"Embedding","input_dim":9,"output_dim":2}]')"),
       "input_dim");
 }
+
+TEST_CASE("training.patience stops a run whose held-out loss no longer falls") {
+  const Scratch scratch;
+  scratch.write("text", topic_text(30));
+  const std::string run =
+      "train --corpus text --out o --set model.type=language_model training.epochs=500 "
+      "training.learning_rate=0.05 model.dimensions=16 training.patience=2 ";
+  CHECK_THAT(scratch.run(run).out, contains("stopped early") && contains("Done"));
+  const std::string epochs_since_best =
+      "tail -n +2 o/history.csv | cut -d, -f4 | "
+      "awk 'NR == 1 || $1 < best {best = $1; at = NR} END {print NR - at}'";
+  CHECK(scratch.run(epochs_since_best).out == "2\n");
+  CHECK_THAT(scratch.run(run + "training.validation_split=0").err, contains("held-out"));
+}

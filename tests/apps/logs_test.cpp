@@ -57,18 +57,21 @@ TEST_CASE_METHOD(Logs, "each kind of log gives its four items") {
 TEST_CASE_METHOD(Logs, "an id is one item, and two ids are two") {
   write("a.csv", "o,i\n1,007\n1.0,7\n1,7.0\n1,7.5\n2,1e+05\n2,100000\n2,007.0\n");
   CHECK(items("a.csv", "corpus.group_by=o") == "007 007.0 100000 7 7.5");
-  write("b.csv", "o,i\n1,1.23457E+12\n1,5\n");
-  check_refusal(learn("b.csv", "corpus.group_by=o"), "lost its last digits");
+  for (const char* id : {"1.23457E+12", "1,23457E+12", "4.00638133e+12", "9007199254740992.0"}) {
+    write("b.csv", fmt::format("o;i\n1;{}\n1;5\n", id));
+    check_refusal(learn("b.csv", "corpus.group_by=o"), "lost its last digits");
+  }
   items("nanoseconds.csv", "corpus.group_by=user corpus.order_by=time model.window=1");
   CHECK(json("vectors predict o d")["predictions"][0]["word"] == "b");
 }
 
 TEST_CASE("printed lists are read, or refused") {
   const std::vector<std::string> numbers{"1", "2"};
-  for (const char* cell : {"(1, 2)", "[1 2]", "{1,2}", "array([1, 2], dtype=int8)", "[1, nan, 2]",
-                           "(np.int64(1), np.int64(2))", "['1', None, '2']", "frozenset({1, 2})",
-                           "<IntegerArray>\n[1, <NA>,\n 2]\nLength: 3, dtype: Int64",
-                           "['1', '2']\nCategories (2, str): ['1', '2']", "(\"1\", 2)"}) {
+  for (const char* cell :
+       {"(1, 2)", "c(1, 2)", "['\\x31', '2']", "[1 2]", "{1,2}", "array([1, 2], dtype=int8)",
+        "[1, nan, 2]", "(np.int64(1), np.int64(2))", "['1', None, '2']", "frozenset({1, 2})",
+        "<IntegerArray>\n[1, <NA>,\n 2]\nLength: 3, dtype: Int64",
+        "['1', '2']\nCategories (2, str): ['1', '2']", "(\"1\", 2)"}) {
     INFO(cell);
     CHECK(models::printed_list(cell) == numbers);
     CHECK(models::printed_list(cell, true) == numbers);
@@ -86,6 +89,14 @@ TEST_CASE_METHOD(Logs, "corpus.where keeps the rows that pass all its tests") {
   const std::string keys = "corpus.group_by=u corpus.column=i ";
   CHECK(items("a.csv", keys + R"('corpus.where=["kind=buy","kind=cart","stars>=4","i!=POST"]')") ==
         "a b");
+  write("d.csv",
+        "u,t,i\n1,1/3/2024 9:00:00.5,a\n1,29/2/2024 9:00:00.0,b\n1,2/3/2024 0:00:00.0,c\n");
+  CHECK(
+      items(
+          "d.csv",
+          keys +
+              R"(corpus.order_by=t 'corpus.time_format=%-d/%m/%Y %H:%M:%S.%f' 'corpus.where=t<=2024-03-01')") ==
+      "a b");
   check_refusal(learn("a.csv", keys + "corpus.where=kind=Buy"), "no row passes");
   check_refusal(learn("a.csv", keys + "corpus.where=sort=buy"), "corpus.where");
   write("b.jsonl", "{\"by\": {\"in\": \"en\"}, \"text\": \"a dog\"}\n{\"text\": \"ein Hund\"}\n");
@@ -159,6 +170,8 @@ TEST_CASE_METHOD(Logs, "other people's files open, or are named") {
        std::map<std::string, std::string>{{"vocab.json", R"({"b": 1, "a": 0})"},
                                           {"x_vectors.vocab.json", R"(["a", "b"])"},
                                           {"x_vocab.txt", "a 9\nb 7\n"},
+                                          {"word_index.csv", "word,index\nb,1\na,0\n"},
+                                          {"word2id.txt", "b 1\na 0\n"},
                                           {"words.csv", ",word\n0,a\n1,b\n"}}) {
     run("rm -rf d; mkdir d; cp made.npy d/x_vectors.npy");
     write("d/" + name, content);

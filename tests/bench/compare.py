@@ -169,13 +169,13 @@ class Bench:
 
     def sequences(self) -> None:
         """One training step, as each side times it. The two take turns, three times."""
-        for kind in ("gru", "transformer"):
-            for steps in (64, 256):
+        for kind in ("gru", "lstm", "conv", "transformer"):
+            for steps, width in ((32, 32), (64, 128), (256, 128), (64, 384)):
                 ours, theirs = [], []
                 for _ in range(3):
-                    ours.append(timed(BIN / "bench_sequences", kind, steps).inner("step"))
-                    theirs.append(peer("keras", kind, steps).inner("step"))
-                report(f"{kind}, {steps} steps", median(ours), median(theirs))
+                    ours.append(timed(BIN / "bench_sequences", kind, steps, width).inner("step"))
+                    theirs.append(peer("keras", kind, steps, "--width", width).inner("step"))
+                report(f"{kind}, {steps} steps of {width}", median(ours), median(theirs))
 
     def skip_gram(self) -> None:
         theirs = self.gensim("--alpha", 0.025)

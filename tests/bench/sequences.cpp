@@ -1,19 +1,22 @@
-// sequences gru|transformer STEPS: prints the median seconds of a training step. keras_peer.py has
-// the same two models.
+// sequences gru|lstm|conv|transformer STEPS WIDTH: prints the median seconds of a training step.
+// keras_peer.py has the same models.
 #include <algorithm>
 #include <chrono>
 
 #include "nn/nn.hpp"
 
 int main(int argc, char** argv) try {
-  if (argc != 3) throw nn::Error("give gru or transformer, and a number of steps");
+  if (argc != 4) throw nn::Error("give gru, lstm, conv or transformer, the steps and the width");
   constexpr nn::Index batch = 32;
   constexpr nn::Index symbols = 64;
-  constexpr nn::Index width = 128;
+  const nn::Index width = std::stoi(argv[3]);
   const nn::Index steps = std::stoi(argv[2]);
-  const auto middle = std::string_view(argv[1]) == "gru"
-                          ? nn::GRU(width, {.return_sequences = true})
-                          : nn::TransformerBlock(4, 4 * width, {.use_causal_mask = true});
+  const std::map<std::string, nn::Handle<>> layers{
+      {"gru", nn::GRU(width, {.return_sequences = true})},
+      {"lstm", nn::LSTM(width, {.return_sequences = true})},
+      {"conv", nn::Conv1D(width, 5, {.padding = "causal", .activation = "relu"})},
+      {"transformer", nn::TransformerBlock(4, 4 * width, {.use_causal_mask = true})}};
+  const nn::Handle<>& middle = layers.at(argv[1]);
   auto model = nn::Sequential(
       nn::Input(steps), {nn::Embedding(symbols, width), middle, nn::Dense(symbols, "softmax")});
   model.compile("adam", "sparse_categorical_crossentropy");

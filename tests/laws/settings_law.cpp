@@ -71,9 +71,9 @@ const std::map<std::string, Words> alternatives{
 const Words for_speed{"training.threads", "training.checkpoint_seconds", "training.deterministic",
                       "training.lanes"};
 
-// These name files, or need a damaged one. The other laws and tests give them those.
+// These name files, or need a damaged one, or a run that overfits. Other tests give them those.
 const Words for_files{"corpus.path",          "corpus.invalid_bytes", "training.start_from",
-                      "evaluation.analogies", "evaluation.pairs",     "evaluation.sessions"};
+                      "evaluation.analogies", "evaluation.pairs",     "evaluation.sessions", "training.patience"};
 
 void add_keys(const nn::Json& schema, const std::string& path, Words& keys) {
   for (const auto& [name, entry] : schema.at("properties").items()) {

@@ -54,8 +54,12 @@ Answer evaluate_sessions(const models::TrainedModel& model, const std::string& n
         source.tokenizer.separator = {};
     source.keeps_row_order &= model.network.has_value();
   }
-  const models::Sessions sessions(with_settings(source, settings, layout),
-                                  model.pipeline.value_or(models::Pipeline()).phrases);
+  source = with_settings(source, settings, layout);
+  if (!own.where && source.where)
+    notice(fmt::format(
+        "as in training, only rows with {} count; to change that, use --set corpus.where=",
+        nn::join(source.conditions())));
+  const models::Sessions sessions(source, model.pipeline.value_or(models::Pipeline()).phrases);
   const models::SessionScore score = sessions.score(model);
 
   Table table{{name, "hit rate at 10", "MRR at 10", "catalogue coverage"}};

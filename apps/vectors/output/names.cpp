@@ -1,5 +1,8 @@
 #include "apps/vectors/output/names.hpp"
 
+#include <ranges>
+#include <set>
+
 #include "apps/vectors/input.hpp"
 #include "models/io/numbers.hpp"
 #include "models/io/records.hpp"
@@ -20,7 +23,8 @@ Names::Names(const VectorsOptions& options, const models::Lexicon& lexicon) {
   models::TableReader table([&](std::string& line) { return reader.read_line(line); },
                             reader.name(), {.separators = ",;\t|", .delimiter = source.delimiter});
   std::vector<std::vector<std::string>> rows;
-  std::vector<Index> known(table.width());
+  std::vector<std::set<Index>> known(table.width());
+  std::vector<Index> repeats(table.width());
   std::vector<Index> texts(table.width());
   for (models::Row row; table.next(row); rows.push_back(std::move(row.cells))) {
     row.cells.resize(table.width());
@@ -28,13 +32,19 @@ Names::Names(const VectorsOptions& options, const models::Lexicon& lexicon) {
       const std::string_view cell = models::trim(row.cells[column]);
       // A row's number, as pandas writes it without a header, would match many ids.
       const bool is_unnamed = !rows.empty() && rows[0][column].empty();
-      known[column] +=
-          !is_unnamed && lexicon.vectors().find(models::without_zero_fraction(cell)) ? 1 : 0;
-      texts[column] += cell.empty() || models::parse_number(cell) ? 0 : 1;
+      const auto item = lexicon.vectors().find(models::without_zero_fraction(cell));
+      // An item that stands twice in a column shows that it holds something else.
+      if (item && !is_unnamed && !known[column].insert(*item).second) ++repeats[column];
+      texts[column] +=
+          cell.find_first_not_of("0123456789.,:/+- T") == std::string_view::npos ? 0 : 1;
     }
   }
-  const auto ids = static_cast<std::size_t>(std::ranges::max_element(known) - known.begin());
-  if (table.width() < 2 || known[ids] == 0)
+  const auto fit = [&](std::size_t column) {
+    return std::pair(known[column].size(), -repeats[column]);
+  };
+  const std::size_t ids =
+      std::ranges::max(std::views::iota(std::size_t{0}, table.width()), {}, fit);
+  if (table.width() < 2 || known[ids].empty())
     throw nn::Error(
         "{} has no column of the model's items beside one of names; if its cells are separated in "
         "another way, say so as in --set corpus.delimiter=::",
