@@ -130,9 +130,65 @@ TEST_CASE("a model type of one's own trains from a config") {
   CHECK(run_json(scratch)["final_loss"] < std::log(words) / 2);
 }
 
+TEST_CASE("the answers to the second lesson's first part pass, and both networks find the queen") {
+  const std::string output = run({}, "lesson_by_hand_answers");
+  for (const std::string name : {"learn          ", "learn_sampled  "})
+    CHECK_THAT(output, contains(name + "right   king - man + woman is nearest to queen"));
+}
+
+TEST_CASE("the second lesson's first part needs only a compiler, and rejects the usual mistakes") {
+  const Scratch scratch;
+  REQUIRE(scratch
+              .run("root='" + testing::source_file("").string() + R"('
+    mkdir -p apps/examples tools && cp "$root/run" . && cp "$root/tools/packages.sh" tools &&
+    cp -r "$root/apps/examples/lesson" apps/examples)")
+              .status == 0);
+  // Should a mistake pass, `run` must stop, and not install packages and build the library.
+  scratch.write("tools/packages.sh", "install_packages() { exit 3; }\n");
+  const auto check_with = [&](const std::string& right, const std::string& wrong) {
+    std::string source = scratch.read("apps/examples/lesson/answers_by_hand.cpp");
+    const auto at = source.find(right);
+    REQUIRE(at != std::string::npos);
+    scratch.write("apps/examples/lesson/yours_by_hand.cpp",
+                  source.replace(at, right.size(), wrong));
+    const auto outcome = scratch.run("./run lesson");
+    INFO(wrong << '\n' << outcome.err);
+    CHECK(outcome.status == 1);
+    return outcome.out;
+  };
+
+  CHECK_THAT(check_with("row[id] = 1;", "throw NotYet{1};"),
+             contains("one_hot        not written yet") && contains("dense          right") &&
+                 contains("waits for exercise 1") && contains("Next: exercise 1"));
+  CHECK_THAT(check_with("row[id] = 1;", "row[size] = 1;"), contains("it crashed") &&
+                                                               contains("first it needs one_hot") &&
+                                                               contains("learn_sampled  right"));
+  for (const auto& [right, wrong, verdict] :
+       {std::array<std::string, 3>{"std::ranges::max(scores)", "scores[0]", "softmax        wrong"},
+        {"f(x - nudge)) / (2 * nudge)", "f(x)) / nudge", "chain_rule     wrong"},
+        {"output_slope * second", "output_slope", "chain_rule     wrong"},
+        {"error * network.second[d][other];",
+         "error * (network.second[d][other] - rate * error * hidden[d]);", "learn          wrong"},
+        {"const Vector hidden = network.first", "const Vector& hidden = network.first",
+         "learn_sampled  wrong"},
+        {"is_real ? yes : 1 - yes", "yes", "learn_sampled  wrong"},
+        {"is_real ? yes - 1 : yes", "is_real ? yes - 1 : 0", "learn_sampled  wrong"}})
+    CHECK_THAT(check_with(right, wrong), contains(verdict));
+}
+
+TEST_CASE("the second lesson rejects answers that are swapped, or that pass no gradient back") {
+  const auto outcome = Scratch().run("'" + testing::program("examples/lesson_mistakes") + "'");
+  CHECK(outcome.status == 1);
+  for (const std::string verdict :
+       {"MyDense        wrong: the output is right, but the gradient of the bias",
+        "last_word      wrong", "average        wrong",
+        "recurrent      wrong: the output is right, but the gradient of x",
+        "attention      wrong: the output is right, but the gradient of x"})
+    CHECK_THAT(outcome.out, contains(verdict));
+}
+
 TEST_CASE("the second lesson's answers pass, and each rung wins a game that the last lost") {
   const std::string output = run({}, "lesson_answers");
-  CHECK_THAT(output, contains("nearest to queen"));
   const auto score = [&](const std::string& rung, const std::string& game) {
     return std::stoi(output.substr(output.find(game, output.find(". " + rung)) + game.size()));
   };

@@ -59,7 +59,8 @@ class RungLayer : public nn::Layer {
 
 }  // namespace
 
-void play_games(const Rung& rung) {
+std::string play_games(const Rung& rung) {
+  std::string scores;
   for (const auto& [game, name] :
        {std::pair{Game::anywhere, "anywhere"}, {Game::later, "later"}, {Game::lookup, "lookup"}}) {
     auto model =
@@ -68,9 +69,12 @@ void play_games(const Rung& rung) {
                         nn::make<RungLayer>(rung).named("yours"), nn::Dense(colours, "softmax")});
     model.compile(nn::Adam(0.01), nn::CategoricalCrossEntropy(), {.metrics = {"accuracy"}});
     model.fit(sentences(game, 40'000, nn::Random(1)), {.epochs = 1, .batch_size = 64});
-    fmt::print("   {} {:3.0f}%", name,
-               100 * model.evaluate(sentences(game, 2000, nn::Random(2))).at("accuracy"));
+    if (!scores.empty()) scores += "   ";
+    scores +=
+        fmt::format("{} {:3.0f}%", name,
+                    100 * model.evaluate(sentences(game, 2000, nn::Random(2))).at("accuracy"));
   }
+  return scores;
 }
 
 }  // namespace lesson

@@ -1,8 +1,8 @@
-// One answer to each exercise. `./run lesson --answers` checks these.
+// One answer to each exercise of Part 1. `./run lesson --answers` checks these.
 #include <algorithm>
 #include <cmath>
 
-#include "exercises.hpp"
+#include "by_hand.hpp"
 
 namespace lesson {
 
@@ -34,6 +34,18 @@ Vector softmax(const Vector& scores) {
   return result;
 }
 
+float measured_slope(const std::function<float(float)>& f, float x, float nudge) {
+  return (f(x + nudge) - f(x - nudge)) / (2 * nudge);
+}
+
+Slopes chain_rule(float input, float first, float second, float target) {
+  const float hidden = input * first;
+  const float output = hidden * second;
+  const float output_slope = 2 * (output - target);
+  const float hidden_slope = output_slope * second;
+  return {.first = hidden_slope * input, .second = output_slope * hidden};
+}
+
 float learn(Network& network, int word, int target, float rate) {
   const int words = static_cast<int>(network.first.size());
   const Vector hidden = dense(one_hot(word, words), network.first);
@@ -50,30 +62,26 @@ float learn(Network& network, int word, int target, float rate) {
   return -std::log(probabilities[target]);
 }
 
-void MyDense::build(const nn::Shapes& inputs) {
-  kernel_ = add_weight("kernel", {inputs[0].back(), units_}, "glorot_uniform");
-  bias_ = add_weight("bias", {units_}, "zeros");
-}
-
-nn::Variable MyDense::call(const nn::Variables& inputs, nn::Context& /*context*/) {
-  return matmul(inputs[0], kernel_) + bias_;
-}
-
-nn::Variable last_word(const nn::Variable& x) { return unstack(x, 1).back(); }
-
-nn::Variable average(const nn::Variable& x) { return mean(x, 1); }
-
-nn::Variable recurrent(const nn::Variable& x, const nn::Variable& a, const nn::Variable& b) {
-  nn::Variable memory = nn::Tensor::zeros({x.shape()[0], x.shape()[2]});
-  for (const nn::Variable& word : unstack(x, 1)) memory = tanh(matmul(word, a) + matmul(memory, b));
-  return memory;
-}
-
-nn::Variable attention(const nn::Variable& x, const nn::Variable& a, const nn::Variable& b) {
-  const nn::Variable query = matmul(last_word(x), a);
-  const nn::Variable keys = matmul(x, b);
-  const nn::Variable weights = nn::softmax(sum(keys * expand_dims(query, 1), -1));
-  return sum(x * expand_dims(weights, -1), 1);
+float learn_sampled(Network& network, int word, int target, const std::vector<int>& noise,
+                    float rate) {
+  const Vector hidden = network.first[word];  // A copy, because the row moves below.
+  std::vector<int> candidates = noise;
+  candidates.push_back(target);
+  float loss = 0;
+  for (const int candidate : candidates) {
+    float score = 0;
+    for (std::size_t d = 0; d < hidden.size(); ++d)
+      score += hidden[d] * network.second[d][candidate];
+    const float yes = 1 / (1 + std::exp(-score));
+    const bool is_real = candidate == target;
+    loss -= std::log(is_real ? yes : 1 - yes);
+    const float error = is_real ? yes - 1 : yes;
+    for (std::size_t d = 0; d < hidden.size(); ++d) {
+      network.first[word][d] -= rate * error * network.second[d][candidate];
+      network.second[d][candidate] -= rate * error * hidden[d];
+    }
+  }
+  return loss;
 }
 
 }  // namespace lesson
