@@ -52,7 +52,7 @@ Variable gather(const Variable& table, const Variable& ids);
 
 // Reductions, over everything or over one axis. They leave out what a mask calls padding, and give
 // 0 if that is all there is.
-Variable sum(const Variable& x);
+Variable sum(const Variable& x);  ///< The one exception: it adds up all that is there.
 Variable mean(const Variable& x);
 Variable sum(const Variable& x, int axis, bool keep_axis = false);
 Variable mean(const Variable& x, int axis, bool keep_axis = false);

@@ -22,7 +22,7 @@ void check_sources(const std::function<Variable()>& compute, const Variables& so
     return std::inner_product(output.values().begin(), output.values().end(), mix.values().begin(),
                               0.0, std::plus<>(), std::multiplies<double>());
   };
-  const auto claimed = gradients(sum(compute().without_mask() * mix), sources);
+  const auto claimed = gradients(sum(compute() * mix), sources);
   for (std::size_t source = 0; source < sources.size(); ++source) {
     for (Index i = 0; i < claimed[source].size(); ++i) {
       const float original = sources[source].value().values()[i];

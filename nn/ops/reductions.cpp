@@ -91,7 +91,7 @@ Variable scaled_total(const Variable& x, double factor) {
 
 }  // namespace
 
-Variable sum(const Variable& x) { return scaled_total(filled(x, 0), 1); }
+Variable sum(const Variable& x) { return keeping_axes(scaled_total(x, 1), x, 0); }
 
 Variable mean(const Variable& x) {
   if (const Tensor mask = x.mask()) {

@@ -22,7 +22,8 @@ double scaled_count(const Tensor& flags, Index total) {
 double precise_mean(const Variable& x) {
   const double share = x.has_mask() ? scaled_count(x.mask(), x.value().size())
                                     : static_cast<double>(x.value().size());
-  return sum(x).value().item() / std::max(share, 1.0);
+  const Variable real = x.has_mask() ? where(aligned_with(x.mask(), x), x, 0) : x;
+  return sum(real).value().item() / std::max(share, 1.0);
 }
 
 void print_epoch(const Progress& progress, Index epochs) {
@@ -176,8 +177,8 @@ History Model::fit(const Dataset& data, const FitOptions& options) {
   if (options.validation_split != 0 || options.sample_weight) {
     throw Error("with a Dataset, give validation_data and put the weights in its batches");
   }
-  if (trainable_weights().empty())
-    throw Error("the model has no trainable weight, so fit would change nothing");
+  if (trainable_weights().empty() && count_params() > 0)
+    throw Error("the model has no trainable weight, so fit would change nothing: thaw a layer");
   Progress progress = options.resume;
   progress.stop = false;
   notify(options, &Callback::on_train_begin, *this, progress);

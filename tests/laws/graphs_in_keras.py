@@ -45,11 +45,13 @@ class TransformerBlock(layers.Layer):
         return x
 
 
-def layer_from(settings):
+def layer_from(settings, is_padded=True):
     own = {"type", "name", "scalar_bias", "use_causal_mask", "stepwise"}
     kind, options = settings["type"], {key: one for key, one in settings.items() if key not in own}
     if kind == "Embedding":
-        return layers.Embedding(options["input_dim"] + 1, options["output_dim"], mask_zero=True)
+        return layers.Embedding(
+            options["input_dim"] + 1, options["output_dim"], mask_zero=is_padded
+        )
     if kind == "Bidirectional":
         return layers.Bidirectional(layer_from(options["layer"]), options["merge_mode"])
     special = {
@@ -57,6 +59,7 @@ def layer_from(settings):
         "PositionEmbedding": lambda: PositionEmbedding(**options),
         "LastStep": lambda: layers.Lambda(lambda x: x[:, -1]),
         "Divide": lambda: layers.Lambda(lambda both: both[0] / both[1]),
+        "Masking": layers.Masking if is_padded else layers.Identity,
         "RaggedAverage": layers.GlobalAveragePooling1D,
         "Dot": lambda: layers.Dot(-1),
     }
@@ -91,7 +94,7 @@ def array(listed):
 def run(case):
     graph = case["graph"]
     settings = {one["name"]: one for one in graph["layers"]}
-    made = {name: layer_from(one) for name, one in settings.items()}
+    made = {name: layer_from(one, case["is_padded"]) for name, one in settings.items()}
     inputs = [keras.Input([None if n < 0 else n for n in shape]) for shape in graph["inputs"]]
     values = list(inputs)
     for step in graph["steps"]:

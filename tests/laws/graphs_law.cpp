@@ -39,7 +39,9 @@ nn::Json ask_keras(const std::string& python, Index count) {
   nn::Json cases = nn::Json::array();
   for (Index seed = 1; seed <= count; ++seed) {
     const Drawn drawn = for_keras(seed);
-    nn::Json one{{"seed", seed}, {"graph", nn::Json::parse(drawn.model.state().wiring)}};
+    nn::Json one{{"seed", seed},
+                 {"is_padded", drawn.is_padded},
+                 {"graph", nn::Json::parse(drawn.model.state().wiring)}};
     for (const auto& [name, value] : drawn.model.get_weights())
       one["weights"][name] = listed(value);
     for (const nn::Tensor& input : drawn.inputs()) one["inputs"].push_back(listed(input));
@@ -101,12 +103,14 @@ TEST_CASE("a graph's gradients equal finite differences", "[graphs]") {
         return loss().value().item();
       };
       const float claimed = sum(slopes[i] * direction).value().item();
-      // A maximum has kinks, which a step may cross. Then a shorter one must agree.
+      // A maximum has kinks, which a step may cross. Then a shorter one must agree; and a
+      // longer one, where a large loss rounds.
       const auto agrees = [&](float step) {
         const float measured = (loss_at(step) - loss_at(-step)) / (2 * step);
         return std::abs(measured - claimed) < 1e-3 + 0.01 * claimed;
       };
-      expect(agrees(1e-2F) || agrees(2e-3F) || agrees(4e-4F), "weight {} has a wrong gradient", i);
+      expect(agrees(1e-2F) || agrees(2e-3F) || agrees(4e-4F) || agrees(5e-2F),
+             "weight {} has a wrong gradient", i);
       weights[i].assign(start);
     }
   });

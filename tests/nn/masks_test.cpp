@@ -128,11 +128,13 @@ TEST_CASE("metrics of one's own are averaged over real steps, and NaN is never r
   const auto scores = model.evaluate(x, y, 1);
   CHECK(scores.at("mae") == Approx(5.0 / 3));
   CHECK(scores.at("over") == Approx(1));
-  CHECK_THROWS_WITH(model.fit(x, y), contains("no trainable weight"));
 
   auto classifier = Sequential(Input(2), {Dense(2, "softmax")});
   classifier.compile("adam", "sparse_categorical_crossentropy", {.metrics = {"accuracy"}});
   CHECK(classifier.evaluate(Tensor({1, 2}, {NAN, NAN}), ids({0})).at("accuracy") == 0);
+  classifier.get_layer("dense")->set_trainable(false);
+  CHECK_THROWS_WITH(classifier.fit(Tensor({1, 2}, {1, 2}), ids({0})),
+                    contains("no trainable weight"));
 }
 
 TEST_CASE("an Embedding with one size refuses ids, and decay reaches idle rows") {
