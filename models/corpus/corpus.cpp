@@ -212,7 +212,8 @@ std::vector<Index> Corpus::noise_counts(double exponent) const {
     for (std::size_t id = 0; id < all.size(); ++id) {
       const auto count = static_cast<double>(all[id]);
       const double excess = (scale + 1) * static_cast<double>(counts_[id]) / std::max(count, 1.0);
-      result[id] = std::llround(std::ceil(std::min(count * std::pow(excess, 1 / exponent), 1e18)));
+      result[id] =
+          std::llround(std::ceil(std::min(count * std::pow(excess, 0.5 / exponent), 1e18)));
     }
     return result;
   }

@@ -78,8 +78,9 @@ class Corpus {
   /// word's count is scaled up to the old text's length as far as its evidence is new. Or a new
   /// word would hardly ever be drawn, and would come to be expected everywhere.
   ///
-  /// Where it `adds_events`, an item is drawn as much more often as the new log has more of it. Its
-  /// score then says the same as in the old model, whatever sold well in that one week.
+  /// Where it `adds_events`, an item that the new log has x times as much of is drawn √x times as
+  /// often. At x times, one good week would say nothing of how common it is, which suits the
+  /// queries of old items; at 1 it would say all, which suits those of new ones.
   std::vector<Index> noise_counts(double exponent) const;
 
   /// Whether it is a log of items that extends an earlier one.

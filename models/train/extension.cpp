@@ -36,9 +36,9 @@ RateScales rates_by_evidence(const Task& task, Index uncounted_words) {
   const double unseen_tokens = std::max(200 * static_cast<double>(uncounted_words), 1e7);
   const double unseen_per_token = unseen_tokens / static_cast<double>(corpus.tokens().kept);
   // At the full rate, a hundred steps take a word most of the way to where the new text would put
-  // it. An item needs only twenty, with its many negative samples.
+  // it. An item needs only thirty, with its many negative samples.
   const double way_per_use =
-      static_cast<double>(*task.config.training.epochs) / (corpus.adds_events() ? 20 : 100);
+      static_cast<double>(*task.config.training.epochs) / (corpus.adds_events() ? 30 : 100);
 
   RateScales rate_scales{std::vector<float>(task.words()), std::vector<float>(task.words())};
   for (Id id = 0; id < task.words(); ++id) {
@@ -52,7 +52,7 @@ RateScales rates_by_evidence(const Task& task, Index uncounted_words) {
     // further.
     rate_scales.input[id] =
         static_cast<float>(now / (now + before * std::max(now * way_per_use, 1.0)));
-    // An item's output row has nothing to follow, since the noise does.
+    // An item's output row has less to follow, since the noise does.
     rate_scales.output[id] =
         corpus.adds_events() ? rate_scales.input[id] : static_cast<float>(now / (now + before));
   }

@@ -24,12 +24,31 @@ class PositionEmbedding(layers.Layer):
         return x + self.table[: keras.ops.shape(x)[1]]
 
 
+class ZerosWhereMasked(layers.Layer):
+    """What Keras's attention leaves in a masked step depends on the padding. Ours gives zeros."""
+
+    def __init__(self):
+        super().__init__()
+        self.supports_masking = True
+
+    def call(self, x, mask=None):
+        return x if mask is None else x * keras.ops.cast(mask, x.dtype)[..., None]
+
+
+class Copy(ZerosWhereMasked):
+    """Keras's attention takes the masks off its inputs, which other layers may still need."""
+
+    def call(self, x):
+        return x + 0
+
+
 class TransformerBlock(layers.Layer):
     def __init__(self, settings):
         super().__init__()
         self.settings, self.supports_masking = settings, True
         heads, epsilon = settings["num_heads"], settings["layer_norm_epsilon"]
         self.attention = layers.MultiHeadAttention(heads, 4 // heads)
+        self.zeros = ZerosWhereMasked()
         self.attention_norm = layers.LayerNormalization(epsilon=epsilon)
         self.intermediate = layers.Dense(settings["intermediate_dim"], settings["activation"])
         self.narrow = layers.Dense(4)
@@ -37,7 +56,9 @@ class TransformerBlock(layers.Layer):
 
     def call(self, x, mask=None):
         def attend(y):
-            return self.attention(y, y, value_mask=mask, query_mask=mask)
+            return self.zeros(
+                self.attention(y + 0, y + 0, value_mask=mask, query_mask=mask), mask=mask
+            )
 
         parts = [attend, lambda y: self.narrow(self.intermediate(y))]
         for part, norm in zip(parts, [self.attention_norm, self.output_norm]):
@@ -100,7 +121,10 @@ def run(case):
     for step in graph["steps"]:
         given, layer = [values[i] for i in step["inputs"]], made[step["layer"]]
         if isinstance(layer, layers.MultiHeadAttention):
-            values.append(layer(*given, use_causal_mask=settings[step["layer"]]["use_causal_mask"]))
+            is_causal = settings[step["layer"]]["use_causal_mask"]
+            values.append(
+                ZerosWhereMasked()(layer(*[Copy()(x) for x in given], use_causal_mask=is_causal))
+            )
         else:
             values.append(layer(given if len(given) > 1 else given[0]))
     # Keras wants each input to be used, and its padding is the id 0.
