@@ -73,7 +73,8 @@ const Words for_speed{"training.threads", "training.checkpoint_seconds", "traini
 
 // These name files, or need a damaged one, or a run that overfits. Other tests give them those.
 const Words for_files{"corpus.path",          "corpus.invalid_bytes", "training.start_from",
-                      "evaluation.analogies", "evaluation.pairs",     "evaluation.sessions", "training.patience"};
+                      "evaluation.analogies", "evaluation.pairs",     "evaluation.sessions",
+                      "training.patience"};
 
 void add_keys(const nn::Json& schema, const std::string& path, Words& keys) {
   for (const auto& [name, entry] : schema.at("properties").items()) {
