@@ -300,8 +300,10 @@ class Bench:
         wheel = timed(ROOT / "run", "wheel").output.strip()
         place = self.scratch / "python"
         timed(sys.executable, "-m", "pip", "install", "--no-deps", "--target", place, wheel)
-        script = [sys.executable, HERE / "from_python.py", self.corpus]
-        calls = [[sys.executable, HERE / "python_calls.py", size] for size in ("1000", "1000000")]
+        script: list[object] = [sys.executable, HERE / "from_python.py", self.corpus]
+        calls: list[list[object]] = [
+            [sys.executable, HERE / "python_calls.py", size] for size in ("1000", "1000000")
+        ]
         for one in (script, *calls):
             print(timed("env", f"PYTHONPATH={place}", *one).output, end="", flush=True)
 

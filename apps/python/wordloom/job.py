@@ -73,7 +73,8 @@ class Job:
     def __post_init__(self) -> None:
         self._line = Progress(self.progress)
         self.show = self._line.show
-        self.start, self.start_notes = (None, "") if self.old is None else self.old._stored()
+        stored = None if self.old is None else self.old._stored()
+        self.start, self.start_notes = (stored[0], stored[1]) if stored else (None, "")
 
     def read_from(self, corpus: Iterable[Any]) -> None:
         """Takes the corpus from an iterable, in place of any that a config names."""
