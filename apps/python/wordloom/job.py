@@ -73,8 +73,10 @@ class Job:
     def __post_init__(self) -> None:
         self._line = Progress(self.progress)
         self.show = self._line.show
-        stored = None if self.old is None else self.old._stored()
-        self.start, self.start_notes = (stored[0], stored[1]) if stored else (None, "")
+        self.start: _core.Model | None = None
+        self.start_notes = ""
+        if self.old is not None:
+            self.start, self.start_notes = self.old._stored()
 
     def read_from(self, corpus: Iterable[Any]) -> None:
         """Takes the corpus from an iterable, in place of any that a config names."""

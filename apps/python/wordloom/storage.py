@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordloom import _core, attributes, pickles
+from wordloom.editing import EditableTable
 from wordloom.errors import Error
 from wordloom.files import File, FileName, lines_of, plain, reading, writing
 from wordloom.table import Array, Table
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-class StoredTable(Table):
+class StoredTable(EditableTable):
     """A table that can go to a file, and come from one."""
 
     _gensim_output_rows: Array | None = None
