@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "models/io/numbers.hpp"
 #include "models/io/unicode.hpp"
 
 namespace models {
 
-bool is_basket(std::span<const Index> ends) {
-  Index longest = 0;
-  for (Index start = 0; const Index end : ends)
+bool is_basket(std::span<const nn::Index> ends) {
+  nn::Index longest = 0;
+  for (nn::Index start = 0; const nn::Index end : ends)
     longest = std::max(longest, end - std::exchange(start, end));
   return longest > 1 && 2 * longest > ends.back();
 }

@@ -12,11 +12,11 @@ namespace models {
 /// A session's items by time. Those of one time have no order, and are listed in a random one.
 struct Session {
   std::vector<std::string> items;
-  std::vector<Index> ends;  ///< Of each run of items that have one time.
+  std::vector<nn::Index> ends;  ///< Of each run of items that have one time.
 };
 
 /// Whether most of a session's events have one time, given where the runs of equal times end.
-bool is_basket(std::span<const Index> ends);
+bool is_basket(std::span<const nn::Index> ends);
 
 /// Holds 24 bytes for each event. A session is known by a 72-bit hash of its name, since the names
 /// could take more room than the events.
@@ -27,7 +27,7 @@ class EventLog {
   /// Returns false, and adds nothing, if the item, the session or the time is missing.
   bool add(const std::vector<std::string>& items, const Record& record, const std::string& file);
 
-  Index size() const { return size_; }
+  nn::Index size() const { return size_; }
 
   /// Passes on each session, and forgets it. Nothing depends on the order of the rows, unless the
   /// options keep it: sessions come by their hash, and so do the items of one time.
@@ -38,7 +38,7 @@ class EventLog {
     std::uint64_t session;
     std::int64_t whole_time;  // A double would merge nanoseconds.
     std::int32_t billionths;
-    Id item;
+    nn::Id item;
   };
 
   long double time_of(std::string_view cell, const Record& record, const std::string& file);
@@ -47,7 +47,7 @@ class EventLog {
   Tally items_;
   std::array<std::deque<Event>, 256> shares_;  // By 8 bits of the hash, so that each sort is short.
   std::optional<bool> has_dates_;
-  Index size_ = 0;
+  nn::Index size_ = 0;
 };
 
 }  // namespace models

@@ -51,11 +51,12 @@ void expect_close(const Variable& a, const Variable& b, std::string_view complai
 
 // The last step of each sequence is padding, and holds one thing and then another.
 void check_padding(Layer& layer, const Tensors& inputs) {
+  const auto has_steps = [](const Tensor& x) { return x.rank() == 3 && x.shape()[1] > 1; };
   const auto output_with = [&](float filler) {
     Variables padded;
     for (const Tensor& input : inputs) {
       padded.emplace_back(input);
-      if (input.rank() != 3 || input.shape()[1] < 2) continue;
+      if (!has_steps(input)) continue;
       Tensor mask = Tensor::full({input.shape()[0], input.shape()[1]}, 1);
       for (Index row = 1; row <= mask.rows(); ++row) mask.edit()[row * mask.columns() - 1] = 0;
       padded.back() = where(aligned_with(mask, input), input, filler).with_mask(mask);
@@ -65,6 +66,22 @@ void check_padding(Layer& layer, const Tensors& inputs) {
     return output.has_mask() ? where(aligned_with(output.mask(), output), output, 0) : output;
   };
   expect_close(output_with(3), output_with(-2), "its output depends on what the padding holds");
+
+  Variables shorter;
+  for (const Tensor& input : inputs)
+    shorter.push_back(has_steps(input) ? slice(input, 1, 0, input.shape()[1] - 1) : input);
+  const Variable padded = output_with(0);
+  Variable plain;
+  try {
+    Context context;
+    plain = layer.apply(shorter, context);
+  } catch (const Error&) {
+    return;  // It takes only one length.
+  }
+  const auto over_steps = [&](const Variable& y) { return padded.has_mask() ? sum(y, 1) : y; };
+  if (over_steps(plain).shape() == over_steps(padded).shape())
+    expect_close(over_steps(plain), over_steps(padded),
+                 "its output depends on how much padding there is");
 }
 
 void check_saving(const Graph& model, const Tensors& inputs) {

@@ -22,7 +22,8 @@ class BatchNormalizationLayer : public Layer {
     const bool is_frozen = !trainable() || (gamma_ && !gamma_.is_tracked());
     Variable centre = moving_mean_.value();
     Variable variance = moving_variance_.value();
-    if (context.training && !is_frozen) {
+    const bool is_all_padding = x.has_mask() && sum(x.mask()).value().item() == 0;
+    if (context.training && !is_frozen && !is_all_padding) {
       const Shape rows{-1, x.shape().back()};
       centre = mean(reshape(x, rows), 0);
       variance = mean(reshape(square(x - centre), rows), 0);

@@ -18,7 +18,8 @@ class Conv1DLayer : public Layer {
       throw Error(R"(its padding must be "valid", "same" or "causal")");
     if (options_.strides < 1 || options_.dilation_rate < 1)
       throw Error("its strides and dilation_rate must be at least 1");
-    if (options_.padding == "valid" && shape[1] != any_length && shape[1] < span()) refuse_short();
+    if (options_.padding == "valid" && shape[1] != any_length && shape[1] < span())
+      throw Error(R"(a window takes {} steps: give it as many, or use the padding "same")", span());
     kernel_ = add_weight("kernel", {size_, shape[2], filters_}, options_.kernel_initializer);
     if (options_.use_bias) bias_ = add_weight("bias", {filters_}, options_.bias_initializer);
   }
@@ -51,10 +52,6 @@ class Conv1DLayer : public Layer {
  private:
   Index span() const { return (size_ - 1) * options_.dilation_rate + 1; }
 
-  [[noreturn]] void refuse_short() const {
-    throw Error(R"(a window takes {} steps: give it as many, or use the padding "same")", span());
-  }
-
   Sliding windows_in(const Variable& x) const {
     const Index steps = x.shape()[1];
     const Index stride = options_.strides;
@@ -64,14 +61,15 @@ class Conv1DLayer : public Layer {
     if (options_.padding == "same" && stride > 1 && x.has_padding())
       throw Error(R"(with strides, "same" would move its windows with the padding: use "causal")");
     if (options_.padding != "valid") return at;
-    if (steps < span() && x.shape()[0] > 0) refuse_short();
     at.first = 0;
-    // An empty batch stands for every length, so its count must only vary with that.
+    // Too short a sequence has only masked windows, as it would have with padding.
     at.count = steps < span() ? steps : (steps - span()) / stride + 1;
     return at;
   }
 
   Tensor mask_of(const Variable& x, Sliding at) const {
+    if (options_.padding == "valid" && x.shape()[1] < span())
+      return Tensor::zeros({x.shape()[0], at.count});
     if (!x.has_mask()) return {};
     if (options_.padding != "valid") at = {1, at.stride, 1, 0, at.count};
     return equal(sum(windows(padding_mask(x), at), -1), static_cast<float>(at.size));

@@ -49,7 +49,9 @@ struct RaggedAverageLayer : Layer {
     if (inputs.size() > 2) expect_inputs(2, inputs.size());
     for (const Variable& input : inputs) sequence(input.shape());
     const Shape steps(inputs[0].shape().begin(), inputs[0].shape().end() - 1);
-    return mean(inputs[0].with_mask(padding_mask(inputs.back()).reshaped(steps)), 1);
+    // A layer in between may have changed the steps.
+    const Variable& padded = starts_with(inputs.back().shape(), steps) ? inputs.back() : inputs[0];
+    return mean(inputs[0].with_mask(padding_mask(padded).reshaped(steps)), 1);
   }
 };
 

@@ -73,7 +73,7 @@ Variable reduction(const Variable& x, const Axis& axis, bool keep_axis, const Te
          {{x, [=](const Variable& g) { return backward(g.value().reshaped(kept.shape())); }}});
   Tensor mask = x.mask();
   if (is_masked_along(x, axis))  // Of (batch, sentences, words), the sentences remain.
-    mask = mask.rank() > 2 && axis.index > 0 ? max(mask, axis.index, keep_axis).value() : Tensor();
+    mask = mask.rank() > 2 ? max(mask, axis.index, keep_axis).value() : Tensor();
   return result.with_mask(mask, x.padding());
 }
 
@@ -102,10 +102,10 @@ Variable mean(const Variable& x) {
   return scaled_total(x, 1 / static_cast<double>(std::max<Index>(x.value().size(), 1)));
 }
 
-Variable sum(const Variable& given, int axis, bool keep_axis) {
-  const Axis along(given.shape(), axis);
-  const Variable x = is_masked_along(given, along) ? filled(given, 0) : given;
-  return reduction(x, along, keep_axis, add_along(x.value(), along),
+Variable sum(const Variable& x, int axis, bool keep_axis) {
+  const Axis along(x.shape(), axis);
+  const Variable real = is_masked_along(x, along) ? filled(x, 0) : x;
+  return reduction(real, along, keep_axis, add_along(real.value(), along),
                    [=](const Variable& g) { return broadcast_to(g, x.shape()); });
 }
 
@@ -116,22 +116,22 @@ Variable mean(const Variable& x, int axis, bool keep_axis) {
   return sum(x, axis, keep_axis) * (1.0F / static_cast<float>(along.extent));
 }
 
-Variable max(const Variable& given, int axis, bool keep_axis) {
+Variable max(const Variable& x, int axis, bool keep_axis) {
   const auto larger = [](float a, float b) { return a < b || std::isnan(b) ? b : a; };
-  const Axis along(given.shape(), axis);
-  const bool skips_padding = is_masked_along(given, along) && given.has_padding();
-  const Variable x = skips_padding ? filled(given, -INFINITY) : given;
-  Tensor y = Tensor::zeros(along.with_extent(x.shape(), 1));
-  const Tensor slabs = x.value().reshaped({along.outer * along.extent, along.inner});
+  const Axis along(x.shape(), axis);
+  const bool skips_padding = is_masked_along(x, along) && x.has_padding();
+  const Variable real = skips_padding ? filled(x, -INFINITY) : x;
+  Tensor y = Tensor::zeros(along.with_extent(real.shape(), 1));
+  const Tensor slabs = real.value().reshaped({along.outer * along.extent, along.inner});
   for (Index i = 0; i < along.outer && along.extent > 0; ++i) {
     Eigen::Map<Eigen::RowVectorXf>(y.edit().data() + i * along.inner, along.inner) =
         as_matrix(slabs).middleRows(i * along.extent, along.extent).colwise().redux(larger);
   }
-  const Variable largest = reduction(x, along, keep_axis, y, [=](const Variable& g) {
-    const Variable winners = 1 - greater(y, x);
+  const Variable largest = reduction(real, along, keep_axis, y, [=](const Variable& g) {
+    const Variable winners = 1 - greater(y, real);
     return g * winners / sum(winners, axis, true);
   });
-  return skips_padding ? where(real_counts(x, along, keep_axis), largest, 0) : largest;
+  return skips_padding ? where(real_counts(real, along, keep_axis), largest, 0) : largest;
 }
 
 Tensor aligned_with(const Tensor& leading, const Variable& x) {

@@ -65,8 +65,12 @@ Variable reshape(const Variable& x, Shape shape) {
   Shape steps;
   for (Index count = 1; const Index extent : y.shape()) {
     steps.push_back(extent);
-    if ((count *= extent) == x.mask().size())
-      return y.with_mask(x.mask().reshaped(steps), x.padding());
+    if ((count *= extent) != x.mask().size()) continue;
+    const Tensor mask = x.mask().reshaped(steps);
+    // A sentence of nothing but padding has become an example, which no later mask will show.
+    const bool has_empty_example = mask.rank() == 2 && steps[0] > x.shape()[0] &&
+                                   std::ranges::count(max(mask, 1).value().values(), 0) > 0;
+    return y.with_mask(mask, has_empty_example ? Padding::lost : x.padding());
   }
   return keeping_axes(y, x, 0);
 }

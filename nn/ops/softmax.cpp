@@ -70,16 +70,16 @@ Tensor softmax_gradient(const Tensor& y, const Tensor& g) {
 
 }  // namespace
 
-Variable softmax(const Variable& given) {
-  const bool skips_padding = given.has_padding() && given.mask().shape() == given.shape();
-  const Variable logits = skips_padding ? where(given.mask(), given, -1e9F) : given;
+Variable softmax(const Variable& logits) {
+  const bool skips_padding = logits.has_padding() && logits.mask().shape() == logits.shape();
+  const Variable real = skips_padding ? where(logits.mask(), logits, -1e9F) : logits;
   // Deferred, because a cross-entropy loss goes back to the logits and never reads this.
-  const Tensor y = Tensor::deferred(logits.shape(), [x = logits.value()](std::span<float> out) {
+  const Tensor y = Tensor::deferred(real.shape(), [x = real.value()](std::span<float> out) {
     Normalizer(x).write(x, std::vector<float>(x.rows(), 1), out.data());
   });
   Variable result =
-      op(y, {{logits, [=](const Variable& g) { return softmax_gradient(y, g.value()); }}});
-  result.set_logits(Variable::Activation::softmax, logits);
+      op(y, {{real, [=](const Variable& g) { return softmax_gradient(y, g.value()); }}});
+  result.set_logits(Variable::Activation::softmax, real);
   return result;
 }
 

@@ -21,6 +21,12 @@ struct Careless : Layer {
   }
 };
 
+struct CountsSteps : Layer {
+  Variable call(const Variables& inputs, Context& /*context*/) override {
+    return sum(inputs[0], 1) / static_cast<float>(inputs[0].shape()[1]);
+  }
+};
+
 struct Forgetful : Layer {
   explicit Forgetful(float given = 1) : factor(given) {}
   Variable call(const Variables& inputs, Context& /*context*/) override {
@@ -29,14 +35,16 @@ struct Forgetful : Layer {
   float factor;
 };
 
-const bool registered =
-    register_layer<Careless>("Careless") && register_layer<Forgetful>("Forgetful");
+const bool registered = register_layer<Careless>("Careless") &&
+                        register_layer<CountsSteps>("CountsSteps") &&
+                        register_layer<Forgetful>("Forgetful");
 
 }  // namespace
 
 TEST_CASE("ops keep a mask, or leave the padding out") {
   const std::vector<Function> functions{
       [](const Variable& x) { return max(x, 1); },
+      [](const Variable& x) { return max(mean(stack({x, x + 1}), 0), 1); },
       [](const Variable& x) { return mean(tanh(x) + 1, 1); },
       [](const Variable& x) { return sum(slice(exp(x), -1, 1, 2), 1); },
       [](const Variable& x) {
@@ -89,7 +97,8 @@ TEST_CASE("nothing mixes the examples of a batch") {
 }
 
 TEST_CASE("check_layer finds ignored padding, and a forgotten setting") {
-  CHECK_THROWS_WITH(check_layer("Careless"), contains("padding"));
+  CHECK_THROWS_WITH(check_layer("Careless"), contains("what the padding holds"));
+  CHECK_THROWS_WITH(check_layer("CountsSteps"), contains("how much padding"));
   CHECK_THROWS_WITH(check_layer(make<Forgetful>(2)), contains("saved and loaded"));
 }
 
@@ -145,4 +154,21 @@ TEST_CASE("an Embedding with one size refuses ids, and decay reaches idle rows")
   model.compile(Adam({.learning_rate = 0.1, .lazy = true, .weight_decay = 0.5}), "mse");
   model.fit(ids({0}), Tensor({1}, {0}));
   CHECK(model.weight("embedding/embeddings").value().values()[2] == Approx(0.95));
+}
+
+TEST_CASE("a sentence of padding is not forgotten by folding it into the batch") {
+  const auto each_sentence = [](const Variable& x) {
+    const Shape& shape = x.shape();
+    return reshape(max(reshape(x, {-1, shape[2], shape[3]}), 1), {shape[0], shape[1], shape[3]});
+  };
+  const auto model = Sequential(Input({2, 2}), {Embedding(9, 3), Lambda(each_sentence)});
+  CHECK_NOTHROW(model.predict(ids({1, 2, 3, -1}, {1, 2, 2})));
+  CHECK_THROWS_WITH(model.predict(ids({1, 2, -1, -1}, {1, 2, 2})), contains("lose track"));
+}
+
+TEST_CASE("a sequence that is shorter than a window gives zeros, with padding or without") {
+  const auto model =
+      Sequential(Input(any_length), {Embedding(9, 3), Conv1D(1, 3), GlobalMaxPooling1D()});
+  CHECK(model.predict(ids({1, 2}, {1, 2})).item() == 0);
+  CHECK(model.predict(ids({1, 2, -1, -1}, {1, 4})).item() == 0);
 }
