@@ -61,6 +61,33 @@ Words renamed(const Words& lines, Index seed, bool renames) {
   return changed;
 }
 
+// The same events as another program might save them, and the settings that say how. Each bit of
+// `form` is one habit.
+Case saved_otherwise(const Case& plain, Index form) {
+  const std::string delimiter = (form & 1) != 0 ? "::" : ",";
+  const bool has_day_first = (form & 2) != 0;
+  const bool has_float_ids = (form & 4) != 0;
+  const bool has_views = (form & 8) != 0;
+  Case other{plain.seed, {}, plain.settings};
+  other.settings.insert(other.settings.end(), {"corpus.delimiter=" + delimiter, "corpus.column=3"});
+  if (has_day_first) other.settings.emplace_back("corpus.time_format=%d/%m/%Y");
+  if (has_views) other.settings.emplace_back("corpus.where=4=sale");
+  nn::Random random(plain.seed);
+  for (const std::string& line : plain.lines) {
+    const std::size_t first = line.find(',');
+    const int time = std::stoi(line.substr(first + 1));
+    // The days fall as the months rise, so as text, dates with the day first are out of order.
+    const std::string date = has_day_first ? fmt::format("{}/{:02}/2024", 28 - time, 1 + time)
+                                           : fmt::format("2024-{:02}-{}", 1 + time, 28 - time);
+    Words cells{line.substr(0, first), date, line.substr(line.rfind(',') + 1), "sale"};
+    if (has_float_ids && random.below(2) == 0) cells[2] += ".0";
+    other.lines.push_back(nn::join(cells, delimiter));
+    if (has_views)
+      other.lines.push_back(nn::join(Words{cells[0], cells[1], "7", "view"}, delimiter));
+  }
+  return other;
+}
+
 // A smaller case would be a noisier one, so these are not shrunk.
 TEST_CASE("on random sessions, every score is at chance", "[scores]") {
   const Index seed = GENERATE(range(0, 12));
@@ -91,6 +118,19 @@ TEST_CASE("other names move no score beyond the spread of seeds, and other rows 
   const double now = score(one, renamed(held_out, seed, true)).rankings[0].hit_rate;
   CHECK(now >= least - 2 * (most - least));
   CHECK(now <= most + 2 * (most - least));
+}
+
+TEST_CASE("how a log was saved changes no answer", "[scores]") {
+  const Index form = GENERATE(range(1, 16));
+  INFO("form " << form);
+  // So that each habit meets each amount of ties.
+  const Case one = log_case(form + form / 4, true);
+  const Scratch scratch;
+  const auto usual = trained(saved_otherwise(one, 0).config(scratch));
+  const auto other = trained(saved_otherwise(one, form).config(scratch));
+  const Words queries = queries_for(one, usual);
+  CHECK(other.vectors.size() == catalogue);
+  CHECK_NOTHROW(expect_same(answers(usual, queries), answers(other, queries)));
 }
 
 TEST_CASE("on random words, analogies and rated pairs are at chance, whatever their names",
