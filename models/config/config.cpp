@@ -51,7 +51,9 @@ void ModelConfig::fields(nn::Fields& fields) {
          {.help = "How a word is predicted.",
           .choices = {"softmax", "negative_sampling", "hierarchical_softmax"}});
   fields("dimensions", dimensions, {"The length of a word vector.", 1, 65'536});
-  fields("window", window, {"How many words on each side are a word's context.", 1, widest_window});
+  fields("window", window,
+         {"How many words on each side are a word's context. cbow widens it on a small corpus.", 1,
+          widest_window});
   fields("shrink_windows", shrink_windows,
          {"Draw each window's radius from 1 to window, so that near words count more."});
   fields("whole_line", whole_line,
@@ -59,7 +61,8 @@ void ModelConfig::fields(nn::Fields& fields) {
           "for items without a window, unless corpus.order_by tells their order."});
   fields("subwords", subwords,
          {"Build each word from its character n-grams too, so that unseen words have vectors."});
-  fields("min_ngram", min_ngram, {"The shortest n-grams, in characters.", 1, 32});
+  fields("min_ngram", min_ngram,
+         {"The shortest n-grams, in characters. Unset: from the size of the corpus.", 1, 32});
   fields("max_ngram", max_ngram, {"The longest n-grams.", 1, 32});
   fields("buckets", buckets,
          {"Hash all n-grams to this many rows, as fastText does. Unset: each n-gram that two words "
@@ -86,7 +89,7 @@ void ModelConfig::fields(nn::Fields& fields) {
   fields("negatives", negatives, {"Negative samples for each real word.", 1, 1000});
   fields("noise_exponent", noise_exponent,
          {"Negative samples are drawn in proportion to count to this power. Unset: 0.75; for cbow "
-          "from 0 to 0.5, by the size of the corpus.",
+          "from -0.6 to 0.5, by the size of the corpus.",
           -2, 2});
   fields("vectors", vectors,
          {.help = "A word's vector: its input row, its output row, their sum, the hidden values "

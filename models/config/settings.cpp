@@ -82,8 +82,12 @@ void Settings::take_subwords() {
   // Left unset, so that a checkpoint without the key has the same settings.
   if (!given.model.subwords || !take(&Model::subwords, false)) return;
   const int longest = take(&Model::max_ngram, std::max(given.model.min_ngram.value_or(6), 6));
-  if (take(&Model::min_ngram, std::min(longest, 4)) > longest)
+  if (given.model.min_ngram > longest)
     throw nn::Error("model.min_ngram must not be above model.max_ngram, which is {}", longest);
+  // Runs of three tell a word's ending, but blur its meaning. A large corpus can do without them.
+  take_by_size(&Model::min_ngram, [=](CorpusSize size, const Config&) {
+    return std::min(longest, size.tokens < 10'000'000 ? 3 : 4);
+  });
   take(&Model::word_share, 0.5);
   used.model.buckets = given.model.buckets;
 }

@@ -48,6 +48,7 @@ WindowGenerator::WindowGenerator(const Corpus& corpus, const WindowOptions& opti
     if (radius_ > most) sampled_context_ = most;
   }
   if (options.subsample == 0) return;
+  keep_below_.clear();
   const std::span<const Index> counts = corpus.frequencies();
   const double threshold =
       options.subsample * static_cast<double>(std::reduce(counts.begin(), counts.end()));
@@ -56,10 +57,13 @@ WindowGenerator::WindowGenerator(const Corpus& corpus, const WindowOptions& opti
     keep_below_.push_back(
         static_cast<std::uint32_t>(std::min(std::sqrt(ratio) + ratio, 1.0) * UINT32_MAX));
   }
+  // Most words are always kept. Without them, the table stays in the cache.
+  while (!keep_below_.empty() && keep_below_.back() == UINT32_MAX) keep_below_.pop_back();
+  keep_below_.push_back(UINT32_MAX);
 }
 
 bool WindowGenerator::keeps(Id id, std::uint64_t bits) const {
-  return keep_below_.empty() || static_cast<std::uint32_t>(bits) <= keep_below_[id];
+  return static_cast<std::uint32_t>(bits) <= keep_below(id);
 }
 
 // The kept tokens met when walking from `position`, up to a radius of them or the sentence's end.
@@ -85,47 +89,45 @@ Windows WindowGenerator::windows(Range range, Index epoch) const {
   std::vector<Id> entries(range.size());
   corpus_->read(range.first, entries);
 
-  Windows result{beyond(range.first - 1, -1, random), std::vector<Window>(entries.size())};
+  Windows result{beyond(range.first - 1, -1, random), {}};
   auto& [tokens, list] = result;
   std::ranges::reverse(tokens);
-  int kept = static_cast<int>(tokens.size());
-  tokens.resize(kept + entries.size());
-  int sentence_start = 0;
-  std::size_t made = 0;
-  const auto end_sentence = [&] {
-    for (std::size_t i = made; i > 0 && list[i - 1].centre >= sentence_start; --i) {
-      list[i - 1].last = std::min(list[i - 1].last, kept);
-    }
-    sentence_start = kept;
-  };
+  const int before = static_cast<int>(tokens.size());
+
+  // The low half of a position's bits decides on keeping and the high half on the radius. Every
+  // token is written, and only a kept one moves the end on, because a branch would be mispredicted.
+  std::vector<std::uint64_t> bits(entries.size());
+  std::vector<int> sentence_ends;
+  tokens.resize(before + entries.size());
+  int kept = 0;
   for (Index i = 0; i < range.size(); ++i) {
-    if (entries[i] == Corpus::sentence_end) {
-      end_sentence();
+    const Id id = entries[i];
+    if (id == Corpus::sentence_end) {
+      sentence_ends.push_back(before + kept);
       continue;
     }
-    // The low half of the bits decides on keeping and the high half on the radius. Every token is
-    // written, and only a kept one moves the ends on, because a branch would be mispredicted.
-    const std::uint64_t bits = random.at(range.first + i);
-    const int radius = static_cast<int>(shrinks_ ? 1 + ((bits >> 32) * radius_ >> 32) : radius_);
-    tokens[kept] = entries[i];
-    list[made] = {std::max(kept - radius, sentence_start), kept, kept + radius + 1};
-    const int step = keeps(entries[i], bits) ? 1 : 0;
-    kept += step;
-    made += step;
+    const std::uint64_t own = random.at(range.first + i);
+    tokens[before + kept] = id;
+    bits[kept] = own;
+    kept += keeps(id, own) ? 1 : 0;
   }
-  tokens.resize(kept);
+  tokens.resize(before + kept);
   std::ranges::copy(beyond(range.last, 1, random), std::back_inserter(tokens));
-  kept = static_cast<int>(tokens.size());
-  end_sentence();
-  list.resize(made);
-  if (samples_lines()) {
-    std::vector<std::uint64_t> seeds;
-    for (Index i = 0; i < range.size(); ++i) {
-      const std::uint64_t bits = random.at(range.first + i);
-      if (entries[i] != Corpus::sentence_end && keeps(entries[i], bits)) seeds.push_back(bits);
+  sentence_ends.push_back(static_cast<int>(tokens.size()));
+
+  list.resize(kept);
+  int start = 0;
+  for (const int end : sentence_ends) {
+    const int last_centre = std::min(end, before + kept);
+    for (int centre = std::max(start, before); centre < last_centre; ++centre) {
+      const std::uint64_t high = bits[centre - before] >> 32;
+      const int radius = static_cast<int>(shrinks_ ? 1 + (high * radius_ >> 32) : radius_);
+      list[centre - before] = {std::max(centre - radius, start), centre,
+                               std::min(centre + radius + 1, end)};
     }
-    result = sample_contexts(result, seeds, sampled_context_);
+    start = end;
   }
+  if (samples_lines()) result = sample_contexts(result, bits, sampled_context_);
   std::erase_if(list, [](const Window& window) { return window.last - window.first < 2; });
   return result;
 }

@@ -54,12 +54,15 @@ class WindowGenerator {
   bool samples_lines() const { return sampled_context_ > 0; }
 
   /// The share of a word's occurrences that subsampling keeps.
-  double share_kept(Id id) const { return keep_below_.empty() ? 1 : keep_below_[id] * 0x1p-32; }
+  double share_kept(Id id) const { return static_cast<double>(keep_below(id)) / UINT32_MAX; }
 
   /// Whether one epoch's windows differ from another's.
-  bool varies() const { return shrinks_ || samples_lines() || !keep_below_.empty(); }
+  bool varies() const { return shrinks_ || samples_lines() || keep_below_.size() > 1; }
 
  private:
+  std::uint32_t keep_below(Id id) const {
+    return keep_below_[std::min<std::size_t>(id, keep_below_.size() - 1)];
+  }
   bool keeps(Id id, std::uint64_t bits) const;
   std::vector<Id> beyond(Index position, int direction, const nn::Random& random) const;
 
@@ -67,7 +70,7 @@ class WindowGenerator {
   Index radius_;
   bool shrinks_;
   int sampled_context_ = 0;
-  std::vector<std::uint32_t> keep_below_;
+  std::vector<std::uint32_t> keep_below_{UINT32_MAX};  // The last is for all further words too.
   nn::Random random_;
 };
 

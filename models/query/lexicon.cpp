@@ -6,6 +6,7 @@
 
 #include "models/formats/text_rows.hpp"
 #include "models/query/short_ngrams.hpp"
+#include "models/query/slips.hpp"
 
 namespace models {
 namespace {
@@ -40,6 +41,16 @@ std::string folded(std::string_view word) {
   return nfc->normalize(icu::UnicodeString::fromUTF8(word).foldCase(), status).toUTF8String(result);
 }
 
+// Both count alike, whatever their lengths.
+std::vector<float> halfway(const std::optional<std::vector<float>>& built,
+                           std::span<const float> known) {
+  if (!built) return {known.begin(), known.end()};
+  const auto scale = static_cast<float>(unit_scale(known) / unit_scale(*built));
+  std::vector<float> mean = *built;
+  for (std::size_t d = 0; d < mean.size(); ++d) mean[d] = (mean[d] + scale * known[d]) / 2;
+  return mean;
+}
+
 }  // namespace
 
 bool is_sign(std::string_view text) {
@@ -67,6 +78,8 @@ struct Lexicon::Shared {
   std::optional<TextVectors> texts;
   std::once_flag summing;
   std::optional<ShortNgrams> short_ngrams;
+  std::once_flag indexing;
+  std::optional<Slips> slips;
 };
 
 Lexicon::Lexicon(const TrainedModel& model)
@@ -126,8 +139,13 @@ std::string Lexicon::spelled_for_ngrams(std::string_view word) const {
 std::optional<std::vector<float>> Lexicon::build(std::string_view word) const {
   if (!shared_->ngrams) return std::nullopt;
   const std::string spelled = spelled_for_ngrams(word);
-  if (auto values = shared_->ngrams->build(spelled); values || shared_->ngrams->ngrams.buckets > 0)
-    return values;
+  auto values = shared_->ngrams->build(spelled);
+  // Hashed n-grams are fastText's, and give what it gives.
+  if (shared_->ngrams->ngrams.buckets > 0) return values;
+  std::call_once(shared_->indexing, [&] { shared_->slips.emplace(vectors_); });
+  if (const auto original = shared_->slips->original_of(spelled))
+    return halfway(values, vectors_.row(*original));
+  if (values) return values;
   std::call_once(shared_->summing, [&] { shared_->short_ngrams.emplace(vectors_); });
   return shared_->short_ngrams->build(spelled);
 }

@@ -52,7 +52,7 @@ class Lexicon {
   /// never guessed at, nor is a word that can be built.
   std::optional<Index> find(std::string_view word) const;
 
-  /// The vector that a word's n-grams give it.
+  /// The vector that an unseen word's spelling gives it.
   std::optional<std::vector<float>> build(std::string_view word) const;
 
   /// What `find` gives, or else a query row that is built.

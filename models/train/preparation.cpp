@@ -139,7 +139,7 @@ Preparation prepare(const Config& given, const TrainingOptions& options) {
   // The sessions were read early to show any mistake, and now need the corpus's phrases.
   if (const auto& joined = ready.corpus->pipeline().phrases; ready.sessions && !joined.empty())
     ready.sessions.emplace(held_out, joined);
-  if (const ModelConfig& model = config.model; model.subwords == true) {
+  if (const ModelConfig& model = ready.config.model; model.subwords == true) {
     const NgramLengths lengths{*model.min_ngram, *model.max_ngram};
     ready.corpus->use_ngrams(model.buckets ? Ngrams{lengths, Vocabulary(), *model.buckets}
                                            : Ngrams::shared_by(ready.corpus->vocabulary(), lengths),

@@ -8,16 +8,33 @@
 namespace models::cbow {
 namespace {
 
+double decades_above(double tokens, CorpusSize size) {
+  return std::log10(static_cast<double>(size.tokens) / tokens);
+}
+
+// A small corpus has little to say of its rare words. Drawn as noise more often, they are kept out
+// of other words' neighbours. With subwords they are known well enough, by their relatives.
+double default_noise_exponent(CorpusSize size, const Config& config) {
+  if (config.model.subwords == true) return 0.5;
+  const double rarity = static_cast<double>(size.distinct) / static_cast<double>(size.tokens);
+  const double lowest = -std::min(20 * rarity, 0.6);
+  const double exponent = std::clamp(0.7 * decades_above(2.2e6, size), lowest, 0.5);
+  return static_cast<double>(std::lround(20 * exponent)) / 20;
+}
+
+// A small corpus needs all the contexts that it can get.
+Index default_window(CorpusSize size, const Config& /*config*/) {
+  return std::clamp<Index>(std::llround(16 - 6 * decades_above(1e6, size)), 10, 16);
+}
+
 // docs/word2vec.md gives the reasons for these defaults.
 void settings(Settings& settings) {
-  settings.take_word_predictor(Output::negative_sampling, 13);
-  if (settings.used.model.noise_exponent && !settings.has_items()) {
-    settings.take_by_size(&ModelConfig::noise_exponent, [](CorpusSize size, const Config&) {
-      const double exponent = 0.3 * std::log10(static_cast<double>(size.tokens) / 2e5);
-      return std::round(10 * std::clamp(exponent, 0.0, 0.5)) / 10;
-    });
-  }
+  settings.take_word_predictor(Output::negative_sampling, 16);
   settings.take_windows(settings.is_sampled() ? 10 : 5);
+  if (settings.used.model.noise_exponent && !settings.has_items()) {
+    settings.take_by_size(&ModelConfig::noise_exponent, default_noise_exponent);
+    if (settings.used.model.window) settings.take_by_size(&ModelConfig::window, default_window);
+  }
   settings.take_subwords();
   settings.prefer_summed_vectors();
 }
@@ -73,7 +90,11 @@ const bool registered = register_model_type(
              "gap, and the missing word is the target to predict.",
      .prompt = prompt,
      .predicts_next = false},
-    FusedRecipe{.averages_context = true, .learning_rate = 0.05, .row_length = 18});
+    FusedRecipe{.averages_context = true,
+                .learning_rate = 0.05,
+                .row_length = 18,
+                .epochs = 15,
+                .large_corpus = 2e6});
 
 }  // namespace
 }  // namespace models::cbow

@@ -44,6 +44,9 @@ struct FusedRecipe {
   double learning_rate = 0.04;    ///< Its default.
   /// Of a trained input row. Others' vectors are trained as if scaled to it.
   double row_length = 3;
+  /// The default number of epochs, and the number of tokens above which it falls.
+  double epochs = 12;
+  double large_corpus = 2e7;
 };
 
 /// One line in the type's own file: `const bool registered = register_model_type("mine", {...});`

@@ -73,9 +73,10 @@ TEST_CASE("extending a model of each version goes on training its phrases") {
   }
 }
 
-TEST_CASE("a model with subwords builds an unseen word as it did") {
-  const Scratch scratch;
-  scratch.run("cp " + source_file("tests/formats/2").string() + "/subwords.* .");
-  CHECK(scratch.run("echo princes | vectors convert subwords.safetensors - --words - --to glove")
-            .out == scratch.read("subwords.txt"));
+TEST_CASE("a model's n-grams give an unseen word the vector that they gave it") {
+  const auto model = models::load_model(source_file("tests/formats/2/subwords.safetensors"));
+  std::ifstream then(source_file("tests/formats/2/subwords.txt"));
+  std::string word;
+  then >> word;
+  CHECK(model.ngrams.value().build(word) == std::vector(std::istream_iterator<float>(then), {}));
 }

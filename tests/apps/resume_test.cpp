@@ -24,7 +24,9 @@ TEST_CASE("a run that is killed at random moments, during saves too, ends with t
   CHECK(kills >= 2);
   REQUIRE(scratch.run(train + engine + "--out o --resume").status == 0);
   check_same_result(scratch, "o", "alone");
-  CHECK(scratch.run("ls -A o").out == scratch.run("ls -A alone").out);
+  // A kill while the results are put in place leaves some, which may be an older run's and are
+  // kept.
+  CHECK(scratch.run("ls -A -I earlier o").out == scratch.run("ls -A alone").out);
 }
 
 TEST_CASE("Ctrl-C and SIGTERM save a checkpoint, which a fresh start never discards") {
@@ -45,7 +47,7 @@ TEST_CASE("Ctrl-C and SIGTERM save a checkpoint, which a fresh start never disca
 
   CHECK_THAT(scratch.run(endless).err, contains("holds an unfinished run"));
   CHECK_THAT(scratch.run(endless + "--resume --set model.window=2").err,
-             contains("model.window was 10 and is now 2"));
+             contains("model.window was 16 and is now 2"));
   CHECK((scratch.read("o/checkpoint.safetensors") == checkpoint));
 
   CHECK_THAT(stopped("train --out o --resume").err, contains("stopped at"));

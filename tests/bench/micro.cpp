@@ -114,22 +114,19 @@ void fused_steps(benchmark::State& state, bool average) {
   models::Plan plan;
   plan.windows.tokens = random_ids(windows + 6, rows, random);
   plan.averages = average;
-  plan.windows_per_step = 3;
-  plan.rows = random_ids(windows / 3 * 8, rows, random);
-  for (int i = 0; i < windows; ++i) {
-    plan.windows.list.push_back({i, i + 3, i + 7});
-    for (int j = 0; j < 8; ++j)
-      plan.labels[i % 3].push_back(j >= 3 ? -1.0F : static_cast<float>(j == i % 3));
-    if (i % 3 == 2) plan.starts.push_back(plan.starts.back() + 8);
-  }
-  for (auto& labels : plan.labels) labels.resize(labels.size() + models::spare_labels);
+  plan.windows_per_step =
+      average ? models::most_cbow_windows_per_step : models::skip_gram_windows_per_step;
+  for (int i = 0; i < windows; ++i) plan.windows.list.push_back({i, i + 3, i + 7});
+  for (Index step = 0; step < plan.steps_needed(); ++step)
+    plan.starts.push_back(plan.starts.back() + plan.windows_of(step).count + 5);
+  plan.rows = random_ids(plan.starts.back(), rows, random);
   const Index stride = models::padded(100);
   nn::Tensor input = nn::random_normal({rows, stride}, random, 0.01F);
   nn::Tensor output = input;
   const models::Tables tables{{input.edit().data()}, {output.edit().data()}, 100};
   for ([[maybe_unused]] auto _ : state) models::run_plan(plan, tables, 1e-4F);
   state.SetItemsProcessed(state.iterations() * windows);
-  count_operations(state, 6.0 * 100 * 8 * (average ? 1 : 3) * windows);
+  count_operations(state, 6.0 * 100 * (average ? 6 : 8 * 3) * windows);
 }
 
 BENCHMARK(slices)->Arg(64)->Arg(512)->Unit(benchmark::kMillisecond);

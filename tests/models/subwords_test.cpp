@@ -62,6 +62,32 @@ TEST_CASE("an unseen word lands among its relatives, whatever trained the model"
   CHECK(nn::Model::load(scratch / "model").count_params() == training.model().count_params());
 }
 
+TEST_CASE("a word with one slip in it is nearest to the word that was meant") {
+  // Random words that share most of their n-grams with others, so that those alone say little.
+  nn::Random random(1);
+  Words words(300);
+  for (std::string& word : words) {
+    for (int i = 0; i < 9; ++i) word += Words{"a", "e", "r", "t", "ä"}[random.below(5)];
+  }
+  std::string text;
+  for (int i = 0; i < 20'000; ++i)
+    text += words[i / 8 % 30 * 10 + random.below(10)] + (i % 8 == 7 ? "\n" : " ");
+  const Scratch scratch;
+  Training training(
+      on_file(scratch.write("text", text), {"model.subwords=true", "model.dimensions=50"}));
+  training.run();
+  models::Lexicon lexicon(training.result());
+  int found = 0;
+  for (const std::string& word : words) {
+    const std::size_t at = word.find_first_of("aert", 3);
+    const Words slips{std::string(word).erase(at, 1), std::string(word).insert(at, "ö"),
+                      std::string(word).replace(at, 1, "x")};
+    const auto near = models::nearest(lexicon.vectors(), lexicon.row(slips[random.below(3)]), 3);
+    found += std::ranges::count(near, lexicon.row(word), &models::Neighbour::row) > 0 ? 1 : 0;
+  }
+  CHECK(found > 270);
+}
+
 TEST_CASE("subwords are deterministic, and resume to the same bytes") {
   const Scratch scratch;
   const auto config = on_file(scratch.write("text", stem_text(3000)),

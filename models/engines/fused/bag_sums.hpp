@@ -7,6 +7,7 @@
 #define MODELS_BAG_SUMS
 #endif
 
+#include "models/engines/fused/crowding.hpp"
 #include "models/engines/fused/kernel.hpp"
 #include "models/engines/fused/row_products.hpp"
 #include "nn/cpu/buffer.hpp"
@@ -15,8 +16,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace models::HWY_NAMESPACE {
 
-/// The bags that some steps use are added up into a small table, on which the kernel trains. So a
-/// bag costs twice in those steps, and not twice in each window that it is in.
+/// The bags that a block uses are added up into a small table, on which the kernel trains.
 class BagSums {
  public:
   BagSums(Plan& plan, const Tables& tables)
@@ -26,15 +26,15 @@ class BagSums {
         stride_(padded(tables.width)),
         tokens_(plan.windows.tokens),
         places_(bags_.starts.size(), -1),
-        values_(nn::allocate_floats(2 * std::ssize(places_) * stride_, false)) {}
+        values_(nn::allocate_floats(2 * std::ssize(places_) * stride_, false)),
+        crowding_(most_bags_per_row) {}
 
-  /// Renumbers the tokens of these steps to point into the small table, which it returns.
-  Tables add_up(Range steps) {
+  /// Renumbers the tokens of these windows to point into the small table, which it returns.
+  ScaledTable add_up(Range block) {
     for (const Id bag : used_) places_[bag] = -1;
     used_.clear();
     const auto& windows = plan_.windows.list;
-    const Index end = std::min(steps.last * plan_.windows_per_step, std::ssize(windows));
-    for (Index w = steps.first * plan_.windows_per_step; w < end; ++w) {
+    for (Index w = block.first; w < block.last; ++w) {
       for (int position = windows[w].first; position < windows[w].last; ++position) {
         Id& place = places_[tokens_[position]];
         if (place < 0) {
@@ -46,12 +46,14 @@ class BagSums {
     }
     std::fill_n(values_.get(), std::ssize(used_) * stride_, 0.0F);
     scales_.assign(used_.size(), 0);
+    crowding_.clear();
     for_each_row([&](Index place, Id row, float weight) HWY_ATTR {
+      crowding_.add(row, 1);
       scales_[place] += weight * tables_.input.rate_scale(row);
       add_scaled(now(place), weight, tables_.input.values + row * stride_, stride_);
     });
     std::copy_n(now(0), std::ssize(used_) * stride_, before(0));
-    return {{values_.get(), is_scaled() ? scales_.data() : nullptr}, tables_.output, tables_.width};
+    return {values_.get(), is_scaled() ? scales_.data() : nullptr};
   }
 
   /// As in fastText, each row gets the whole change. The weights add up to 1, so the bag does too.
@@ -61,8 +63,9 @@ class BagSums {
     for_each_row([&](Index place, Id row, float /*weight*/) HWY_ATTR {
       const float scale = tables_.input.rate_scale(row);
       if (scale > 0)
-        add_scaled(tables_.input.values + row * stride_, is_scaled() ? scale / scales_[place] : 1,
-                   now(place), stride_);
+        add_scaled(tables_.input.values + row * stride_,
+                   crowding_.share(row) * (is_scaled() ? scale / scales_[place] : 1), now(place),
+                   stride_);
     });
   }
 
@@ -100,6 +103,7 @@ class BagSums {
   std::vector<Id> used_;
   std::vector<float> scales_;
   nn::Buffer values_;
+  Crowding crowding_;
 };
 
 }  // namespace models::HWY_NAMESPACE

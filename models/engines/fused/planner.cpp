@@ -11,15 +11,19 @@ float longest_step(const TrainingConfig& config) {
   return static_cast<float>(1.3 * std::max(*config.learning_rate / 0.1, 1.0));
 }
 
-// Neighbouring contexts have nearly the same mean, so in CBOW a shared negative sample would push
-// the same words three times. A step takes one window from each third of the chunk instead.
-void spread(std::vector<Window>& windows) {
-  const std::vector<Window> in_order = windows;
-  const Index third = std::ssize(windows) / most_windows_per_step;
-  for (Index step = 0; step < third; ++step) {
-    for (Index w = 0; w < most_windows_per_step; ++w)
-      windows[step * most_windows_per_step + w] = in_order[w * third + step];
+// A block has far fewer windows than the corpus has words. Otherwise each row would be in it many
+// times over, and learn from old values all the time.
+int cbow_windows_per_block(std::span<const Index> counts, const WindowGenerator& generator) {
+  double sum = 0;
+  double squares = 0;
+  for (Id id = 0; const Index count : counts) {
+    const double kept = static_cast<double>(count) * generator.share_kept(id++);
+    sum += kept;
+    squares += kept * kept;
   }
+  // So many equally frequent words would meet each other as often.
+  const double effective_words = sum * sum / std::max(squares, 1e-9);
+  return static_cast<int>(std::clamp<double>(effective_words / 4, 1, most_windows_per_block));
 }
 
 // Returns the bags of the words among `tokens`, which it renumbers to point at them.
@@ -47,8 +51,10 @@ Planner::Planner(const Task& task, FusedRecipe recipe)
       generator_(task.corpus, task.config),
       negatives_(task.config.model.negatives.value_or(0)),
       averages_(recipe.averages_context),
-      // A worker copies each row that it uses, so it makes the most of its negative samples.
-      steps_a_draw_(task.config.training.workers > 1 ? 3 : 1),
+      windows_per_block_(averages_ ? cbow_windows_per_block(task.corpus.frequencies(), generator_)
+                                   : most_windows_per_block),
+      // A worker copies each row that it uses, so it makes the most of skip-gram's many samples.
+      steps_a_draw_(task.config.training.workers > 1 && !averages_ ? 3 : 1),
       random_(nn::Random(task.config.training.seed).fork(nn::checksum("noise"))) {
   // As floats, which is how the layers hold them, so that both engines build the same tables.
   const auto as_floats = [](std::span<const Index> counts) {
@@ -83,14 +89,13 @@ Planner::Uses Planner::uses() const {
 
 Plan Planner::plan(Range range, Index epoch) const {
   Plan plan{generator_.windows(range, config_.earlier_epochs + epoch), averages_};
+  plan.windows_per_block = windows_per_block_;
   plan.longest_step = longest_step(config_);
   if (tree_) {
     add_paths(plan);
   } else {
-    if (averages_) spread(plan.windows.list);
     add_samples(plan, noise_stream(range, epoch));
   }
-  for (auto& labels : plan.labels) labels.resize(plan.rows.size() + spare_labels);
   if (!corpus_.bags().are_plain())
     plan.bags = own_bags(corpus_.bags().of_words(), plan.windows.tokens);
   return plan;
@@ -101,7 +106,7 @@ void Planner::add_paths(Plan& plan) const {
   for (const Window& window : plan.windows.list) {
     for (const auto& [node, sign] : tree_->path(plan.windows.tokens[window.centre])) {
       plan.rows.push_back(node);
-      plan.labels[0].push_back(sign);
+      plan.turns.push_back(sign);
     }
     plan.starts.push_back(std::ssize(plan.rows));
   }
@@ -110,26 +115,22 @@ void Planner::add_paths(Plan& plan) const {
 // A step's rows are its windows' centres, and then the negative samples that they share.
 void Planner::add_samples(Plan& plan, nn::Random random) const {
   const auto& [tokens, windows] = plan.windows;
-  constexpr int together = most_windows_per_step;
-  plan.windows_per_step = together;
-  const Index steps = nn::divide_up(std::ssize(windows), together);
+  // The windows of a step lie as far apart in a short block as in a full one.
+  const auto apart = static_cast<int>(
+      nn::divide_up(windows_per_block_ * most_cbow_windows_per_step, most_windows_per_block));
+  plan.windows_per_step = averages_ ? apart : skip_gram_windows_per_step;
+  const Index steps = plan.steps_needed();
   // Steps that share a draw must be far apart, or they have the same contexts too.
   const Index draws = std::max(nn::divide_up(steps, steps_a_draw_), std::min<Index>(steps, 100));
   const auto noise = noise_->draw(draws * negatives_, random);
-  const Index length = together + negatives_;
-  plan.rows.resize(steps * length);
-  for (auto& labels : plan.labels) labels.assign(plan.rows.size() + spare_labels, 0);
+  plan.rows.resize(windows.size() + steps * negatives_);
+  plan.starts.reserve(steps + 1);
+  auto next = plan.rows.begin();
   for (Index step = 0; step < steps; ++step) {
-    Id* const rows = &plan.rows[step * length];
-    std::copy_n(&noise[step % draws * negatives_], negatives_, rows + together);
-    for (int w = 0; w < together; ++w) {
-      const Index index = std::min(step * together + w, std::ssize(windows) - 1);
-      const Id centre = rows[w] = tokens[windows[index].centre];
-      float* const labels = &plan.labels[w][step * length];
-      labels[w] = 1;
-      for (Index j = together; j < length; ++j) labels[j] = rows[j] == centre ? 0 : -1;
-    }
-    plan.starts.push_back((step + 1) * length);
+    const StepWindows own = plan.windows_of(step);
+    for (int w = 0; w < own.count; ++w) *next++ = tokens[windows[own[w]].centre];
+    next = std::copy_n(&noise[step % draws * negatives_], negatives_, next);
+    plan.starts.push_back(next - plan.rows.begin());
   }
 }
 

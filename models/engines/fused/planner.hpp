@@ -37,6 +37,7 @@ class Planner {
   WindowGenerator generator_;
   int negatives_;
   bool averages_;
+  int windows_per_block_;
   Index steps_a_draw_;
   std::optional<nn::NoiseTable> noise_;
   std::optional<nn::HuffmanTree> tree_;

@@ -19,11 +19,10 @@ Tensor with_padding(const Tensor& table) {
       .value();
 }
 
-using Labels = std::vector<std::vector<float>>;
-
-// One step, with a window of each radius around neighbouring tokens, and labels for each window.
+// One step, with a window of each radius. Its rows are the windows' centres and then negative
+// samples, or else a path with these turns.
 void check_step(Index width, const std::vector<Id>& tokens, const std::vector<int>& radii,
-                const std::vector<Id>& rows, const Labels& labels, bool averages) {
+                const std::vector<Id>& rows, bool averages, const std::vector<float>& turns = {}) {
   INFO(width << " wide, " << tokens.size() << " tokens, " << radii.size() << " windows, "
              << rows.size() << " output rows, averages " << averages);
   const float deviation = 1.5F / std::pow(static_cast<float>(width), 0.25F);
@@ -31,17 +30,19 @@ void check_step(Index width, const std::vector<Id>& tokens, const std::vector<in
   const auto output = Variable::tracked(random_normal({words, width}, Random(2), deviation));
 
   const int size = static_cast<int>(tokens.size());
-  models::Plan plan{
-      {tokens, {}}, averages, static_cast<int>(radii.size()), {0, std::ssize(rows)}, rows};
+  const int count = static_cast<int>(radii.size());
+  models::Plan plan{{tokens, {}}, averages, count, count, {0, std::ssize(rows)}, rows, turns};
   Variable expected_input = input;
   Variable expected_output = output;
   models::Losses expected;
-  for (int w = 0; w < plan.windows_per_step; ++w) {
-    const int centre = (size - plan.windows_per_step) / 2 + w;
+  for (int w = 0; w < count; ++w) {
+    const int centre = (size - count) / 2 + w;
     const models::Window window{std::max(centre - radii[w], 0), centre,
                                 std::min(centre + radii[w] + 1, size)};
     plan.windows.list.push_back(window);
-    plan.labels[w] = labels[w];
+    std::vector<float> labels = turns;
+    for (Index j = std::ssize(turns); j < std::ssize(rows); ++j)
+      labels.push_back(j == w ? 1.0F : j < count || rows[j] == rows[w] ? 0.0F : -1.0F);
     std::vector<Id> context(tokens.begin() + window.first, tokens.begin() + window.last);
     context.erase(context.begin() + centre - window.first);
 
@@ -49,7 +50,7 @@ void check_step(Index width, const std::vector<Id>& tokens, const std::vector<in
     const Variable hidden = averages ? mean(gathered, 0, true) : gathered;
     const Shape shape{hidden.shape()[0], std::ssize(rows)};
     const Samples samples{broadcast_to(ids(rows), shape).value(),
-                          broadcast_to(Tensor({shape[1]}, labels[w]), shape).value()};
+                          broadcast_to(Tensor({shape[1]}, labels), shape).value()};
     const Variable loss = sum(samples_loss(hidden, output, samples));
     const auto slopes = gradients(loss, {input, output});
     const float repeats = averages ? static_cast<float>(context.size()) : 1;
@@ -57,7 +58,6 @@ void check_step(Index width, const std::vector<Id>& tokens, const std::vector<in
     expected_output = expected_output - rate * slopes[1];
     expected += {loss.value().item(), shape[0]};
   }
-  for (auto& list : plan.labels) list.resize(rows.size() + models::spare_labels);
 
   Tensor fused_input = with_padding(input.value());
   Tensor fused_output = with_padding(output.value());
@@ -81,25 +81,23 @@ TEST_CASE("a fused step equals autodiff's at any width, context and number of sa
     Random random(1);
     for (int trial = 0; trial < 40; ++trial) {
       const Index width = std::array{1, 3, 17, 40, 100}[trial % 5];
-      const auto rows = distinct(1 + trial % 21, trial);
-      std::vector<int> radii(1 + trial % models::most_windows_per_step);
-      Labels labels(radii.size(), std::vector<float>(rows.size()));
-      for (int& radius : radii) radius = 1 + static_cast<int>(random.below(12));
-      for (std::size_t j = 0; j < rows.size(); ++j) {
-        const float sign = random.below(2) == 0 ? 1 : -1;
-        for (auto& own : labels) own[j] = j == 0 || random.below(3) > 0 ? sign : 0;
+      for (const bool averages : {false, true}) {
+        std::vector<int> radii(1 + trial % (averages ? models::most_cbow_windows_per_step
+                                                     : models::skip_gram_windows_per_step));
+        for (int& radius : radii) radius = 1 + static_cast<int>(random.below(12));
+        const Index count = std::ssize(radii);
+        check_step(width, distinct(count + 2 + trial % (averages ? 22 : 20), ~trial), radii,
+                   distinct(count + 1 + trial % 21, trial), averages);
       }
-      check_step(width, distinct(3 + trial % 22, ~trial), radii, rows, labels, false);
-      check_step(width, distinct(3 + trial % 30, ~trial), radii, rows, labels, true);
     }
   });
 }
 
-TEST_CASE("a row that is repeated gets all its changes") {
+TEST_CASE("a row that is repeated gets all its changes, and a centre is not its own negative") {
   testing::on_every_simd_target([] {
-    for (const bool averages : {false, true})
-      check_step(20, {3, 7, 3, 3, 3}, {2, 1}, {5, 9, 9, 3, 9},
-                 {{1, 0, -1, -1, -1}, {0, 1, 0, -1, 0}}, averages);
+    check_step(20, {3, 7, 3, 3, 3}, {2, 1}, {5, 9, 9, 3, 9}, false);
+    check_step(20, {3, 7, 3, 3, 3}, {2, 1}, {5, 5, 9, 3, 9}, true);
+    check_step(20, {3, 7, 3, 3, 3}, {2}, {5, 9, 5}, true);
   });
 }
 
@@ -109,9 +107,7 @@ TEST_CASE("a step is clipped, and sooner where a word repeats") {
     const auto output_change = [](std::vector<Id> tokens, float limit) {
       Tensor input = Tensor::full({words, 16}, 1);
       Tensor output = Tensor::zeros({words, 16});
-      models::Plan plan{{std::move(tokens), {{0, 0, 5}}}, false, 1, {0, 1}, {0}};
-      for (auto& list : plan.labels) list.resize(1 + models::spare_labels);
-      plan.labels[0][0] = 1;
+      models::Plan plan{{std::move(tokens), {{0, 0, 5}}}, false, 1, 1, {0, 1}, {0}};
       plan.longest_step = limit;
       models::run_plan(plan, {{input.edit().data()}, {output.edit().data()}, 16}, rate);
       return output.values()[0];
@@ -132,8 +128,8 @@ TEST_CASE("hierarchical softmax asks the fused step what it asks the layer") {
   REQUIRE(rows.size() > 8);
   testing::on_every_simd_target([&] {
     for (const bool average : {false, true}) {
-      check_step(8, {1, 2, 3}, {1}, {rows.values().begin(), rows.values().end()},
-                 {{answers.values().begin(), answers.values().end()}}, average);
+      check_step(8, {1, 2, 3}, {1}, {rows.values().begin(), rows.values().end()}, average,
+                 {answers.values().begin(), answers.values().end()});
     }
   });
 }

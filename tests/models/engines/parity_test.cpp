@@ -1,6 +1,6 @@
 // One config, both engines. A whole fused run is replayed on the layer graph's own examples, layers
 // and optimizer, and must give the same loss and weights. Each intended difference is written out
-// here and numbered as in docs/word2vec.md, "Where the fused trainer differs". The seventh,
+// here and numbered as in docs/word2vec.md, "Where the fused trainer differs". The last,
 // clipping, needs longer steps than these, and is in kernel_test.cpp.
 #include <set>
 
@@ -8,6 +8,7 @@
 #include "models/engines/fused/planner.hpp"
 #include "models/engines/fused/schedule.hpp"
 #include "tests/models/runs.hpp"
+#include "tests/support/simd.hpp"
 
 using namespace testing;
 using models::Training;
@@ -18,9 +19,11 @@ namespace {
 
 class Replay {
  public:
-  Replay(Training& graph, bool is_cbow)
+  Replay(Training& graph, const models::Plan& any)
       : graph_(graph),
-        is_cbow_(is_cbow),
+        is_cbow_(graph.config().model.type == "cbow"),
+        together_(any.windows_per_step),
+        block_(any.windows_per_block),
         layer_(dynamic_cast<nn::SampledLayer&>(*graph.network().output->layer)) {}
 
   // 1. A step goes down the sum of its examples' losses, at its chunk's rate.
@@ -38,18 +41,19 @@ class Replay {
     }
     REQUIRE(next == all.size());
 
-    // 3. With negative sampling a step has three windows: in CBOW, one from each third of the
-    // chunk.
+    // 3. A step has several windows of a block: neighbours in skip-gram, and in CBOW far apart.
     const Index count = std::ssize(windows);
-    const Index together = graph_.config().model.negatives ? 3 : 1;
-    const Index part = count / together;
-    for (Index step = 0; step * together < count; ++step) {
-      std::vector<nn::Tensors> chosen;
-      for (Index w = 0; w < together && step * together + w < count; ++w)
-        chosen.push_back(windows[is_cbow_ && step < part ? w * part + step : step * together + w]);
-      take_step(chosen, step, noise, rate);
-      if ((step + 1) % models::steps_per_bag_sum == 0 || (step + 1) * together >= count)
-        change_bags();
+    const Index steps = nn::divide_up(block_, together_);
+    Index draw = 0;
+    for (Index first = 0; first < count; first += block_) {
+      const Index size = std::min(block_, count - first);
+      std::vector<std::vector<nn::Tensors>> by_step(steps);
+      for (Index w = 0; w < size; ++w)
+        by_step[is_cbow_ ? w % steps : w / together_].push_back(windows[first + w]);
+      for (const auto& chosen : by_step) {
+        if (!chosen.empty()) take_step(chosen, draw++, noise, rate);
+      }
+      end_block(std::span(windows).subspan(first, size));
     }
   }
 
@@ -69,8 +73,9 @@ class Replay {
     return {of(drawn.rows), of(drawn.labels)};
   }
 
-  // The output rows learn eight at a time, and the three centres are among the first eight. That
-  // shows only where a row is drawn twice. The input side's changes wait in `changes_`, by word.
+  // The output rows learn in parts, which shows only where a row is drawn twice. Skip-gram takes
+  // eight at a time, with the centres among the first. CBOW takes the centres, and then sixteen at
+  // a time. The input side's changes wait in `changes_`, by word.
   void take_step(const std::vector<nn::Tensors>& windows, Index step, nn::Random noise,
                  float rate) {
     nn::Model& model = graph_.model();
@@ -78,15 +83,18 @@ class Replay {
     const nn::Variables tables{changes_, graph_.network().output_table.weight};
     const Index negatives = graph_.config().model.negatives.value_or(0);
     nn::Tensors total{nn::Tensor::zeros(tables[0].shape()), {}};
-    for (models::Range part{0, negatives > 0 ? 6 : 100}; part.first <= negatives;
-         part = {part.last, part.last + 8}) {
+    const Index first_part = negatives == 0 ? 100 : is_cbow_ ? 1 : 9 - std::ssize(windows);
+    for (models::Range part{0, first_part}; part.first <= negatives;
+         part = {part.last, part.last + (is_cbow_ ? 16 : 8)}) {
       total[1] = nn::Tensor::zeros(tables[1].shape());
       for (const nn::Tensors& inputs : windows) {
         // 5. In CBOW, every context word gets the whole gradient of their mean.
         const nn::Variable repeats = is_cbow_ ? nn::sum(inputs[0]) : nn::Variable(1.0F);
         const nn::Variable words = is_cbow_ ? nn::sum(inputs[0], 1) / repeats : inputs[0];
+        // 6. CBOW's contexts are all added up before their block, and do not see its changes.
+        const nn::Variable seen = is_cbow_ ? changes_ - changes_.value() : changes_;
         const nn::Variable hidden =
-            model.trace(inputs)[model.steps().back().inputs[0]] + nn::matmul(words, changes_);
+            model.trace(inputs)[model.steps().back().inputs[0]] + nn::matmul(words, seen);
         const nn::Variable loss = sum(
             nn::samples_loss(hidden, tables[1], samples(nn::argmax(inputs[1]), step, noise, part)));
         const auto slopes = nn::gradients(loss, tables);
@@ -99,20 +107,42 @@ class Replay {
     model.optimizer().apply({total[0]}, {tables[0]});
   }
 
-  // 6. Each row of a word's bag gets the word's whole change, every so many steps. For a bag of one
-  // that is the same as at once.
-  void change_bags() {
+  // 7. Each row of a word's bag gets the word's whole change, after the block. For a bag of one in
+  // skip-gram, that is the same as at once.
+  // 8. A word in many of the block's contexts, or a row in many of its bags, gets only a share.
+  void end_block(std::span<const nn::Tensors> windows) {
+    const Index words = graph_.task().words();
+    std::vector<float> contexts(words);
+    std::set<Id> used;
+    for (const nn::Tensors& inputs : windows) {
+      for (const Id word : inputs[0].entries()->columns) ++contexts[word];
+      for (const nn::Tensor& input : inputs)
+        used.insert(input.entries()->columns.begin(), input.entries()->columns.end());
+    }
     const nn::Variable& table = graph_.network().input_table.weight;
     nn::Entries members = graph_.corpus().bags().of_words();
-    std::ranges::fill(members.weights, 1.0F);
-    const nn::Variable spread = nn::matmul(
-        nn::transpose(nn::Tensor({graph_.task().words(), table.shape()[0]}, members)), changes_);
+    std::vector<float> bags(table.shape()[0]);
+    for (const Id word : used) {
+      for (Index i = members.starts[word]; i < members.starts[word + 1]; ++i)
+        ++bags[members.columns[i]];
+    }
+    const auto share = [](float most, float uses) { return most / std::max(uses, most); };
+    for (Id word = 0; word < words; ++word) {
+      for (Index i = members.starts[word]; i < members.starts[word + 1]; ++i) {
+        members.weights[i] = share(models::most_bags_per_row, bags[members.columns[i]]) *
+                             (is_cbow_ ? share(models::most_contexts_per_row, contexts[word]) : 1);
+      }
+    }
+    const nn::Variable spread =
+        nn::matmul(nn::transpose(nn::Tensor({words, table.shape()[0]}, members)), changes_);
     table.assign((table + spread).value());
     changes_.assign(nn::Tensor::zeros(changes_.shape()));
   }
 
   Training& graph_;
   bool is_cbow_;
+  Index together_;
+  Index block_;
   nn::SampledLayer& layer_;
   nn::Variable changes_ = nn::Variable::tracked(
       nn::Tensor::zeros({graph_.task().words(), *graph_.config().model.dimensions}));
@@ -177,7 +207,7 @@ std::vector<double> replay_run(const Training& fused, Training& graph) {
   Merged output(graph.network().output_table.weight);
   std::vector<double> losses;
   for (Index epoch = 0; epoch < *fused.config().training.epochs; ++epoch) {
-    Replay replay(graph, fused.config().model.type == "cbow");
+    Replay replay(graph, planner.plan({}, 0));
     const std::vector<models::Range> order = chunks.of_epoch(epoch);
     for (Index round = 0; round < nn::divide_up(chunks.count(), workers) * rounds; ++round) {
       const Index first = round / rounds * workers;
@@ -235,6 +265,44 @@ TEST_CASE("they do so for the default model too") {
   config.corpus.path = scratch.write("text", topic_text(180, 60, 40, 2)).string();
   // The layer graph has other defaults for how long and how fast it learns.
   config = changed(config, {"training.epochs=3", "training.learning_rate=0.05"});
-  REQUIRE(Training(config).config().model.negatives == 13);
+  REQUIRE(Training(config).config().model.negatives == 16);
   check_parity(config);
+}
+
+// The chunks of the runs above are shorter than a block.
+TEST_CASE("they do so over several whole blocks, on every instruction set") {
+  const Scratch scratch;
+  const std::string type = GENERATE("skip_gram", "cbow");
+  const Changes more = GENERATE(Changes{}, Changes{"model.subwords=true"},
+                                Changes{"model.window=40"}, Changes{"model.whole_line=true"});
+  // Skip-gram cuts a step of more than 24 words in two, which the replay does not.
+  if (type == "skip_gram" && !more.empty() && more[0] != "model.subwords=true") return;
+  INFO(type << " " << nn::join(more));
+  const auto config = changed(on_file(scratch.write("text", topic_text(200, 500, 50)),
+                                      {"model.type=" + type, "model.dimensions=16",
+                                       "training.subsample=0", "training.optimizer=sgd"}),
+                              more);
+  Training graph(config);
+  const nn::Variables tables{graph.network().input_table.weight,
+                             graph.network().output_table.weight};
+  for (Index i = 0; i < 2; ++i)
+    tables[i].assign(nn::random_normal(tables[i].shape(), nn::Random(i), 0.3F));
+  const nn::Tensors start{tables[0].value(), tables[1].value()};
+
+  const models::Planner planner(graph.task(), *models::fused_recipe(type));
+  const models::Range chunk{30, 700};
+  models::Plan plan = planner.plan(chunk, 0);
+  plan.longest_step = INFINITY;
+  REQUIRE(plan.windows_of_block(2).size() > 0);
+  REQUIRE(plan.windows_per_step >= (type == "cbow" ? 16 : 3));
+  Replay replay(graph, plan);
+  replay.train(chunk, 0, planner.noise_stream(chunk, 0), 0.02F);
+  CHECK(gap(tables[0].value(), start[0]) > 0.05);
+  on_every_simd_target([&] {
+    nn::Tensors fused = start;
+    const auto losses =
+        run_plan(plan, {{fused[0].edit().data()}, {fused[1].edit().data()}, 16}, 0.02F);
+    CHECK(losses.loss == Approx(replay.loss_sum).epsilon(1e-5));
+    for (Index i = 0; i < 2; ++i) CHECK(gap(fused[i], tables[i].value()) < 1e-4);
+  });
 }
