@@ -125,6 +125,7 @@ class Training {
   nn::Diverged diverged(std::string_view how) const;
   void check_ranks_agree() const;
   void end_epoch(nn::Progress& progress);
+  void take_snapshot(const nn::Progress& progress);
   void add_scores(nn::History& history);
   void choose_result();
   /// After its last epoch, or once `training.patience` has run out.

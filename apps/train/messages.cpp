@@ -138,6 +138,10 @@ std::string describe_run(models::Training& training) {
   return text;
 }
 
+std::string describe_advice(const std::string& advice) {
+  return paragraph("Note", absl::StrSplit(advice, ", "));
+}
+
 std::string describe_result(models::Training& training) {
   std::vector<std::string> measures;
   for (const auto& [name, values] : training.progress().history.series)

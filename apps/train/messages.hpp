@@ -10,6 +10,8 @@ namespace cli {
 /// The corpus, the model, and the settings that were chosen for it.
 std::string describe_run(models::Training& training);
 
+std::string describe_advice(const std::string& advice);
+
 /// The last epoch's measures, and the neighbours of a few words.
 std::string describe_result(models::Training& training);
 

@@ -35,9 +35,6 @@ int launched_processes() {
   return is_set("SLURM_PTY_PORT") ? 1 : number_in("SLURM_STEP_NUM_TASKS");
 }
 
-// Some sites set PMI_SIZE=1 for every job, so only mpirun itself asks for a cluster of one.
-models::Cluster alone() { return {.is_launched = is_set("OMPI_COMM_WORLD_SIZE")}; }
-
 }  // namespace
 
 #ifdef WORDLOOM_MPI
@@ -100,7 +97,7 @@ void exchange(const std::vector<std::string_view>& to, std::vector<std::string>&
 }  // namespace
 
 models::Cluster join_cluster() {
-  if (launched_processes() <= 1) return alone();
+  if (launched_processes() <= 1) return {};
   if (!is_set("OMPI_COMM_WORLD_SIZE") && !is_set("PMI_SIZE") && !is_set("PMIX_RANK")) {
     throw nn::Error(
         "srun started {} copies that cannot reach each other: use srun --mpi=pmix or mpirun to "
@@ -111,8 +108,7 @@ models::Cluster join_cluster() {
     leave_launched_process();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-  models::Cluster cluster{
-      .is_launched = true, .exchange = exchange, .before_exit = outlive_launcher};
+  models::Cluster cluster{.exchange = exchange, .before_exit = outlive_launcher};
   MPI_Comm_rank(MPI_COMM_WORLD, &cluster.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &cluster.size);
   if (cluster.size != launched_processes())
@@ -127,7 +123,7 @@ void leave_cluster(const models::Cluster& cluster) {
 #else
 
 models::Cluster join_cluster() {
-  if (launched_processes() <= 1) return alone();
+  if (launched_processes() <= 1) return {};
   throw nn::Error(
       "this build has no MPI, so it cannot share a run among {} processes: install libopenmpi-dev "
       "and build again, as ./run build does",

@@ -126,7 +126,13 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster) {
   }
   if (arguments.explain) print(explain_start(training, arguments.example));
 
+  bool has_advised = false;
   const bool finished = run.train([&] {
+    if (const std::string advice = training.engine().advice(); !advice.empty() && !has_advised) {
+      has_advised = true;
+      bar.clear();
+      print(describe_advice(advice));
+    }
     bar.training(training);
     return !stop_asked;
   });

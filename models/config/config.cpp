@@ -129,7 +129,8 @@ void TrainingConfig::fields(nn::Fields& fields) {
           "corpus.",
           1, most_threads});
   fields("deterministic", deterministic,
-         {"Give the same bytes at any number of threads. mpirun turns it on."});
+         {"Give the same bytes at any number of threads, or in a cluster. Setting lanes turns it "
+          "on."});
   fields("lanes", workers,
          {"The workers in each process of a deterministic run, and so the most threads that it can "
           "use. Under mpirun, the default is its threads.",

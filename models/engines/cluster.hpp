@@ -12,7 +12,6 @@ namespace models {
 struct Cluster {
   int rank = 0;
   int size = 1;
-  bool is_launched = false;  ///< By mpirun or srun.
 
   /// Sends `to[r]` to each rank r, and sets `from[r]` to what that rank sent to this one. All
   /// ranks call it together.

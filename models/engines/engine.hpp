@@ -74,6 +74,9 @@ class Engine {
   /// Measurements of the engine itself, for run.json.
   virtual std::map<std::string, double> statistics() const { return {}; }
 
+  /// Something about its speed that the user should hear while it trains, or nothing.
+  virtual std::string advice() const { return {}; }
+
  protected:
   Facts facts_;
 };

@@ -99,6 +99,7 @@ class Descent {
   Descent(const NeighbourLists& links, std::span<const float> start)
       : links_(links),
         size_(std::ssize(links)),
+        pulls_(size_),
         pushes_(size_),
         speeds_(size_),
         gains_(size_, {1, 1}) {
@@ -110,17 +111,18 @@ class Descent {
 
   void step(float pull, float momentum) {
     nn::parallel_ranges(size_, size_, [this](Index first, Index last) {
-      for (Index word = first; word < last; ++word)
+      for (Index word = first; word < last; ++word) {
+        pulls_[word] = pull_on(word);
         pushes_[word] = nn::kernels::repulsion(places_[0][word], places_[1][word],
                                                places_[0].data(), places_[1].data(), size_);
+      }
     });
     double closeness = 1e-9;
     for (const auto& push : pushes_) closeness += push[2] - 1;  // Less that to itself.
     const auto push_scale = static_cast<float>(2 * static_cast<double>(size_) / closeness);
     for (Index word = 0; word < size_; ++word) {
-      const Point towards = pull_on(word);
       for (int axis = 0; axis < 2; ++axis) {
-        const float force = pull * towards[axis] + push_scale * pushes_[word][axis];
+        const float force = pull * pulls_[word][axis] + push_scale * pushes_[word][axis];
         // A word that keeps its direction takes longer steps.
         float& gain = gains_[word][axis];
         gain = force * speeds_[word][axis] > 0 ? gain + 0.2F : std::max(0.8F * gain, 0.01F);
@@ -175,6 +177,7 @@ class Descent {
   const NeighbourLists& links_;
   Index size_;
   std::array<std::vector<float>, 2> places_;
+  std::vector<Point> pulls_;
   std::vector<std::array<float, 3>> pushes_;
   std::vector<Point> speeds_;
   std::vector<Point> gains_;

@@ -4,6 +4,7 @@
 
 #include "models/formats/model_file.hpp"
 #include "models/formats/writers.hpp"
+#include "nn/cpu/parallel.hpp"
 
 namespace models {
 namespace {
@@ -56,6 +57,7 @@ void add_results(Training& training, OutputFolder& folder) {
 Run::Run(RunRequest request, const TrainingOptions& options)
     : request_(std::move(request)), cluster_(options.cluster) {
   const Config config = request_.read_config();
+  output_threads_ = config.training.threads.value_or(nn::available_cores());
   TrainingOptions own_options = options;
   if (request_.resume) own_options.resumed = earlier_run();
   if (options.cluster.rank == 0) {
@@ -119,7 +121,7 @@ bool Run::train(const std::function<bool()>& keep_going) {
 Run::Published Run::publish(const std::function<void(OutputFolder&)>& add_more) {
   if (!folder_ || start_ == Start::finished_already) return {};
   if (training_->share_done() < 1) throw nn::Error("the run has no results until it has finished");
-  const nn::Threads threads(*training_->config().training.threads);
+  const nn::Threads threads(output_threads_);
   try {
     add_results(*training_, *folder_);
     if (add_more) add_more(*folder_);

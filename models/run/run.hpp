@@ -48,6 +48,7 @@ class Run {
   std::optional<Training> training_;
   Start start_ = Start::afresh;
   nn::Stopwatch since_saved_;
+  int output_threads_ = 1;  // A small corpus trains on one, but its report need not.
   double seconds_to_save_ = 0;
 };
 

@@ -26,9 +26,9 @@ bool Snapshots::is_due(Index epoch) const {
   return false;
 }
 
-void Snapshots::add(Index epoch, const nn::Tensor& word_vectors) {
+void Snapshots::add(Index epoch, const nn::Tensor& rows) {
   epochs.push_back(epoch);
-  vectors.push_back(nn::take(word_vectors, words));
+  vectors.push_back(rows);
 }
 
 void Snapshots::save(nn::Safetensors& checkpoint) const {

@@ -13,7 +13,9 @@ class Snapshots {
   /// The first is due at once. Then come as many as fit a few megabytes, closer together at the
   /// start, where most changes, and always the last epoch's.
   bool is_due(Index epoch) const;
-  void add(Index epoch, const nn::Tensor& word_vectors);
+
+  /// `rows` has the vectors of `words`.
+  void add(Index epoch, const nn::Tensor& rows);
 
   void save(nn::Safetensors& checkpoint) const;
   void load(const nn::Safetensors& checkpoint);

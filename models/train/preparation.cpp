@@ -32,8 +32,6 @@ Settings settings_for(Config config, const TrainingOptions& options,
     if (!start) start.emplace(open_start(*config.training.start_from, options));
     earlier = start->settings_for(config);
   }
-  if (options.cluster.is_launched)
-    earlier.emplace(earlier.begin(), "training.deterministic", "true");
 
   Settings settings = choose_settings(config, earlier);
   if (const auto& path = settings.used.training.start_from; path && !start)

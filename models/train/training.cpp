@@ -83,8 +83,7 @@ bool Training::is_over(const nn::Progress& progress) const {
 bool Training::train_until(Index epoch, const std::function<bool()>& keep_going) {
   const Cluster& cluster = options_.cluster;
   check_ranks_agree();
-  if (options_.takes_snapshots && snapshots_.is_due(resting_.epoch))
-    snapshots_.add(resting_.epoch, vectors());
+  take_snapshot(resting_);
   const auto after_step = [&](nn::Progress& progress) {
     const Pointing pointing(progress_, progress);
     progress.stop = !keep_going();
@@ -148,12 +147,26 @@ void Training::end_epoch(nn::Progress& progress) {
         "the held-out loss is no number: the held-out text may give no examples, so raise "
         "training.validation_split, or set it to 0");
   }
-  if (options_.takes_snapshots && (snapshots_.is_due(progress.epoch) || is_over(progress)))
-    snapshots_.add(progress.epoch, vectors());
+  take_snapshot(progress);
   if (!prepared_->sessions && !prepared_->analogies && !prepared_->pairs) return;
   // So that the last scores are those of the result.
   if (is_over(progress)) choose_result();
   add_scores(progress.history);
+}
+
+void Training::take_snapshot(const nn::Progress& progress) {
+  if (!options_.takes_snapshots || !(snapshots_.is_due(progress.epoch) || is_over(progress)))
+    return;
+  if (is_over(progress) || prepared_->start || !shows_input_rows(*config().model.vectors))
+    return snapshots_.add(progress.epoch, nn::take(vectors(), snapshots_.words));
+  // Making all the vectors would take a tenth as long as an epoch.
+  const WordTables tables = engine_->word_tables();
+  const Index width = network_.input_table.weight.shape()[1];
+  nn::Tensor rows = nn::Tensor::zeros({std::ssize(snapshots_.words), width});
+  const std::span<float> values = rows.edit();
+  for (Index i = 0; const Index word : snapshots_.words)
+    tables.get_vector(static_cast<Id>(word), values.subspan(width * i++, width));
+  snapshots_.add(progress.epoch, rows);
 }
 
 void Training::add_scores(nn::History& history) {

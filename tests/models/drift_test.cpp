@@ -14,7 +14,7 @@ models::WordVectors trained(int seed, bool swaps) {
       {"t3_0", "t9_0"}, {"t9_0", "t3_0"}, {"t5_8", "t7_8"}, {"t7_8", "t5_8"}};
   nn::Random random(seed);
   const auto records = [&](const models::AddRecord& add) {
-    for (int line = 0; line < 8000; ++line) {
+    for (int line = 0; line < 24'000; ++line) {
       const Index topic = random.below(30);
       std::vector<std::string> tokens;
       for (int i = 0; i < 10; ++i) {
@@ -45,8 +45,9 @@ std::set<std::string> moved_words(const models::WordVectors& source,
 }  // namespace
 
 TEST_CASE("only the words that changed are said to have moved") {
-  const auto first = trained(1, false);
-  CHECK(moved_words(first, trained(2, false)).empty());
-  CHECK(moved_words(first, trained(3, true)) ==
+  const int seed = GENERATE(1, 4, 7);
+  const auto first = trained(seed, false);
+  CHECK(moved_words(first, trained(seed + 1, false)).empty());
+  CHECK(moved_words(first, trained(seed + 2, true)) ==
         std::set<std::string>{"t3_0", "t9_0", "t5_8", "t7_8"});
 }

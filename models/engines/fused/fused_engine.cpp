@@ -117,13 +117,15 @@ class FusedEngine : public Engine {
         planner_(task_, *fused_recipe(task_.config.model.type)),
         split_(split_entries(task_)),
         chunks_(task_, split_.training) {
-    if (config_.workers) rounds_.emplace(task_, planner_, chunks_, input.cluster);
+    if (config_.workers || input.cluster.size > 1)
+      rounds_.emplace(task_, planner_, chunks_, input.cluster);
     input.model.compile(nullptr, input.network.loss.function);
     facts_ = {.name = "fused",
               .title = fused_engine.title,
               .step_rule = step_rule(config_, *fused_recipe(task_.config.model.type)),
               .arithmetic = instruction_set(),
-              .reproducible = *config_.deterministic || *config_.threads == 1,
+              .reproducible =
+                  *config_.deterministic || (*config_.threads == 1 && input.cluster.size == 1),
               .shown_rate = *config_.learning_rate,
               .safe_rate = FusedRecipe().learning_rate,
               .checkpoint_bytes = 4 * static_cast<double>(input.model.count_params()),
@@ -216,6 +218,8 @@ class FusedEngine : public Engine {
     return rounds_ ? rounds_->statistics() : Engine::statistics();
   }
 
+  std::string advice() const override { return rounds_ ? rounds_->advice() : ""; }
+
  private:
   Tables tables() {
     const auto or_null = [](const std::vector<float>& rate_scales) {
@@ -261,14 +265,6 @@ class FusedEngine : public Engine {
     return total.loss / static_cast<double>(total.examples);
   }
 
-  static Losses side_by_side(Index count, const std::function<Losses(Index)>& task) {
-    std::vector<Losses> parts(count);
-    nn::parallel_for(count, [&](Index i) { parts[i] = task(i); });
-    Losses total;
-    for (const Losses& part : parts) total += part;
-    return total;
-  }
-
   Task task_;
   const TrainingConfig& config_;
   RateScales rate_scales_;
@@ -303,7 +299,8 @@ void take_settings(Settings& settings) {
     if (config->training.clip_norm == 0) config->training.clip_norm.reset();
     if (config->training.weight_decay == 0) config->training.weight_decay.reset();
   }
-  if (settings.take(&Training::deterministic, false)) settings.take(&Training::workers, 8);
+  if (settings.take(&Training::deterministic, settings.given.training.workers.has_value()))
+    settings.take(&Training::workers, 8);
   const double rate = settings.take(&Training::learning_rate,
                                     fused_recipe(settings.used.model.type)->learning_rate);
   settings.take_by_size(&Training::epochs, fused_epochs);
@@ -315,15 +312,8 @@ void take_settings(Settings& settings) {
 
 // Each process gets a worker for each thread that the smallest machine has.
 void fit_to_cluster(Settings& settings, const Cluster& cluster) {
-  if (!settings.used.training.workers)
-    throw nn::Error(
-        "a run without training.deterministic cannot be spread over {} processes: run it without "
-        "mpirun",
-        cluster.size);
-  int fewest = most_threads;
-  for (const std::string& threads : cluster.share(std::to_string(nn::threads())))
-    fewest = std::min(fewest, std::stoi(threads));
-  settings.take(&TrainingConfig::workers, fewest);
+  const int fewest = fewest_threads(cluster);
+  if (settings.used.training.workers) settings.take(&TrainingConfig::workers, fewest);
 }
 
 MemoryNeed memory(const Task& task, const Network& /*network*/) {

@@ -47,6 +47,20 @@ void apply_change(float* row, float* momentum, const float* sum, float share, In
   }
 }
 
+float to_bytes(const float* change, std::int8_t* bytes, Index width) {
+  Vector largest = splat(0);
+  for (Index d = 0; d < width; d += lanes) largest = hn::Max(largest, hn::Abs(load(change + d)));
+  const float step = std::max(hn::GetLane(hn::MaxOfLanes(tag, largest)) / 127, 1e-30F);
+  // The compiler makes vector code of this. Adding 128.5 turns cutting off into rounding.
+  for (Index d = 0; d < width; ++d)
+    bytes[d] = static_cast<std::int8_t>(static_cast<int>(change[d] * (1 / step) + 128.5F) - 128);
+  return step;
+}
+
+void from_bytes(const std::int8_t* bytes, float step, float* change, Index width) {
+  for (Index d = 0; d < width; ++d) change[d] = step * static_cast<float>(bytes[d]);
+}
+
 }  // namespace models::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -55,6 +69,8 @@ namespace models {
 
 HWY_EXPORT(sum_changes);
 HWY_EXPORT(apply_change);
+HWY_EXPORT(to_bytes);
+HWY_EXPORT(from_bytes);
 
 float sum_changes(const float* row, std::span<const float* const> copies, float rate, float* sum,
                   nn::Index stride) {
@@ -63,6 +79,14 @@ float sum_changes(const float* row, std::span<const float* const> copies, float 
 
 void apply_change(float* row, float* momentum, const float* sum, float share, nn::Index stride) {
   HWY_DYNAMIC_DISPATCH(apply_change)(row, momentum, sum, share, stride);
+}
+
+float to_bytes(const float* change, std::int8_t* bytes, nn::Index width) {
+  return HWY_DYNAMIC_DISPATCH(to_bytes)(change, bytes, width);
+}
+
+void from_bytes(const std::int8_t* bytes, float step, float* change, nn::Index width) {
+  HWY_DYNAMIC_DISPATCH(from_bytes)(bytes, step, change, width);
 }
 
 }  // namespace models

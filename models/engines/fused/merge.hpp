@@ -7,6 +7,7 @@
 // lost. This is Nesterov's momentum, as in Chen and Huo's block-wise model-update filtering (2016).
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "nn/base/index.hpp"
@@ -21,5 +22,10 @@ float sum_changes(const float* row, std::span<const float* const> copies, float 
 /// row += sum + momentum - next, and momentum = next, where next = share · (momentum + share ·
 /// sum).
 void apply_change(float* row, float* momentum, const float* sum, float share, nn::Index stride);
+
+/// A change as it travels between processes: a byte for each value, in steps of the returned size.
+/// Changes are far noisier than that rounding. `change` is padded, and `bytes` need not be.
+float to_bytes(const float* change, std::int8_t* bytes, nn::Index width);
+void from_bytes(const std::int8_t* bytes, float step, float* change, nn::Index width);
 
 }  // namespace models

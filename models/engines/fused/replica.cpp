@@ -1,30 +1,34 @@
 #include "models/engines/fused/replica.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <cstring>
 
 #include "models/engines/fused/merge.hpp"
+#include "nn/cpu/kernels.hpp"
 #include "nn/cpu/parallel.hpp"
-#include "nn/io/files.hpp"
 
 namespace models {
 namespace {
 
-// Changes travel as bfloat16, the upper half of a float. They are far noisier than its rounding.
-using Half = std::uint16_t;
+// A row in a message is this, and then a byte for each value of its change.
+struct Header {
+  float step;
+  float share;  // To hold back.
+};
 
-Half to_half(float value) {
-  return static_cast<Half>((std::bit_cast<std::uint32_t>(value) + 0x8000U) >> 16);
+void pack(const float* change, float share, Index width, char* cells) {
+  const Header header{
+      to_bytes(change, reinterpret_cast<std::int8_t*>(cells + sizeof(Header)), width), share};
+  std::memcpy(cells, &header, sizeof(Header));
 }
 
-float from_half(Half value) { return std::bit_cast<float>(std::uint32_t{value} << 16); }
-
-const Half* halves_in(const std::string& message) {
-  return reinterpret_cast<const Half*>(message.data());
-}
-
-void unpack(const Half* from, float* to, Index count) {
-  for (Index d = 0; d < count; ++d) to[d] = from_half(from[d]);
+// Returns the share.
+float unpack(const char* cells, Index width, float* change) {
+  Header header{};
+  std::memcpy(&header, cells, sizeof(Header));
+  from_bytes(reinterpret_cast<const std::int8_t*>(cells + sizeof(Header)), header.step, change,
+             width);
+  return header.share;
 }
 
 }  // namespace
@@ -36,7 +40,7 @@ Replica::Replica(nn::Variable weight, nn::Tensor& momentum, const std::vector<In
       cluster_(std::move(cluster)),
       width_(weight_.value().columns()),
       stride_(padded(width_)),
-      cells_(width_ + 1) {
+      cells_(width_ + static_cast<Index>(sizeof(Header))) {
   for (Id row = 0; row < std::ssize(periods); ++row) {
     if (periods[row] > 0) rows_.push_back(row);
   }
@@ -69,11 +73,13 @@ void Replica::merge(ScaledTable table, Index round, float rate) {
 
   outgoing_.resize(due * cells_);
   nn::parallel_ranges(due, width, [&](Index first, Index last) {
+    std::vector<float> change(stride_);
     for (Index i = first; i < last; ++i) {
+      nn::kernels::prefetch(table.values + rows_[std::min(i + 8, due - 1)] * stride_, stride_);
       const float* const now = table.values + rows_[i] * stride_;
       const float* const before = values_of(i);
-      Half* const change = &outgoing_[i * cells_];
-      for (Index d = 0; d < width; ++d) change[d] = to_half(now[d] - before[d]);
+      for (Index d = 0; d < width; ++d) change[d] = now[d] - before[d];
+      pack(change.data(), 0, width, &outgoing_[i * cells_]);
     }
   });
   std::vector<std::string_view> messages(cluster_.size);
@@ -89,14 +95,13 @@ void Replica::merge(ScaledTable table, Index round, float rate) {
   nn::parallel_ranges(due, width, [&](Index first, Index last) {
     std::vector<float> sum(stride_);
     for (Index i = first; i < last; ++i) {
-      const Half* const cells = halves_in(incoming_[i / each]) + i % each * cells_;
       float* const row = table.values + rows_[i] * stride_;
       float* const settled_momentum = momentum + rows_[i] * stride_;
       float* const row_momentum =
           i < frequent_rows_ ? &frequent_momentum_[i * stride_] : settled_momentum;
-      unpack(cells, sum.data(), width);
+      const float share = unpack(&incoming_[i / each][i % each * cells_], width, sum.data());
       std::copy_n(values_of(i), width, row);
-      apply_change(row, row_momentum, sum.data(), 1 - from_half(cells[width]), stride_);
+      apply_change(row, row_momentum, sum.data(), share, stride_);
       std::copy_n(row, width, values_of(i));
       if (round != 0 || i >= frequent_rows_) continue;
       std::copy_n(row, width, values + rows_[i] * width);
@@ -116,20 +121,18 @@ void Replica::sum_incoming(ScaledTable table, Range rows, float rate) {
     for (Index i = first; i < last; ++i) {
       for (int rank = 0; rank < cluster_.size; ++rank) {
         copies[rank] = &changes[rank * stride_];
-        unpack(halves_in(incoming_[rank]) + i * cells_, &changes[rank * stride_], width);
+        unpack(&incoming_[rank][i * cells_], width, &changes[rank * stride_]);
       }
       const float share =
           sum_changes(no_change.data(), copies, rate * table.rate_scale(rows_[rows.first + i]),
                       sum.data(), stride_);
-      Half* const cells = &outgoing_[(rows.first + i) * cells_];
-      for (Index d = 0; d < width; ++d) cells[d] = to_half(sum[d]);
-      cells[width] = to_half(1 - share);  // A share near 1 would round to 1.
+      pack(sum.data(), share, width, &outgoing_[(rows.first + i) * cells_]);
     }
   });
 }
 
 std::string_view Replica::message(Range rows) const {
-  return nn::bytes_of(std::span(outgoing_).subspan(rows.first * cells_, rows.size() * cells_));
+  return std::string_view(outgoing_).substr(rows.first * cells_, rows.size() * cells_);
 }
 
 void Replica::send(const std::vector<std::string_view>& messages) {

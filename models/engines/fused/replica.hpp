@@ -37,7 +37,7 @@ class Replica {
   Cluster cluster_;
   Index width_;
   Index stride_;
-  Index cells_;                 // Of a row in a message: its change, and the share to hold back.
+  Index cells_;                 // The bytes of a row in a message.
   std::vector<Id> rows_;        // By period, so that those due in a round are the first few.
   std::vector<Index> periods_;  // Of `rows_`.
 
@@ -47,7 +47,7 @@ class Replica {
   std::vector<float> frequent_momentum_;
 
   // Kept from round to round, because fresh memory costs more than the exchange.
-  std::vector<std::uint16_t> outgoing_;
+  std::string outgoing_;
   std::vector<std::string> incoming_;
   double bytes_sent_ = 0;
 };

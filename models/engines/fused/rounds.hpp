@@ -1,4 +1,5 @@
-// Training that gives the same bytes every time: in workers, and over the processes of a cluster.
+// Training in rounds, with merges between them: of a deterministic run's workers, and of the
+// processes of a cluster.
 #pragma once
 
 #include <map>
@@ -17,6 +18,9 @@ struct Advance {
   Index chunks = 0;
   Losses losses{};
 };
+
+/// The threads of the process that has the fewest. All processes call it together.
+int fewest_threads(const Cluster& cluster);
 
 class Rounds {
  public:
@@ -37,14 +41,21 @@ class Rounds {
 
   std::map<std::string, double> statistics() const;
 
+  /// Says so if the cluster does not pay.
+  std::string advice() const;
+
  private:
   Losses train_round(const Tables& tables, const std::vector<Range>& order, Index epoch,
                      Index first, Index piece);
-  Losses of_all_processes(Losses losses) const;
+  Losses compare_notes(Losses losses, double training_seconds, double merging_seconds);
+
+  /// How many times as fast as one of its processes the cluster has trained.
+  double speedup() const { return seconds_of_all_ / std::max(seconds_together_, 1e-9); }
 
   const Planner& planner_;
   const Chunks& chunks_;
   Cluster cluster_;
+  bool is_deterministic_;
   Schedule schedule_;
   Workers workers_;
   Momenta momenta_;  // Between processes; or, in one process, between its workers.
@@ -52,6 +63,13 @@ class Rounds {
   std::vector<Replica> replicas_;  // Of the input table and the output table.
   double round_seconds_ = 0;
   double exchange_seconds_ = 0;
+  Index stretch_ = 1;  // Of the schedule's periods.
+
+  // Since the stretch last grew, which makes earlier times say little.
+  double seconds_of_all_ = 0;  // Of training, added up over the processes.
+  double seconds_together_ = 0;
+  double seconds_merging_ = 0;
+  Index full_merges_ = 0;
 };
 
 }  // namespace models

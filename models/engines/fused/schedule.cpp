@@ -26,7 +26,7 @@ Index power_of_two_below(double value, Index least, Index most) {
 
 }  // namespace
 
-Schedule::Schedule(const Task& task, const Chunks& chunks, int processes) {
+Schedule::Schedule(const Task& task, const Chunks& chunks, int processes, int most_workers) {
   const auto length = static_cast<double>(chunks.length());
   const double chunks_each = static_cast<double>(chunks.count()) / processes;
   const double run_each = chunks_each * length * static_cast<double>(*task.config.training.epochs);
@@ -34,7 +34,7 @@ Schedule::Schedule(const Task& task, const Chunks& chunks, int processes) {
   const double for_words = std::max(static_cast<double>(task.words()) / 32, 8.0);
   const double room =
       std::min({std::sqrt(run_each / (merges_a_copy * shortest_piece)), chunks_each, for_words});
-  workers = static_cast<int>(std::clamp<double>(room, 1, *task.config.training.workers));
+  workers = static_cast<int>(std::clamp<double>(room, 1, most_workers));
 
   const double steps = run_each / (length * workers);
   // On a small vocabulary every row is busy, and merging them all costs little.
@@ -49,11 +49,12 @@ Schedule::Schedule(const Task& task, const Chunks& chunks, int processes) {
   const double all_rounds = steps * static_cast<double>(rounds);
   shortest_period = power_of_two_below(all_rounds / (2 * merges_a_copy * processes), 1, 8 * rounds);
   const double tokens_a_round = length * workers * processes / static_cast<double>(rounds);
+  const double longest_safe = all_rounds / (full_merges_a_process * processes);
   const double longest =
-      std::min(all_rounds / (full_merges_a_process * processes),
-               tokens_a_word * static_cast<double>(task.words()) / tokens_a_round);
+      std::min(longest_safe, tokens_a_word * static_cast<double>(task.words()) / tokens_a_round);
   longest_period = power_of_two_below(
       longest, std::max({rounds, shortest_period, Index{4} * workers}), Index{1} << 40);
+  most_stretch = power_of_two_below(longest_safe / static_cast<double>(longest_period), 1, 4);
 
   // A row's held changes should arrive within some 64 uses of it.
   const double uses_a_merge = std::max(64.0 / processes, 4.0);

@@ -11,6 +11,14 @@
 
 namespace models {
 
+Losses side_by_side(Index count, const std::function<Losses(Index)>& task) {
+  std::vector<Losses> parts(count);
+  nn::parallel_for(count, [&](Index i) { parts[i] = task(i); });
+  Losses total;
+  for (const Losses& part : parts) total += part;
+  return total;
+}
+
 ScaledTable Workers::Copies::borrow(std::vector<Id>& uses, ScaledTable table, Index height,
                                     Index stride) {
   // One bit for each row gives the ids in order, with no sorting.
@@ -53,13 +61,13 @@ Losses Workers::round(const Tables& tables, Momenta& momentum,
   const Index stride = padded(tables.width);
   const Range inputs{0, momentum[0].rows()};
   const Range outputs{0, momentum[1].rows()};
-  nn::parallel_for(std::ssize(workers_), [&](Index i) {
-    auto& [input, output, losses] = workers_[i];
+  const Losses total = side_by_side(std::ssize(workers_), [&](Index i) {
+    auto& [input, output] = workers_[i];
     Plan plan = make_plan(i);
     const Tables copies{input.borrow(plan.input_rows(), tables.input, inputs.size(), stride),
                         output.borrow(plan.rows, tables.output, outputs.size(), stride),
                         tables.width};
-    losses = run_plan(std::move(plan), copies, rate);
+    return run_plan(std::move(plan), copies, rate);
   });
 
   const nn::Stopwatch merging;
@@ -74,9 +82,6 @@ Losses Workers::round(const Tables& tables, Momenta& momentum,
           outputs.piece(i, stripe), stride, rate);
   });
   merge_seconds_ += merging.seconds();
-
-  Losses total;
-  for (const Worker& worker : workers_) total += worker.losses;
   return total;
 }
 

@@ -16,6 +16,9 @@ namespace models {
 /// The changes that are held back from the input table and from the output table; see merge.hpp.
 using Momenta = std::array<nn::Tensor, 2>;
 
+/// Runs the tasks on all threads, and adds up their losses.
+Losses side_by_side(Index count, const std::function<Losses(Index)>& task);
+
 class Workers {
  public:
   explicit Workers(int count) : workers_(count) {}
@@ -42,7 +45,6 @@ class Workers {
   struct Worker {
     Copies input;
     Copies output;
-    Losses losses;
   };
 
   void merge(Copies Worker::* copies, ScaledTable table, float* momentum,

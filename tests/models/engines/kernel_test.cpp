@@ -163,3 +163,17 @@ TEST_CASE("merging adds small changes at once, and gives large ones out over the
     CHECK(row[0] == Approx(9).margin(0.25));
   });
 }
+
+TEST_CASE("a change travels in bytes, to within half a step, whatever its size") {
+  testing::on_every_simd_target([] {
+    for (const float size : {0.0F, 1e-20F, 0.3F, 1e20F}) {
+      const Tensor change = with_padding(random_normal({words, 21}, Random(1), size));
+      std::array<std::int8_t, 21> bytes{};
+      std::array<float, 21> back{};
+      const float step = models::to_bytes(change.values().data(), bytes.data(), 21);
+      models::from_bytes(bytes.data(), step, back.data(), 21);
+      CHECK(step <= std::max(size / 30, 1e-30F));
+      for (Index d = 0; d < 21; ++d) CHECK(std::abs(back[d] - change.values()[d]) <= 0.501F * step);
+    }
+  });
+}

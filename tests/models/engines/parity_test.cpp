@@ -197,7 +197,7 @@ std::vector<double> replay_run(const Training& fused, Training& graph) {
   Index workers = 1;
   Index rounds = 1;
   if (fused.config().training.workers) {
-    const models::Schedule schedule(fused.task(), chunks, 1);
+    const models::Schedule schedule(fused.task(), chunks, 1, *fused.config().training.workers);
     workers = schedule.workers;
     rounds = schedule.rounds;
     REQUIRE(workers > 1);
