@@ -11,7 +11,9 @@ import gzip
 import itertools
 import json
 import os
+import random
 import statistics
+import string
 import subprocess
 import sys
 import tempfile
@@ -188,18 +190,22 @@ class Bench:
         self.over_seeds("CBOW", theirs, *EQUAL, "model.type=cbow", "training.learning_rate=0.05")
         print(f"gensim's: {self.measures(self.scratch / 'gensim.bin')}", flush=True)
 
-    def defaults(self) -> None:
-        """Against gensim at its best: given the settings that ours chose."""
-        ours = self.word2vec()
+    def like_ours(self) -> list[object]:
+        """gensim's arguments for the settings of our last run of CBOW."""
         config = self.summary()["config"]
         model, training = config["model"], config["training"]
-        theirs = self.gensim(
+        return [
             *("--model", "cbow", "--sum", "--window", model["window"]),
             *("--negative", model["negatives"], "--ns-exponent", model["noise_exponent"]),
             *("--sample", training["subsample"], "--epochs", training["epochs"]),
             *("--alpha", training["learning_rate"]),
             *("--min-count", config["vocabulary"]["min_count"]),
-        )
+        ]
+
+    def defaults(self) -> None:
+        """Against gensim at its best: given the settings that ours chose."""
+        ours = self.word2vec()
+        theirs = self.gensim(*self.like_ours())
         report("defaults", ours, theirs, f"; {self.measures(self.out / 'vectors.bin')}")
         print(f"gensim's: {self.measures(self.scratch / 'gensim.bin')}", flush=True)
 
@@ -208,6 +214,10 @@ class Bench:
         once = [*EQUAL, "training.epochs=1"]
         ours = self.word2vec(*once, "model.dimensions=300")
         report("300 dimensions", ours, self.gensim("--epochs", 1, "--dim", 300))
+        ours = self.word2vec("model.dimensions=300", "training.epochs=2")
+        report(
+            "the defaults at 300, two epochs", ours, self.gensim(*self.like_ours(), "--dim", 300)
+        )
         ours = self.word2vec(*once, "model.output=hierarchical_softmax", "model.negatives=null")
         report("hierarchical softmax", ours, self.gensim("--epochs", 1, "--hs"))
 
@@ -225,6 +235,24 @@ class Bench:
             size = (self.out / "model.safetensors").stat().st_size
             more = f"; {size / 1e6:.0f} MB, {self.measures(self.out / 'vectors.bin')}"
             report(name, ours, theirs, more)
+        print(f"the word that was meant is among the ten nearest: {self.slips_mended():.0%}")
+
+    def slips_mended(self) -> float:
+        """With one random slip in each long word among the 5,000 most frequent."""
+        listed = timed(BIN / "vectors", "convert", self.out, "-", "--to", "glove").output
+        words = [line.split(" ", 1)[0] for line in listed.splitlines()]
+        known, draw, meant = set(words), random.Random(1), {}
+        for word in (word for word in words[:5000] if len(word) >= 7):
+            at, letter = draw.randrange(len(word) - 1), draw.choice(string.ascii_lowercase)
+            pair = word[at : at + 2]
+            middle = draw.choice([pair[1], letter + pair, letter + pair[1], pair[::-1]])
+            if (typed := word[:at] + middle + word[at + 2 :]) not in known:
+                meant[typed] = word
+        answers = json.loads(timed(BIN / "vectors", "similar", self.out, *meant, "--json").output)
+        return statistics.mean(
+            meant[answer["query"]] in (one["word"] for one in answer["neighbours"])
+            for answer in answers
+        )
 
     def bulk(self) -> None:
         """Our whole process, against the work alone in Python."""
@@ -235,6 +263,13 @@ class Bench:
             ("similar", ["--all", "--out", self.scratch / "neighbours.tsv"]),
         ):
             report(name, timed(BIN / "vectors", name, self.out, *arguments), theirs.inner(name))
+
+    def threads(self) -> None:
+        """The defaults on 1, 2, 4 and more threads, beside one epoch of gensim at those settings."""
+        for threads in (2**power for power in range(THREADS.bit_length())):
+            ours = self.word2vec(f"training.threads={threads}")
+            theirs = self.gensim(*self.like_ours(), "--epochs", 1, "--threads", threads)
+            print(f"{threads} threads: ours {ours}; an epoch of gensim {theirs.inner('train')}")
 
     def cluster(self) -> None:
         """Ranks of one thread each, over TCP on this machine, against one thread."""
@@ -327,7 +362,8 @@ def main() -> None:
         part.__name__: part
         for part in (
             *(Bench.micro, Bench.toys, Bench.sherlock, Bench.sequences),
-            *(Bench.skip_gram, Bench.cbow, Bench.defaults, Bench.variants, Bench.cluster),
+            *(Bench.skip_gram, Bench.cbow, Bench.defaults, Bench.variants),
+            *(Bench.threads, Bench.cluster),
             Bench.sweep,
             *(Bench.subwords, Bench.bulk, Bench.files, Bench.items, Bench.python, Bench.scaling),
         )
