@@ -279,12 +279,10 @@ class FusedEngine : public Engine {
 };
 
 // More epochs only learn a small corpus by heart, but a toy needs hundreds to leave its start.
-// Rows that words share learn sooner.
 Index fused_epochs(CorpusSize size, const Config& config) {
   const FusedRecipe recipe = *fused_recipe(config.model.type);
   const auto tokens = static_cast<double>(size.tokens);
-  const double usual = recipe.epochs * (config.model.subwords == true ? 0.75 : 1);
-  const double epochs = (usual + 3000 / std::sqrt(tokens)) *
+  const double epochs = (recipe.epochs + 3000 / std::sqrt(tokens)) *
                         std::min(std::pow(recipe.large_corpus / tokens, 0.25), 1.0);
   return std::clamp<Index>(std::llround(epochs), 3, 1000);
 }

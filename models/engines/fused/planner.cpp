@@ -26,6 +26,13 @@ int cbow_windows_per_block(std::span<const Index> counts, const WindowGenerator&
   return static_cast<int>(std::clamp<double>(effective_words / 4, 1, most_windows_per_block));
 }
 
+// They lie as far apart in a short block as in a full one. But a step of under three takes as long
+// as one of three.
+int cbow_windows_per_step(int block) {
+  constexpr int gap = most_windows_per_block / most_cbow_windows_per_step;
+  return std::max(static_cast<int>(nn::divide_up(block, gap)), std::min(block / 4, 3));
+}
+
 // Returns the bags of the words among `tokens`, which it renumbers to point at them.
 nn::Entries own_bags(const nn::Entries& all, std::vector<Id>& tokens) {
   absl::flat_hash_map<Id, Id> places(tokens.size());
@@ -115,10 +122,8 @@ void Planner::add_paths(Plan& plan) const {
 // A step's rows are its windows' centres, and then the negative samples that they share.
 void Planner::add_samples(Plan& plan, nn::Random random) const {
   const auto& [tokens, windows] = plan.windows;
-  // The windows of a step lie as far apart in a short block as in a full one.
-  const auto apart = static_cast<int>(
-      nn::divide_up(windows_per_block_ * most_cbow_windows_per_step, most_windows_per_block));
-  plan.windows_per_step = averages_ ? apart : skip_gram_windows_per_step;
+  plan.windows_per_step =
+      averages_ ? cbow_windows_per_step(windows_per_block_) : skip_gram_windows_per_step;
   const Index steps = plan.steps_needed();
   // Steps that share a draw must be far apart, or they have the same contexts too.
   const Index draws = std::max(nn::divide_up(steps, steps_a_draw_), std::min<Index>(steps, 100));
