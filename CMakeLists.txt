@@ -23,6 +23,8 @@ if(PROJECT_IS_TOP_LEVEL)
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endif()
 
+include(cmake/system.cmake)
+include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 
 add_subdirectory(nn)

@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["build*/", "out/", "data/"] },
+  { ignores: ["build*/", "out/", "data/", "apps/report/d3/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
   // The report's scripts share one scope, whose names tsc checks.

@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/apps/(examples/|python/|vectors/|train/(main|mpi).cpp$)")
 wordloom_library(cli ${sources})

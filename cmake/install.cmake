@@ -34,7 +34,7 @@ if(WORDLOOM_MODELS)
   install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
   set_property(TARGET wordloom_train wordloom_vectors APPEND
-               PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
+               PROPERTY INSTALL_RPATH ${origin}/${bin_to_lib})
   install(TARGETS wordloom_train wordloom_vectors)
   if(PROJECT_IS_TOP_LEVEL)
     # Otherwise CMake pads the search path with an empty entry, which means the working folder.
@@ -44,7 +44,7 @@ if(WORDLOOM_MODELS)
 endif()
 
 install_headers(${public})
-set_property(TARGET ${libraries} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+set_property(TARGET ${libraries} APPEND PROPERTY INSTALL_RPATH ${origin})
 install(TARGETS ${libraries} EXPORT wordloom-targets)
 install(EXPORT wordloom-targets NAMESPACE wordloom:: DESTINATION ${package})
 write_basic_package_version_file(wordloom-config-version.cmake COMPATIBILITY SameMinorVersion)

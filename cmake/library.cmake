@@ -42,7 +42,6 @@ function(wordloom_library name)
   target_include_directories(${target} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/wordloom>)
-  # Calls bind inside the library, so a user's -O0 copy of a template never replaces ours.
-  target_compile_options(${target} PRIVATE -fno-semantic-interposition -fno-math-errno)
-  target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions)
+  target_compile_options(${target} PRIVATE ${compile_to_bind_inside} -fno-math-errno)
+  target_link_options(${target} PRIVATE ${link_to_bind_inside})
 endfunction()

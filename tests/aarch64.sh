@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 # shellcheck source=tools/packages.sh
 source tools/packages.sh
 
-install_packages "${build_packages[@]}" "${test_packages[@]}" g++-aarch64-linux-gnu qemu-user
+install_packages "$(debian_packages build test)" g++-aarch64-linux-gnu qemu-user
 folder=build/aarch64
 mkdir -p "$folder/include"
 

@@ -15,7 +15,8 @@ fail() {
   return 1
 }
 
-has_checksum() { [[ $2 == - || $(sha256sum <"$1") == "$2 "* ]]; }
+sha256() { if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi; }
+has_checksum() { [[ $2 == - || $(sha256 <"$1") == "$2 "* ]]; }
 
 is_wanted() {
   local path=$1 name

@@ -18,6 +18,8 @@ files '*.py' | xargs -0 "$python/ruff" format --check --quiet
 files 'tools/*.py' 'tests/bench/*.py' 'apps/examples/*.py' | MYPYPATH=apps/python xargs -0 "$python/mypy" --strict --ignore-missing-imports
 "$python/mypy" --strict apps/python/wordloom
 npm run --silent lint
+# The page's copy of d3 is the one that package-lock.json pins.
+for module in apps/report/d3/*.js; do cmp "$module" node_modules/d3-*/dist/"${module##*/}"; done
 # Nothing is built there: it gives the command that compiles each file by itself.
 cmake -B build/lint -DWORDLOOM_UNITY=OFF -DWORDLOOM_WHEEL=ON -DPython_EXECUTABLE="$python/python" >/dev/null
 tools/tidy.py

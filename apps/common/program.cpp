@@ -1,14 +1,12 @@
 #include "apps/common/program.hpp"
 
-#include <malloc.h>
-#include <sys/resource.h>
-
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstring>
 
 #include "apps/common/terminal.hpp"
 #include "nn/base/error.hpp"
+#include "nn/cpu/machine.hpp"
 
 namespace cli {
 
@@ -17,11 +15,7 @@ int run_program(CLI::App& app, int argc, const char* const* argv,
   // These would end the process in mid-write. Ignored, they become errors that clean up.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-#ifdef __GLIBC__
-  // malloc reserves 64 MiB of addresses for each thread, which under ulimit -v the model needs.
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-    mallopt(M_ARENA_MAX, 1);
-#endif
+  nn::spare_address_space();
   const auto fail = [&](int status, std::string_view message) {
     const auto hint = status == 2 ? fmt::format("Try '{} --help'.\n", app.get_name()) : "";
     std::fputs(fmt::format("{}: {}\n{}", app.get_name(), printable(message), hint).c_str(), stderr);

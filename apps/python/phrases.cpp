@@ -53,10 +53,8 @@ Index count_phrases(const nb::object& records, const std::vector<std::string>& c
   }
   const auto add = [&](std::string_view text, Index count) {
     const nb::str key(text.data(), text.size());
-    const nb::int_ value(count);
-    const auto size = counts.size();
-    const nb::handle before = PyDict_SetDefault(counts.ptr(), key.ptr(), value.ptr());
-    if (counts.size() == size) counts[key] = before + value;
+    const nb::handle before = PyDict_GetItem(counts.ptr(), key.ptr());
+    counts[key] = before.is_valid() ? before + nb::int_(count) : nb::int_(count);
   };
   for (nn::Id id = 0; id < std::ssize(scan.counts); ++id) {
     if (!is_connector[id]) add(scan.words.word(id), scan.counts[id]);

@@ -105,15 +105,14 @@ function startCamera(svg, places, { redraw, focus, onDeep }) {
   const zoom = /** @type {d3.ZoomBehavior<SVGSVGElement, unknown>} */ (d3.zoom())
     .scaleExtent([0.5, 200])
     .clickDistance(4)
-    .filter(() => {
-      const { type, ctrlKey, touches, button } = d3.event;
+    .filter(({ type, ctrlKey, touches, button }) => {
       // The wheel scrolls the page until the map has been clicked, and one finger always does.
       if (type === "wheel") return ctrlKey || document.activeElement === svg.node();
       if (touches) return touches.length > 1;
       return !button && (!camera.isDeep || type === "dblclick");
     })
-    .on("zoom", () => {
-      camera.zoom = d3.event.transform;
+    .on("zoom", ({ transform }) => {
+      camera.zoom = transform;
       redraw();
     });
 
@@ -139,8 +138,7 @@ function startCamera(svg, places, { redraw, focus, onDeep }) {
   svg
     .call(zoom)
     .style("touch-action", "pan-y")
-    .on("pointerdown pointermove", () => {
-      const { type, buttons, isPrimary, clientX, clientY } = d3.event;
+    .on("pointerdown pointermove", ({ type, buttons, isPrimary, clientX, clientY }) => {
       if (!isPrimary || !buttons) return;
       const [dx, dy] =
         type === "pointerdown" ? [0, 0] : [clientX - pointer[0], clientY - pointer[1]];
@@ -149,10 +147,10 @@ function startCamera(svg, places, { redraw, focus, onDeep }) {
       camera.wasDragged = travelled > 4;
       if (camera.isDeep && camera.wasDragged) turn(dx, dy);
     })
-    .on("keydown", () => {
-      const { key, ctrlKey, metaKey, altKey } = d3.event;
+    .on("keydown", (event) => {
+      const { key, ctrlKey, metaKey, altKey } = event;
       if (ctrlKey || metaKey || altKey || !(key in arrows || key in factors)) return;
-      d3.event.preventDefault();
+      event.preventDefault();
       const [dx, dy] = arrows[key] ?? [0, 0];
       if (key in factors) zoomBy(factors[key]);
       else if (camera.isDeep) turn(-20 * dx, -20 * dy);

@@ -261,9 +261,9 @@ function startMap() {
     if (isNew) camera.reset(layout === onAxes && camera.isDeep);
   }
 
-  svg.on("click", () => {
+  svg.on("click", (event) => {
     if (camera.wasDragged) return;
-    const [x, y] = d3.mouse(/** @type {SVGSVGElement} */ (svg.node()));
+    const [x, y] = d3.pointer(event);
     const label = /** @type {Label[]} */ (labels.selectAll("text").data()).find(
       ({ left, right, top, bottom }) => left <= x && x <= right && top <= y && y <= bottom,
     );

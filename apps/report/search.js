@@ -18,7 +18,7 @@ function showAnswer(answer, note, choices = [], command = "") {
     .join("li")
     .append("button")
     .style("--share", ({ similarity }) => `${Math.max(similarity ?? 0, 0) * 100}%`)
-    .on("click", ({ choose }) => choose());
+    .on("click", (_, { choose }) => choose());
   buttons
     .append("span")
     .attr("class", "word")
@@ -151,8 +151,8 @@ function startSearch() {
     answerTerms([{ words: [word], sign: 1 }]);
   });
   // A notebook's sandbox forbids submitting a form. Enter clicks the button too.
-  d3.select("#search button").on("click", () => {
-    d3.event.preventDefault();
+  d3.select("#search button").on("click", (event) => {
+    event.preventDefault();
     answerQuery();
   });
   query.addEventListener("input", () => query.value || answerQuery());

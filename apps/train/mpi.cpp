@@ -1,6 +1,5 @@
 #include "apps/train/mpi.hpp"
 
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include <future>
 
 #include "nn/base/error.hpp"
+#include "nn/cpu/machine.hpp"
 
 #ifdef WORDLOOM_MPI
 #include <mpi.h>
@@ -47,12 +47,13 @@ pid_t worker = 0;
 // the process that it started only passes signals on, and the work goes on in a group of its own.
 // This comes first, since nothing may fork once MPI has begun.
 void leave_launched_process() {
+  if (!nn::end_with_parent(false)) return;  // A worker that nothing could end would be worse.
   const pid_t launched = getpid();
   worker = fork();
   if (worker < 0) return;
   if (worker == 0) {
     setsid();
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    nn::end_with_parent(true);
     if (getppid() != launched) _exit(1);
     return;
   }
@@ -66,7 +67,7 @@ void leave_launched_process() {
 // It holds the folder's lock until it has finished. Long work must leave MPI, which would end it
 // along with mpirun; but leaving waits for mpirun's end, after which no message reaches the user.
 void outlive_launcher(const std::function<void()>& work) {
-  prctl(PR_SET_PDEATHSIG, 0);
+  nn::end_with_parent(false);
   std::future<void> done = std::async(std::launch::async, work);
   if (done.wait_for(std::chrono::milliseconds(700)) == std::future_status::timeout) MPI_Finalize();
   done.get();
@@ -125,8 +126,8 @@ void leave_cluster(const models::Cluster& cluster) {
 models::Cluster join_cluster() {
   if (launched_processes() <= 1) return {};
   throw nn::Error(
-      "this build has no MPI, so it cannot share a run among {} processes: install libopenmpi-dev "
-      "and build again, as ./run build does",
+      "this build has no MPI, so it cannot share a run among {} processes: install Open MPI, "
+      "and build again with ./run build",
       launched_processes());
 }
 

@@ -1,7 +1,6 @@
 #include "models/corpus/corpus.hpp"
 
 #include <absl/container/flat_hash_map.h>
-#include <malloc.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +11,7 @@
 
 #include "models/corpus/builder.hpp"
 #include "nn/base/error.hpp"
+#include "nn/cpu/machine.hpp"
 
 namespace models {
 namespace {
@@ -126,9 +126,7 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
   vocabulary_ = Vocabulary(std::move(words), std::move(merged));
   bags_ = Bags(vocabulary_);
   renumber(final_ids, poll);
-#ifdef __GLIBC__
-  malloc_trim(0);  // Or the memory of the rare words would stay with the process.
-#endif
+  nn::trim_heap();  // Or the memory of the rare words would stay with the process.
 }
 
 void Corpus::replace_text(const Scan& scan) {

@@ -98,7 +98,14 @@ Counter::Counter(const TokenizerOptions& options, Tally& words, std::vector<Inde
     workers_.push_back(std::make_unique<Worker>(*this, tokenizer));
 }
 
-Counter::~Counter() = default;
+Counter::~Counter() {
+  {
+    const std::lock_guard lock(jobs_mutex_);
+    is_closed_ = true;
+  }
+  wake_.notify_all();
+  for (std::thread& helper : helpers_) helper.join();
+}
 
 void Counter::add(Chunk chunk) {
   Job job([given = std::move(chunk)](Worker& worker) { return worker.count(given); });
@@ -110,11 +117,10 @@ void Counter::add(Chunk chunk) {
   wake_.notify_one();
   // A small corpus needs no threads.
   if (results_.size() > 1 && helpers_.size() + 1 < workers_.size()) {
-    helpers_.emplace_back(
-        [this, &worker = *workers_[helpers_.size() + 1]](const std::stop_token& stop) {
-          while (work(worker, stop)) {
-          }
-        });
+    helpers_.emplace_back([this, &worker = *workers_[helpers_.size() + 1]] {
+      while (work(worker, true)) {
+      }
+    });
   }
   catch_up(8 * workers_.size());
 }
@@ -128,11 +134,11 @@ void Counter::finish() {
   }
 }
 
-// Does one job. A helper waits for it until it is stopped; the caller does not wait.
-bool Counter::work(Worker& worker, const std::stop_token& stop) {
+// Does one job. A helper waits for it until the counter ends; the caller does not wait.
+bool Counter::work(Worker& worker, bool waits) {
   std::unique_lock lock(jobs_mutex_);
-  if (stop.stop_possible()) wake_.wait(lock, stop, [this] { return !jobs_.empty(); });
-  if (jobs_.empty()) return false;
+  if (waits) wake_.wait(lock, [this] { return !jobs_.empty() || is_closed_; });
+  if (jobs_.empty() || is_closed_) return false;
   Job job = std::move(jobs_.front());
   jobs_.pop_front();
   lock.unlock();
@@ -144,7 +150,7 @@ bool Counter::work(Worker& worker, const std::stop_token& stop) {
 void Counter::catch_up(std::size_t most_behind) {
   for (; results_.size() > most_behind; results_.pop_front()) {
     while (results_.front().wait_for(std::chrono::seconds(0)) != std::future_status::ready &&
-           work(*workers_[0])) {
+           work(*workers_[0], false)) {
     }
     sink_(results_.front().get());
   }

@@ -38,7 +38,7 @@ class Counter {
   class Worker;
   using Job = std::packaged_task<std::vector<nn::Id>(Worker&)>;
 
-  bool work(Worker& worker, const std::stop_token& stop = {});
+  bool work(Worker& worker, bool waits);
   void catch_up(std::size_t most_behind);
 
   std::mutex words_mutex_;
@@ -47,10 +47,11 @@ class Counter {
   std::function<void(std::span<const nn::Id>)> sink_;
   std::vector<std::unique_ptr<Worker>> workers_;  // The first is the caller's.
   std::mutex jobs_mutex_;
-  std::condition_variable_any wake_;
+  std::condition_variable wake_;
   std::deque<Job> jobs_;
   std::deque<std::future<std::vector<nn::Id>>> results_;
-  std::vector<std::jthread> helpers_;  // Last, so that they stop before the rest is destroyed.
+  bool is_closed_ = false;
+  std::vector<std::thread> helpers_;
 };
 
 }  // namespace models

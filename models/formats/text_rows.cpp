@@ -1,6 +1,7 @@
 #include "models/formats/text_rows.hpp"
 
-#include <charconv>
+#include <fast_float/fast_float.h>
+
 #include <cmath>
 #include <utility>
 
@@ -26,7 +27,7 @@ std::optional<std::string_view> parse_plain_row(std::string_view line, std::span
   const char* at = line.data() + word.size();
   for (float& value : values) {
     if (at == end || *at != separator) return std::nullopt;
-    const auto [next, error] = std::from_chars(at + 1, end, value);
+    const auto [next, error] = fast_float::from_chars(at + 1, end, value);
     if (error != std::errc()) return std::nullopt;
     at = next;
   }

@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
+#include <fast_float/fast_float.h>
 
 #include <algorithm>
 #include <charconv>
@@ -57,15 +58,6 @@ struct DateCursor {
   bool is_valid = true;
 };
 
-template <class Number>
-std::optional<Number> whole_field_as(std::string_view field) {
-  if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
-  Number number = 0;
-  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), number);
-  if (error != std::errc() || end != field.data() + field.size()) return std::nullopt;
-  return number;
-}
-
 std::optional<long double> parse_formatted(const std::string& text, const std::string& format) {
   absl::Time time;
   std::string error;
@@ -80,11 +72,27 @@ std::optional<long double> parse_formatted(const std::string& text, const std::s
 
 }  // namespace
 
-std::optional<double> parse_number(std::string_view field) { return whole_field_as<double>(field); }
+std::optional<double> parse_number(std::string_view field) {
+  if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
+  double number = 0;
+  const auto [end, error] =
+      fast_float::from_chars(field.data(), field.data() + field.size(), number);
+  if (error != std::errc() || end != field.data() + field.size()) return std::nullopt;
+  return number;
+}
 
+// The whole part and the fraction are read apart, since a double holds too few digits for both.
 std::optional<long double> parse_long_number(std::string_view field) {
-  if (const auto whole = whole_field_as<std::int64_t>(field)) return *whole;  // Far faster.
-  return whole_field_as<long double>(field);
+  std::int64_t whole = 0;
+  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), whole);
+  const std::string_view rest = field.substr(end - field.data());
+  if (error == std::errc() && rest.empty()) return whole;
+  const auto fraction = error == std::errc() && rest.starts_with('.') &&
+                                rest.find_first_of("eE") == std::string_view::npos
+                            ? parse_number(rest)
+                            : std::nullopt;
+  if (!fraction) return parse_number(field);
+  return static_cast<long double>(whole) + (field.starts_with('-') ? -*fraction : *fraction);
 }
 
 bool is_missing(std::string_view cell) {

@@ -1,12 +1,12 @@
 #include "models/io/table.hpp"
 
 #include <absl/strings/str_replace.h>
-#include <csv.h>
 
 #include <charconv>
 #include <map>
 
 #include "models/io/bytes.hpp"
+#include "models/io/row_parser.hpp"
 #include "models/io/unicode.hpp"
 
 namespace models {
@@ -18,45 +18,6 @@ constexpr std::size_t preview_lines = 200;
 constexpr std::size_t preview_bytes = 1 << 18;
 constexpr char no_separator = '\xff';  // These two are never part of UTF-8.
 constexpr char stand_in = '\xfe';
-
-// libcsv, for one row.
-class RowParser {
- public:
-  enum State { whole, open, broken };
-
-  RowParser(char separator, bool is_strict) {
-    csv_init(&parser_, is_strict ? CSV_STRICT : 0);
-    csv_set_delim(&parser_, separator);
-    csv_set_space_func(&parser_, [](unsigned char byte) { return byte == ' ' ? 1 : 0; });
-  }
-  ~RowParser() { csv_free(&parser_); }
-  RowParser(const RowParser&) = delete;
-  RowParser& operator=(const RowParser&) = delete;
-
-  State add_line(std::string_view line) {
-    state_ = open;
-    // Its buffer grows by this much, which must not stay small while a cell gets large.
-    csv_set_blk_size(&parser_, std::max(csv_get_buffer_size(&parser_), line.size() + 2));
-    for (const std::string_view part : {line, std::string_view("\n")}) {
-      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is passed.
-      if (csv_parse(&parser_, part.data(), part.size(), on_cell, on_row, this) != part.size())
-        return broken;
-    }
-    return state_;
-  }
-
-  Cells cells;
-
- private:
-  static void on_cell(void* text, std::size_t size, void* self) {
-    static_cast<RowParser*>(self)->cells.emplace_back(
-        std::string_view(static_cast<const char*>(text), size));
-  }
-  static void on_row(int /*unused*/, void* self) { static_cast<RowParser*>(self)->state_ = whole; }
-
-  csv_parser parser_{};
-  State state_ = open;
-};
 
 Cells split_plainly(std::string_view line, char separator) {
   Cells cells;

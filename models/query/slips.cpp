@@ -26,10 +26,24 @@ std::vector<std::size_t> shortened_hashes(std::string_view word) {
   return hashes;
 }
 
+std::u32string characters_of(std::string_view word) {
+  std::u32string characters;
+  while (!word.empty()) characters += static_cast<char32_t>(take_character(word));
+  return characters;
+}
+
+bool are_one_slip_apart(std::u32string_view a, std::u32string_view b) {
+  for (; !a.empty() && b.starts_with(a.front()); a.remove_prefix(1)) b.remove_prefix(1);
+  for (; !a.empty() && b.ends_with(a.back()); a.remove_suffix(1)) b.remove_suffix(1);
+  const bool is_swap = a.size() == 2 && b.size() == 2 && a[0] == b[1] && a[1] == b[0];
+  return is_swap || (a.size() <= 1 && b.size() <= 1);
+}
+
 }  // namespace
 
 Slips::Slips(const WordVectors& vectors)
-    : rows_(frequent_words(vectors.vocabulary().first(vectors.size()), most_words)) {
+    : vectors_(vectors),
+      rows_(frequent_words(vectors.vocabulary().first(vectors.size()), most_words)) {
   for (Id place = 0; place < std::ssize(rows_); ++place) {
     for (const std::size_t hash : shortened_hashes(vectors.word(rows_[place])))
       entries_.emplace_back(hash, place);
@@ -38,13 +52,15 @@ Slips::Slips(const WordVectors& vectors)
 }
 
 std::optional<Index> Slips::original_of(std::string_view word) const {
-  const std::vector<std::size_t> hashes = shortened_hashes(word);
-  if (hashes.size() - 1 < shortest_word) return std::nullopt;
+  const std::u32string typed = characters_of(word);
+  if (typed.size() < shortest_word) return std::nullopt;
   std::size_t best = rows_.size();
-  for (const std::size_t hash : hashes) {
-    const auto found = std::ranges::lower_bound(entries_, std::pair(hash, Id{0}));
-    if (found != entries_.end() && found->first == hash)
-      best = std::min<std::size_t>(best, found->second);
+  for (const std::size_t hash : shortened_hashes(word)) {
+    const auto alike = std::ranges::equal_range(entries_, hash, {}, &Entry::first);
+    const auto found = std::ranges::find_if(alike, [&](const Entry& entry) {
+      return are_one_slip_apart(typed, characters_of(vectors_.word(rows_[entry.second])));
+    });
+    if (found != alike.end()) best = std::min<std::size_t>(best, found->second);
   }
   return best < rows_.size() ? std::optional(rows_[best]) : std::nullopt;
 }

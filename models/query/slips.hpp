@@ -10,14 +10,18 @@ class Slips {
  public:
   explicit Slips(const WordVectors& vectors);
 
-  /// The most frequent word that is one slip away: the two are the same after each has dropped at
-  /// most one character. That covers a wrong, a missing and an extra one, and a swapped pair.
+  /// The most frequent word that is one slip away: a wrong, a missing or an extra character, or a
+  /// swapped pair.
   std::optional<Index> original_of(std::string_view word) const;
 
  private:
-  std::vector<Index> rows_;  // By frequency.
-  /// The hash of each shortened word, with the word's place in `rows_`. Sorted.
-  std::vector<std::pair<std::size_t, Id>> entries_;
+  /// Words that are one slip apart are the same after each has dropped at most one character. An
+  /// entry is the hash of such a shortened word, and the word's place in `rows_`.
+  using Entry = std::pair<std::size_t, Id>;
+
+  WordVectors vectors_;
+  std::vector<Index> rows_;     // By frequency.
+  std::vector<Entry> entries_;  // Sorted.
 };
 
 }  // namespace models

@@ -2,14 +2,17 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <numeric>
 #include <vector>
 
 namespace nn {
 
-/// Every count and offset: signed, and 64 bits wide.
-using Index = std::int64_t;
+/// Every count and offset: signed, and 64 bits wide. It is the type of `std::ssize`, which on macOS
+/// is not `std::int64_t`.
+using Index = std::ptrdiff_t;
+static_assert(sizeof(Index) == 8, "Wordloom needs a 64-bit system");
 
 /// A row of a table, such as a word of a vocabulary. Narrow, because there are so many of them.
 using Id = std::int32_t;

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "nn/cpu/machine.hpp"
+
 namespace nn {
 namespace {
 
@@ -81,7 +83,7 @@ void* map_huge_pages(std::size_t bytes) {
   char* block = static_cast<char*>(mapped) + lead;
   if (lead > 0) munmap(mapped, lead);
   munmap(block + bytes, huge_page - lead);
-  madvise(block, bytes, MADV_HUGEPAGE);
+  prefer_huge_pages(block, bytes);
   return block;
 }
 

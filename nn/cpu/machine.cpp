@@ -1,11 +1,20 @@
 #include "nn/cpu/machine.hpp"
 
-#include <sched.h>
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#ifdef __linux__
+#include <malloc.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#endif
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -61,13 +70,45 @@ std::vector<fs::path> cgroup_folders(const std::string& root, const std::string&
   return folders;
 }
 
+#ifdef __linux__
+
+int allowed_cores() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
+             ? CPU_COUNT(&allowed)
+             : static_cast<int>(std::thread::hardware_concurrency());
+}
+
+// From /proc, because umask() can only read it by changing it for all threads.
+mode_t present_umask() {
+  std::ifstream status("/proc/self/status");
+  mode_t mask = 077;
+  for (std::string word; status >> word;) {
+    if (word == "Umask:" && status >> word) mask = std::stoi(word, nullptr, 8);
+  }
+  return mask;
+}
+
+#else
+
+int allowed_cores() { return static_cast<int>(std::thread::hardware_concurrency()); }
+
+// For that moment, a file that another thread creates is private.
+mode_t present_umask() {
+  static const mode_t mask = [] {
+    const mode_t before = umask(077);
+    umask(before);
+    return before;
+  }();
+  return mask;
+}
+
+#endif
+
 }  // namespace
 
 int available_cores(const std::string& root) {
-  cpu_set_t allowed;
-  double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                     ? CPU_COUNT(&allowed)
-                     : static_cast<int>(std::thread::hardware_concurrency());
+  double cores = allowed_cores();
   for (const fs::path& folder : cgroup_folders(root, "cpu")) {
     for (const double quota :
          {number_in(folder / "cpu.max") / number_in(folder / "cpu.max", 1),
@@ -96,5 +137,31 @@ double available_memory(const std::string& root) {
   }
   return std::isfinite(left) ? std::max(left, 0.0) : limit;
 }
+
+unsigned usual_permissions() { return 0666 & ~present_umask(); }
+
+#ifdef __linux__
+bool end_with_parent(bool ends) { return prctl(PR_SET_PDEATHSIG, ends ? SIGKILL : 0) == 0; }
+void prefer_huge_pages(void* block, std::size_t bytes) { madvise(block, bytes, MADV_HUGEPAGE); }
+void start_writing_back(int descriptor) {
+  sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+#else
+bool end_with_parent(bool /*ends*/) { return false; }
+void prefer_huge_pages(void* /*block*/, std::size_t /*bytes*/) {}
+void start_writing_back(int /*descriptor*/) {}
+#endif
+
+#ifdef __GLIBC__
+void trim_heap() { malloc_trim(0); }
+
+void spare_address_space() {
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+    mallopt(M_ARENA_MAX, 1);
+}
+#else
+void trim_heap() {}
+void spare_address_space() {}
+#endif
 
 }  // namespace nn

@@ -31,6 +31,17 @@ void linger(std::unique_lock<std::mutex>& lock, const std::function<bool()>& is_
 class ThreadPool {
  public:
   explicit ThreadPool(int threads) : size(threads) {}
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+
+  ~ThreadPool() {
+    {
+      const std::lock_guard lock(mutex_);
+      is_closed_ = true;
+    }
+    wake_.notify_all();
+    for (std::thread& worker : workers_) worker.join();
+  }
 
   const int size;
   std::atomic_flag busy;
@@ -38,9 +49,7 @@ class ThreadPool {
   void run(Index count, const std::function<void(Index)>& task) {
     const int helpers = static_cast<int>(std::min<Index>(size, count)) - 1;
     std::unique_lock lock(mutex_);
-    while (std::ssize(workers_) < helpers) {
-      workers_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
-    }
+    while (std::ssize(workers_) < helpers) workers_.emplace_back([this] { serve(); });
     task_ = &task;
     count_ = count;
     next_ = 0;
@@ -55,11 +64,13 @@ class ThreadPool {
   }
 
  private:
-  void serve(const std::stop_token& stop) {
+  void serve() {
     own_pool = this;  // It is busy, so a task's own calls stay on this thread.
     std::unique_lock lock(mutex_);
     const auto has_seat = [&] { return seats_ > 0; };
-    while (wake_.wait(lock, stop, has_seat)) {
+    while (true) {
+      wake_.wait(lock, [&] { return has_seat() || is_closed_; });
+      if (is_closed_) return;
       --seats_;
       work(lock);
       done_.notify_one();
@@ -82,7 +93,7 @@ class ThreadPool {
   }
 
   std::mutex mutex_;
-  std::condition_variable_any wake_;
+  std::condition_variable wake_;
   std::condition_variable done_;
   const std::function<void(Index)>* task_ = nullptr;
   Index count_ = 0;
@@ -90,7 +101,8 @@ class ThreadPool {
   std::atomic<int> seats_ = 0;  // How many more workers may join the current job.
   std::atomic<int> working_ = 0;
   std::exception_ptr failure_;
-  std::vector<std::jthread> workers_;  // Last, so that they stop before the rest is destroyed.
+  bool is_closed_ = false;
+  std::vector<std::thread> workers_;
 };
 
 namespace {

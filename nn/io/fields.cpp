@@ -1,6 +1,5 @@
 #include "nn/io/fields.hpp"
 
-#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -187,12 +186,14 @@ void Fields::narrow(Rule& rule, double lowest, double highest) {
 }
 
 double parse_double(std::string_view digits) {
-  double number = NAN;
-  std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  return number;
+  const Json number = Json::parse(digits, nullptr, false);
+  return number.is_number() ? number.get<double>() : NAN;
 }
 
-double shortest_double(float value) { return parse_double(fmt::format("{}", value)); }
+double shortest_double(float value) {
+  return std::isfinite(value) ? std::copysign(parse_double(fmt::format("{}", value)), value)
+                              : value;
+}
 
 std::string to_text(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -30,7 +30,7 @@ struct Object {
   std::string text;
 };
 
-/// The number that `digits` start with, or NaN. Unlike strtod, it ignores the host program's
+/// The number that `digits` spell in JSON, or NaN. Unlike strtod, it ignores the host program's
 /// locale.
 double parse_double(std::string_view digits);
 

@@ -9,10 +9,10 @@
 #include <atomic>
 #include <bit>
 #include <cstring>
-#include <fstream>
 #include <utility>
 
 #include "nn/base/error.hpp"
+#include "nn/cpu/machine.hpp"
 #include "nn/cpu/parallel.hpp"
 
 namespace nn {
@@ -20,16 +20,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view unfinished_prefix = ".wordloom-unfinished-";
-
-// The umask is read from /proc, because umask() can only read it by changing it for all threads.
-mode_t usual_permissions() {
-  std::ifstream status("/proc/self/status");
-  mode_t mask = 077;
-  for (std::string word; status >> word;) {
-    if (word == "Umask:" && status >> word) mask = std::stoi(word, nullptr, 8);
-  }
-  return 0666 & ~mask;
-}
 
 std::string temporary_folder() {
   const char* folder = std::getenv("TMPDIR");
@@ -84,7 +74,7 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::flush() {
   check(std::fflush(file_) == 0);
-  sync_file_range(fileno(file_), 0, 0, SYNC_FILE_RANGE_WRITE);  // A hint: close does the checking.
+  start_writing_back(fileno(file_));
 }
 
 void OutputFile::close() {
@@ -119,10 +109,11 @@ void write_file(const Path& path, std::string_view bytes) {
 
 int descriptor_of(Path path) {
   std::error_code error;
-  const Path descriptors = fs::canonical("/proc/self/fd", error);
-  for (int links = 0; links < 8 && fs::is_symlink(path, error); ++links) {
+  const Path descriptors = fs::canonical("/dev/fd", error);
+  for (int links = 0; links < 8 && fs::exists(fs::symlink_status(path, error)); ++links) {
     const Path folder = fs::canonical(fs::absolute(path).parent_path(), error);
     if (folder == descriptors) return std::atoi(path.filename().c_str());
+    if (!fs::is_symlink(path, error)) break;
     path = folder / fs::read_symlink(path, error);
   }
   return -1;
@@ -149,7 +140,7 @@ void TemporaryFile::truncate(std::int64_t size) {
   check(ftruncate(fileno(file_.get()), size) == 0);
 }
 
-Path TemporaryFile::path() const { return fmt::format("/proc/self/fd/{}", fileno(file_.get())); }
+Path TemporaryFile::path() const { return fmt::format("/dev/fd/{}", fileno(file_.get())); }
 
 void TemporaryFile::check(bool succeeded) const {
   if (succeeded) return;

@@ -144,7 +144,7 @@ TEST_CASE("the second lesson's first part needs only a compiler, and rejects the
     cp -r "$root/apps/examples/lesson" apps/examples)")
               .status == 0);
   // Should a mistake pass, `run` must stop, and not install packages and build the library.
-  scratch.write("tools/packages.sh", "install_packages() { exit 3; }\n");
+  scratch.run("echo 'install_packages() { exit 3; }; quietly() { exit 3; }' >> tools/packages.sh");
   const auto check_with = [&](const std::string& right, const std::string& wrong) {
     std::string source = scratch.read("apps/examples/lesson/answers_by_hand.cpp");
     const auto at = source.find(right);

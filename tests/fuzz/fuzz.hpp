@@ -1,9 +1,6 @@
 // What the fuzz targets share.
 #pragma once
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <cstdint>
 #include <cstdlib>
 
@@ -16,14 +13,15 @@ inline void require(bool holds) {
   if (!holds) std::abort();
 }
 
-/// Calls `read` with the path of a file in memory that holds the input. It may refuse the file
+/// Calls `read` with the path of a file that holds the input. It may refuse the file
 /// with an nn::Error; any other exception is a finding.
 template <class Read>
 int read_as_file(const std::uint8_t* data, std::size_t size, const Read& read) {
-  static const int file = memfd_create("fuzz", 0);
-  require(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == static_cast<ssize_t>(size));
+  static nn::TemporaryFile file("the input");
+  file.truncate(0);
+  file.write(0, nn::bytes_of(std::span(data, size)));
   try {
-    read(nn::Path(fmt::format("/proc/self/fd/{}", file)));
+    read(file.path());
   } catch (const nn::Error& error) {
     require(*error.what() != '\0');
   }

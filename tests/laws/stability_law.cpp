@@ -34,6 +34,7 @@ Words hard_lines(Shape shape, Index tokens, nn::Random& random) {
       words.push_back(word);
     }
     lines.push_back(nn::join(words, " "));
+    if (random.below(4) == 0) lines.push_back(words[0]);
   }
   return lines;
 }
@@ -65,10 +66,18 @@ Case hard_case(Index seed) {
   return one;
 }
 
+// Memory that is used again then shows if anything reads it before writing it.
+void spoil_spare_memory() {
+  std::vector<nn::Buffer> blocks;
+  for (Index count = 8 << 10; count < 1 << 20; count += count / 8)
+    std::fill_n(blocks.emplace_back(nn::allocate_floats(count, false)).get(), count, NAN);
+}
+
 TEST_CASE("no default diverges, and the loss falls", "[stability]") {
   const auto law = [](const Case& one) {
     const Scratch scratch;
     models::Training training(one.config(scratch));
+    spoil_spare_memory();
     training.run();
     const std::vector<double>& losses = training.progress().history["loss"];
     expect(losses.back() < losses.front() && std::ranges::max(losses) < 1.5 * losses.front(),

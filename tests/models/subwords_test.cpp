@@ -1,4 +1,5 @@
 // Words as bags of n-grams: in training, and for words that were never seen.
+#include "models/query/slips.hpp"
 #include "tests/models/runs.hpp"
 
 using namespace testing;
@@ -86,6 +87,17 @@ TEST_CASE("a word with one slip in it is nearest to the word that was meant") {
     found += std::ranges::count(near, lexicon.row(word), &models::Neighbour::row) > 0 ? 1 : 0;
   }
   CHECK(found > 270);
+}
+
+TEST_CASE("a slip leads to the most frequent word that is exactly one slip away") {
+  const models::Vocabulary words({"those", "later", "house", "clear", "mouse", "häuser"},
+                                 {9, 8, 7, 6, 5, 4});
+  const models::Slips slips(models::WordVectors::owning(words, std::vector<float>(6), 1));
+  const std::map<std::string, std::string> meant{{"hosue", "house"},  {"claer", "clear"},
+                                                 {"louse", "house"},  {"mousse", "mouse"},
+                                                 {"äuser", "häuser"}, {"cleer", "clear"}};
+  for (const auto& [typed, word] : meant) CHECK(slips.original_of(typed) == words.find(word));
+  for (const char* typed : {"hous", "ohsue", "alate"}) CHECK_FALSE(slips.original_of(typed));
 }
 
 TEST_CASE("subwords are deterministic, and resume to the same bytes") {

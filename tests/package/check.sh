@@ -51,7 +51,7 @@ deb() {
   command -v dpkg-shlibdeps || exit 77
   cpack --config "$build/CPackConfig.cmake" -B .
   dpkg-deb --field wordloom_*.deb Depends >depends
-  for library in libicu libarchive libcsv libfmt libhwy libstdc++; do grep -qF "$library" depends; done
+  for library in libicu libarchive libfmt libhwy libstdc++; do grep -qF "$library" depends; done
   lacks -e -dev -e wordloom depends
   dpkg-deb --extract wordloom_*.deb unpacked
   royal_family unpacked/usr

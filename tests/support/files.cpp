@@ -1,6 +1,7 @@
 #include "tests/support/files.hpp"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <fstream>

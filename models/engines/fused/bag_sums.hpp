@@ -34,6 +34,9 @@ class BagSums {
     for (const Id bag : used_) places_[bag] = -1;
     used_.clear();
     const auto& windows = plan_.windows.list;
+    // A token between the windows, such as a line of one word, is in running sums all the same.
+    std::fill(plan_.windows.tokens.begin() + windows[block.first].centre,
+              plan_.windows.tokens.begin() + windows[block.last - 1].centre, 0);
     for (Index w = block.first; w < block.last; ++w) {
       for (int position = windows[w].first; position < windows[w].last; ++position) {
         Id& place = places_[tokens_[position]];

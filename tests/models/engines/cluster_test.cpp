@@ -15,7 +15,7 @@ void on_ranks(int size, const models::Config& config,
               std::chrono::milliseconds delay = {}) {
   std::barrier meeting(size);
   std::vector<std::vector<std::string_view>> posted(size);
-  std::vector<std::jthread> ranks;
+  std::vector<std::thread> ranks;
   ranks.reserve(size);
   for (int rank = 0; rank < size; ++rank) {
     const auto exchange = [&, rank](const std::vector<std::string_view>& to,
@@ -32,6 +32,7 @@ void on_ranks(int size, const models::Config& config,
       work(rank, training);
     });
   }
+  for (std::thread& rank : ranks) rank.join();
 }
 
 }  // namespace
