@@ -22,7 +22,7 @@ GLIBC = (2, 28)
 # Exceptions are thrown by one copy of this in a process, so it stays the system's, as glibc does.
 UNWINDER = "libgcc_s.so.1"
 # Their code is compiled into ours.
-HEADER_PACKAGES = {"eigen", "nlohmann_json", "fast_float", "cli11", "nanobind"}
+BUILT_IN = {"eigen", "nlohmann_json", "fast_float", "cli11", "nanobind", "libarchive"}
 
 
 def run(*command: object, **environment: str) -> str:
@@ -95,7 +95,7 @@ def add_licences(folder: Path, toolchain: Path, libraries: list[Path]) -> None:
     unclaimed = {library.relative_to(toolchain).as_posix() for library in libraries}
     lines = ["Wordloom's wheel holds code of these packages, as conda-forge built them.", ""]
     for package in packages_of(toolchain) + packages_of(Path(sys.prefix)):
-        if package["name"] not in HEADER_PACKAGES and unclaimed.isdisjoint(package["files"]):
+        if package["name"] not in BUILT_IN and unclaimed.isdisjoint(package["files"]):
             continue
         unclaimed -= set(package["files"])
         source = Path(package["link"]["source"])

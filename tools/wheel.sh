@@ -15,7 +15,13 @@ bare=$(mktemp -d)
 trap 'rm -rf "$bare"' EXIT
 
 echo "Building the wheel, which takes a few minutes the first time." >&2
-! has ccache || export CMAKE_CXX_COMPILER_LAUNCHER=ccache
+settings=(-Cbuild-dir=build/wheel -Cwheel.py-api=cp312)
+# As a shared library, libarchive would bring libraries for formats that we never read.
+if [[ $(uname) == Linux ]]; then
+  settings+=("-Ccmake.define.LibArchive_LIBRARY=$toolchain/lib/libarchive.a"
+    '-Ccmake.define.CMAKE_CXX_STANDARD_LIBRARIES=-lcrypto -liconv')
+  export LDFLAGS=-Wl,--as-needed,--exclude-libs,libarchive.a
+fi
 CMAKE_ARGS=$not_from_the_system quietly "$tools/python" -m pip wheel . --no-build-isolation --no-deps --no-index \
-  --wheel-dir "$bare" --config-settings "build-dir=build/conda-wheel-$version" --config-settings wheel.py-api=cp312
+  --wheel-dir "$bare" "${settings[@]}"
 PATH=$tools:$PATH "$tools/python" tools/bundle.py "$bare"/*.whl "$toolchain" "$PWD/dist"

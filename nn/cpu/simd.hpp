@@ -2,6 +2,7 @@
 #pragma once
 
 // Kernels keep vectors in arrays, which SVE's sizeless types do not allow; NEON serves there.
-// SSSE3 and the AVX-512 variants after the first would add build time and no speed.
+// Other variants would add build time and no speed. Each version of Highway has more, so this
+// lists what stays.
 #define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+  (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
