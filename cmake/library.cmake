@@ -1,5 +1,5 @@
 # These folders do little of a run's work, and optimising them fully would take longer than it saves.
-set(seldom_run "^(nn/(graph|io|layers)|models/(config|engines|model|run|trace|train|types)|apps/.+)$")
+set(seldom_run "^(nn/(graph|io|layers)|models/(config|run|train|types)|apps/.+)$")
 
 # Most of a small file's compile time goes into its headers, so a folder's files are compiled as one
 # unit. Highway includes a kernel file once for each instruction set, so those stay apart.
@@ -9,7 +9,6 @@ function(wordloom_sources target)
     file(STRINGS ${source} is_kernel REGEX "hwy/foreach_target.h")
     if(is_kernel OR NOT WORDLOOM_UNITY)
       target_sources(${target} PRIVATE ${source})
-      set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
       continue()
     endif()
     file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
@@ -35,11 +34,6 @@ function(wordloom_library name)
   set(target wordloom_${name})
   add_library(${target} SHARED)
   wordloom_sources(${target} ${ARGN})
-  # A third of a first build would go into these. A launcher such as ccache cannot keep them.
-  if(WORDLOOM_UNITY AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <filesystem> <fstream>
-      <functional> <map> <mutex> <numeric> <set> <span> <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
-  endif()
   add_library(wordloom::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} VISIBILITY_INLINES_HIDDEN ON)
   set_target_properties(${target} PROPERTIES
