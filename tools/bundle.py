@@ -19,8 +19,9 @@ from pathlib import Path
 from typing import Any
 
 GLIBC = (2, 28)
-# Exceptions are thrown by one copy of this in a process, so it stays the system's, as glibc does.
-UNWINDER = "libgcc_s.so.1"
+# A process must have one unwinder, so ours use the system's libgcc, which with that glibc is this
+# one. The copy serves only a library that wants a newer one's arithmetic.
+LIBGCC, GCC = "libgcc_s.so.1", (7, 0)
 # Their code is compiled into ours.
 BUILT_IN = {"eigen", "nlohmann_json", "fast_float", "cli11", "nanobind", "libarchive"}
 
@@ -28,6 +29,12 @@ BUILT_IN = {"eigen", "nlohmann_json", "fast_float", "cli11", "nanobind", "libarc
 def run(*command: object, **environment: str) -> str:
     words = [str(word) for word in command]
     return subprocess.check_output(words, text=True, env=os.environ | environment)
+
+
+def newest_needed(binary: Path, library: str) -> tuple[int, int]:
+    needs = run("readelf", "--version-info", binary).partition("Version needs")[2]
+    versions = re.findall(rf"{library}_(\d+)\.(\d+)", needs)
+    return max(((int(major), int(minor)) for major, minor in versions), default=(0, 0))
 
 
 def weaken_unique_symbols(binary: Path) -> None:
@@ -55,9 +62,7 @@ def bundle_for_linux(tree: Path, toolchain: Path) -> list[Path]:
     listing = run("ldd", *ours, LD_LIBRARY_PATH=str(toolchain / "lib"))
     found = {name: Path(path) for name, path in re.findall(r"(\S+) => (/.*) \(", listing)}
     theirs = {
-        name: path.resolve()
-        for name, path in found.items()
-        if path.is_relative_to(toolchain) and name != UNWINDER
+        name: path.resolve() for name, path in found.items() if path.is_relative_to(toolchain)
     }
     # Under a name of its own, a library is never mistaken for one that the process has already.
     names = {
@@ -69,14 +74,14 @@ def bundle_for_linux(tree: Path, toolchain: Path) -> list[Path]:
     for copy in copies:
         run("strip", "--strip-unneeded", copy)
         run("patchelf", "--set-soname", copy.name, copy)
-    renaming = [word for pair in names.items() for word in ("--replace-needed", *pair)]
     for binary in ours + copies:
-        run("patchelf", *renaming, binary)
+        keeps = LIBGCC if newest_needed(binary, "GCC") <= GCC else None
+        renames = [("--replace-needed", old, new) for old, new in names.items() if old != keeps]
+        run("patchelf", *(word for rename in renames for word in rename), binary)
         # An RPATH, unlike a RUNPATH, goes before a cluster's LD_LIBRARY_PATH.
         run("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN:$ORIGIN/../wordloom.libs", binary)
         weaken_unique_symbols(binary)
-        versions = re.findall(r"GLIBC_(\d+)\.(\d+)", run("readelf", "--version-info", binary))
-        if any((int(major), int(minor)) > GLIBC for major, minor in versions):
+        if newest_needed(binary, "GLIBC") > GLIBC:
             sys.exit(f"{binary.name} needs a newer glibc than {GLIBC[0]}.{GLIBC[1]}")
     return list(theirs.values())
 
@@ -94,11 +99,14 @@ def add_licences(folder: Path, toolchain: Path, libraries: list[Path]) -> None:
     """A folder for each package whose code is in the wheel, and a list of them all."""
     unclaimed = {library.relative_to(toolchain).as_posix() for library in libraries}
     lines = ["Wordloom's wheel holds code of these packages, as conda-forge built them.", ""]
-    for package in packages_of(toolchain) + packages_of(Path(sys.prefix)):
+    packages = packages_of(toolchain)
+    packages += [one for one in packages_of(Path(sys.prefix)) if one["name"] == "nanobind"]
+    sources = {package["name"]: Path(package["link"]["source"]) for package in packages}
+    for package in packages:
         if package["name"] not in BUILT_IN and unclaimed.isdisjoint(package["files"]):
             continue
         unclaimed -= set(package["files"])
-        source = Path(package["link"]["source"])
+        source = sources[package["name"]]
         texts = [*source.glob("info/licenses/**/*"), *source.glob("share/licenses/**/*")]
         if not texts:
             sys.exit(f"{source} has no licence text")
@@ -106,6 +114,9 @@ def add_licences(folder: Path, toolchain: Path, libraries: list[Path]) -> None:
             target = folder / package["name"] / text.relative_to(source).as_posix().split("/", 2)[2]
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(text, target)
+        # GCC's libraries come with the exception to their licence, but not with the licence.
+        if package["license"].startswith("GPL-3.0"):
+            shutil.copy(sources["binutils"] / "info/licenses/COPYING3", folder / package["name"])
         lines.append("{name} {version} ({build}): {license}".format(**package))
     if unclaimed:
         sys.exit(f"no package owns {', '.join(unclaimed)}")

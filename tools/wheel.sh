@@ -19,7 +19,7 @@ settings=(-Cbuild-dir=build/wheel -Cwheel.py-api=cp312)
 # As a shared library, libarchive would bring libraries for formats that we never read.
 if [[ $(uname) == Linux ]]; then
   settings+=("-Ccmake.define.LibArchive_LIBRARY=$toolchain/lib/libarchive.a"
-    '-Ccmake.define.CMAKE_CXX_STANDARD_LIBRARIES=-lcrypto -liconv')
+    -Ccmake.define.CMAKE_CXX_STANDARD_LIBRARIES=-lcrypto)
   export LDFLAGS=-Wl,--as-needed,--exclude-libs,libarchive.a
 fi
 CMAKE_ARGS=$not_from_the_system quietly "$tools/python" -m pip wheel . --no-build-isolation --no-deps --no-index \

@@ -13,9 +13,10 @@ double decades_above(double tokens, CorpusSize size) {
 }
 
 // A small corpus has little to say of its rare words. Drawn as noise more often, they are kept out
-// of other words' neighbours. With subwords they are known well enough, by their relatives.
+// of other words' neighbours. With subwords, or other people's vectors to start from, they are
+// known well enough.
 double default_noise_exponent(CorpusSize size, const Config& config) {
-  if (config.model.subwords == true) return 0.5;
+  if (config.model.subwords == true || config.training.start_from) return 0.5;
   const double rarity = static_cast<double>(size.distinct) / static_cast<double>(size.tokens);
   const double lowest = -std::min(20 * rarity, 0.6);
   const double exponent = std::clamp(0.7 * decades_above(2.2e6, size), lowest, 0.5);
@@ -23,7 +24,8 @@ double default_noise_exponent(CorpusSize size, const Config& config) {
 }
 
 // A small corpus needs all the contexts that it can get.
-Index default_window(CorpusSize size, const Config& /*config*/) {
+Index default_window(CorpusSize size, const Config& config) {
+  if (config.training.start_from) return 10;
   return std::clamp<Index>(std::llround(16 - 6 * decades_above(1e6, size)), 10, 16);
 }
 

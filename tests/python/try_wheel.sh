@@ -18,13 +18,15 @@ plain/bin/wordloom vectors similar out/royal_family king | grep queen
 plain/bin/python -c 'import wordloom; print(wordloom.train(config="royal_family").vectors)'
 
 [[ $(uname) == Linux ]] || exit 0
-site=$(echo "plain/lib/python$2/site-packages")
+site=plain/lib/python$2/site-packages
 if ldd "$site"/wordloom/{_core*.so,train,vectors} | grep '=>' | grep -v "$scratch" |
   grep -vE 'lib(c|m|dl|rt|pthread|gcc_s)\.so'; then
   echo "The wheel needs these libraries, and lacks them." >&2
   exit 1
 fi
+grep -q Unicode "$site"/wordloom-*.dist-info/licenses/icu/LICENSE
 # On the oldest glibc that it claims.
-old=$(echo "$cache"/toolchain/{,.pixi/envs/default/}*-linux-gnu/sysroot/lib64 | tr ' ' '\n' | grep -v '\*')
-"$old"/ld-2.28.so --library-path "$old" "$site/wordloom/train" --corpus "$site/wordloom/configs/schema.json" \
-  --set corpus.format=text | grep Done
+use_conda_toolchain build
+old=$("$CXX" -print-sysroot)/lib64
+"$old"/ld-2.28.so --library-path "$old:$toolchain/lib" "$PWD/$site/wordloom/train" \
+  --config "$site/wordloom/configs/cats_dogs.json" | grep Done
