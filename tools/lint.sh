@@ -7,7 +7,7 @@ source tools/packages.sh
 
 install_packages clang-format-19 clang-tidy-19 shellcheck
 install_node_packages
-python=$(python_tools)/bin
+python=$(lint_tools)/bin
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 

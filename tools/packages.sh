@@ -113,11 +113,13 @@ use_conda_toolchain() {
 }
 not_from_the_system='-DCMAKE_IGNORE_PREFIX_PATH=/;/usr;/usr/local;/opt/homebrew'
 
-# Python's tools for the interoperation tests and for linting.
+# What the interoperation tests and the Python package's tests use.
 python_tools() {
-  conda_environment python-3.12 python=3.12 gensim=4.4 numpy safetensors scikit-learn jsonschema ruff=0.16 mypy=2.3 \
-    nanobind=2 pytest pandas networkx nbclient ipykernel
+  conda_environment python-3.12 python=3.12 gensim=4.4 numpy safetensors scikit-learn jsonschema pytest pandas \
+    networkx nbclient ipykernel
 }
+
+lint_tools() { conda_environment lint python=3.11 ruff=0.16 mypy=2.3 nanobind=2 numpy; }
 
 # What builds the wheel, for the version of Python that is given.
 wheel_tools() {
