@@ -20,7 +20,7 @@ function showHeading() {
   figures.append("dt").text(([name, count]) => name + (count === 1 ? "" : "s"));
   figures.append("dd").text(([, count]) => commas(count));
   element("credit").textContent =
-    `Made by Wordloom ${data.version}. Drawn with d3, © Mike Bostock, under the BSD licence in this file's source.`;
+    `Made by Wordloom ${data.version}. Drawn with d3, © Mike Bostock, under the licences in this file's source.`;
 }
 
 function showFacts() {

@@ -332,7 +332,7 @@ class Bench:
         print(timed(sys.executable, HERE / "items.py", DATA / "items").output, end="", flush=True)
 
     def python(self) -> None:
-        wheel = timed(ROOT / "run", "wheel").output.strip()
+        wheel = timed(ROOT / "run", "wheel", f"3.{sys.version_info.minor}").output.strip()
         place = self.scratch / "python"
         timed(sys.executable, "-m", "pip", "install", "--no-deps", "--target", place, wheel)
         script: list[object] = [sys.executable, HERE / "from_python.py", self.corpus]
