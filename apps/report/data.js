@@ -2,6 +2,15 @@
 /* exported data, mapped, bytesOf, floats, element, quoted, shortened, wordOf, setting, commas, events */
 "use strict";
 
+// With a plain minus, so that a number can be pasted into a calculator.
+d3.formatDefaultLocale({
+  decimal: ".",
+  thousands: ",",
+  grouping: [3],
+  currency: ["", ""],
+  minus: "-",
+});
+
 /**
  * A word is a position: in `words` for the network, and in `search.words` for all else. The two
  * lists start alike, with the `counts.length` words on the map and then their neighbours.
