@@ -43,6 +43,7 @@ if(WORDLOOM_WHEEL)
   return()
 endif()
 include(cmake/install.cmake)
-if(PROJECT_IS_TOP_LEVEL)
+# A .deb can depend only on the system's libraries.
+if(PROJECT_IS_TOP_LEVEL AND NOT "/usr" IN_LIST CMAKE_IGNORE_PREFIX_PATH)
   include(cmake/package.cmake)
 endif()

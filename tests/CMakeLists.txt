@@ -7,7 +7,7 @@ endif()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
-target_link_libraries(test_support PUBLIC wordloom::nn Catch2::Catch2)
+target_link_libraries(test_support PUBLIC wordloom::nn Catch2::Catch2 Threads::Threads)
 target_compile_definitions(test_support PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" PROGRAM_FOLDER="${PROJECT_BINARY_DIR}/bin")
 # Tests spend their time in the libraries; optimising the tests would only slow the build.

@@ -121,6 +121,7 @@ def add_licences(folder: Path, toolchain: Path, libraries: list[Path]) -> None:
     if unclaimed:
         sys.exit(f"no package owns {', '.join(unclaimed)}")
     lines += ["", "Each one's source is named in its recipe, at https://github.com/conda-forge."]
+    lines += ["The report also has modules of d3, whose licences are in apps/report/d3."]
     (folder / "BUNDLED.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 

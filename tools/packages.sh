@@ -106,7 +106,7 @@ use_conda_toolchain() {
   # The oldest glibc that we support, so that what is built here runs there.
   [[ $(uname) != Linux ]] || packages+=("sysroot_linux-$(uname -m | sed s/x86_64/64/)=2.28")
   toolchain=$(conda_environment toolchain "${packages[@]}") || return 1
-  export PATH=$toolchain/bin:$PATH CXX=$toolchain/bin/c++ CMAKE_PREFIX_PATH=$toolchain
+  export PATH=$toolchain/bin:$PATH CXX=$toolchain/bin/c++ CMAKE_PREFIX_PATH=$toolchain CMAKE_GENERATOR=Ninja
   [[ -x $CXX ]] || CXX=$toolchain/bin/clang++
   # A cluster's modules set these, for its own compiler.
   unset CPATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH

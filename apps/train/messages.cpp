@@ -107,6 +107,8 @@ std::string describe_run(models::Training& training) {
   if (engine.validation_examples > 0)
     about.push_back(with_commas(*engine.validation_examples) + " more held out");
   about.push_back("on " + engine.title);
+  if (training.task().processes > 1)
+    about.push_back(fmt::format("in {} processes", training.task().processes));
 
   std::string text = paragraph("Corpus", corpus_phrases(training.corpus(), config.corpus)) +
                      paragraph("Model", about) + paragraph("Settings", setting_phrases(config));

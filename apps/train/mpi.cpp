@@ -127,7 +127,7 @@ models::Cluster join_cluster() {
   if (launched_processes() <= 1) return {};
   throw nn::Error(
       "this build has no MPI, so it cannot share a run among {} processes: install Open MPI, "
-      "and build again with ./run build",
+      "and build from source",
       launched_processes());
 }
 

@@ -48,8 +48,7 @@ installed() {
 }
 
 deb() {
-  # A .deb can depend only on the system's libraries.
-  command -v dpkg-shlibdeps && [[ $CXX == /usr/* ]] || exit 77
+  command -v dpkg-shlibdeps && [[ -f $build/CPackConfig.cmake ]] || exit 77
   cpack --config "$build/CPackConfig.cmake" -B .
   dpkg-deb --field wordloom_*.deb Depends >depends
   for library in libicu libarchive libfmt libhwy libstdc++; do grep -qF "$library" depends; done

@@ -135,7 +135,7 @@ Losses Rounds::compare_notes(Losses losses, double training_seconds, double merg
 std::string Rounds::advice() const {
   if (cluster_.size == 1 || full_merges_ < 3 || speedup() > 1.2) return {};
   return fmt::format(
-      "this cluster does not pay, since {} processes train {:.1f} times as fast as one would, and "
+      "this cluster does not pay, since {} processes train {:.2f} times as fast as one would, and "
       "merge for the rest of the time, so use one machine or a faster network",
       cluster_.size, speedup());
 }
