@@ -11,7 +11,7 @@ mkdir -p "$folder/include"
 
 # The headers suit any processor. Of the two compiled libraries, fmt can do without its own, and
 # Highway's is unpacked from Debian's arm64 package without being installed.
-for name in Eigen nlohmann fmt hwy catch2; do
+for name in Eigen unsupported nlohmann fmt hwy catch2; do
   ln -sfn "$(find /usr/include -maxdepth 2 -name "$name" -print -quit)" "$folder/include/$name"
 done
 if [[ ! -d $folder/usr ]]; then
