@@ -105,6 +105,7 @@ Words queries_for(const Case& one, const models::TrainedModel& model) {
   queries.push_back("The " + word() + " of zzz, and " + word());
   queries.push_back(word() + " - " + word() + " + " + word());
   queries.emplace_back(one.has_items() ? "river,rivers" : "river rivers");
+  queries.emplace_back("cloudimg");  // One slip from a word.
   return queries;
 }
 
