@@ -1,6 +1,7 @@
 // All that a program needs to train, load, ask, score and write word vectors.
 #pragma once
 
+#include "models/evaluate/label_score.hpp"
 #include "models/evaluate/scores.hpp"
 #include "models/evaluate/sessions.hpp"
 #include "models/formats/load.hpp"

@@ -83,6 +83,9 @@ class Training {
   /// How much of the run is done, from 0 to 1.
   double share_done() const;
 
+  /// The epochs that it is making for; or 0 in a trial, which is to find them.
+  Index planned_epochs() const;
+
   /// The network with its present weights.
   nn::Model& model();
 
@@ -130,6 +133,10 @@ class Training {
   void choose_result();
   /// After its last epoch, or once `training.patience` has run out.
   bool is_over(const nn::Progress& progress) const;
+  bool is_trial() const;
+
+  /// Ends the trial that had this history, and starts again with nothing held out.
+  void refit(nn::History trial);
   void finish();
 
   TrainingOptions options_;
@@ -140,6 +147,9 @@ class Training {
   std::optional<nn::Model> model_;
   RateScales rate_scales_;
   std::unique_ptr<Engine> engine_;
+  Range held_out_;
+  std::optional<nn::History> trial_;                    // Once it is over.
+  std::map<std::string, nn::Tensor> starting_weights_;  // Until then.
   nn::Progress resting_;
   nn::Progress* progress_ = &resting_;  // The engine's own while it runs.
   Index untrained_words_ = 0;

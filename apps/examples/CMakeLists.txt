@@ -19,9 +19,7 @@ example(xor wordloom::nn xor.cpp)
 example(item2vec wordloom::nn item2vec.cpp)
 example(own_parts wordloom::nn own_parts.cpp)
 example(names wordloom::nn names.cpp)
-example(train_classifier wordloom::models train_classifier.cpp)
-example(classify wordloom::models classify.cpp)
-example(text_classifier wordloom::models text_classifier.cpp)
+example(pretrained wordloom::models pretrained.cpp)
 example(my_train wordloom::cli my_train/main.cpp my_train/next_word.cpp)
 
 # OBJECT, because the linker drops a file of a STATIC library that only registers a layer.

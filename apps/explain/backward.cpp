@@ -39,9 +39,9 @@ void explain_backward(Page& page, const Trace& trace, Id target) {
   const char* const meaning = "A gradient says how fast the loss grows when a number grows.";
   if (trace.objective == Objective::softmax) {
     page.say(fmt::format("{} For a logit it is just the prediction minus the target:", meaning));
-    Table table{{"word", "prediction", "target", "error"}};
+    Table table{{page.target_kind(), "prediction", "target", "error"}};
     for (const Id id : shown_words(trace, target)) {
-      table.push_back({page.word(id), number(trace.steps.back().value.values()[id]),
+      table.push_back({page.target(id), number(trace.steps.back().value.values()[id]),
                        id == target ? "1" : "0", number(trace.logit_gradient.values()[id])});
     }
     page.table(table);
@@ -94,7 +94,8 @@ void explain_update(Page& page, const Trace& trace, const models::Descent& desce
     const Index shown = weight.by_column ? small_vocabulary : most_rows;
     for (const Index row : std::span(rows).first(std::min(std::ssize(rows), shown))) {
       using enum Trace::Weight::Rows;
-      Cells& cells = table.emplace_back(Cells{weight.rows == words   ? page.word(row)
+      Cells& cells = table.emplace_back(Cells{weight.by_column ? page.target(static_cast<Id>(row))
+                                              : weight.rows == words ? page.word(row)
                                               : weight.rows == nodes ? fmt::format("node {}", row)
                                               : weight.value.rank() > 1 ? fmt::format("row {}", row)
                                                                         : "all"});

@@ -110,21 +110,41 @@ void examples(Page& page, const models::Training& training, const nn::Batch& bat
       "{} {}", models::model_type(model.type).task,
       count ? fmt::format("An epoch has {} examples, starting with these:", with_commas(*count))
             : "The first examples are these:"));
+  if (words.bags) page.say("A word that a text repeats is listed once.");
   Table table{{"input", "", "target"}};
   for (Index i = 0; i < words.size; ++i) {
     Cells& line = table.emplace_back(Cells{page.words(words.input_words(i)), "->"});
-    if (words.inputs.empty()) {
+    if (!words.has_words()) {
       Cells values;
       add_numbers(values, batch.slice(i, 1).inputs[0].values(), 5);
       line[0] = nn::join(values, " ");
     }
     if (!words.targets.empty()) {
-      line.push_back(page.word(words.targets[i]));
+      line.push_back(page.target(words.targets[i]));
     } else if (!batch.targets.empty()) {
       add_numbers(line, batch.slice(i, 1).targets[0].values(), 4);
     }
   }
   page.table(table, "l");
+}
+
+void weighted_bag(Page& page, const models::Terms& terms, const nn::Entries& bag) {
+  page.heading("4. The weighted bag");
+  page.say(fmt::format(
+      "A network needs numbers, so a text becomes a row of {} of them: one for each word{}. All "
+      "are 0 but those of the text's own terms. A term's weight is large if few texts have it, and "
+      "if those lean to some labels. Its value is (1 + ln of its count) x its weight, and all "
+      "values "
+      "are then divided by one number, so that their squares add up to 1. For the example that we "
+      "will follow:",
+      with_commas(std::ssize(terms.weights)),
+      terms.pairs().empty() ? "" : ", and for each pair of words that two texts have"));
+  Table table{{"term", "weight", "value"}};
+  for (Index i = 0; i < std::min(std::ssize(bag.columns), most_rows); ++i)
+    table.push_back(
+        {page.word(bag.columns[i]), number(terms.weights[bag.columns[i]]), number(bag.weights[i])});
+  if (std::ssize(bag.columns) > most_rows) table.push_back({"…"});
+  page.table(table);
 }
 
 void one_hots(Page& page, const models::WordExamples& words) {
@@ -149,7 +169,8 @@ void one_hots(Page& page, const models::WordExamples& words) {
   for (const Id id : words.input_words(0)) {
     if (table.size() < 14) add("input", id);
   }
-  if (!words.targets.empty()) add("target", words.targets[0]);
+  if (!words.targets.empty() && page.target_kind() == std::string("word"))
+    add("target", words.targets[0]);
   page.table(table, "l");
 }
 
@@ -163,6 +184,9 @@ void explain_data(Page& page, models::Training& training, const models::WordExam
   vocabulary(page, training.corpus().vocabulary());
   if (!training.corpus().bags().are_plain()) subwords(page, training.corpus());
   examples(page, training, batch, words);
+  const models::Terms& terms = training.corpus().bags().terms;
+  if (followed.bags && !terms.weights.empty())
+    return weighted_bag(page, terms, *followed.bags.entries());
   one_hots(page, followed);
 }
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "apps/explain/page.hpp"
+#include "models/io/unicode.hpp"
 #include "models/trace/trace.hpp"
 
 namespace cli {
@@ -33,26 +34,32 @@ std::vector<nn::Id> named_words(const models::Corpus& corpus, const std::string&
 nn::Batch find_example(models::Training& training, const std::string& named) {
   const std::size_t arrow = named.find("->");
   std::vector<nn::Id> inputs = named_words(training.corpus(), named.substr(0, arrow));
-  const auto targets =
-      named_words(training.corpus(), arrow == std::string::npos ? "" : named.substr(arrow + 2));
+  const std::string target = arrow == std::string::npos ? "" : named.substr(arrow + 2);
+  const models::Vocabulary& labels = training.corpus().labels();
+  std::vector<nn::Id> targets = named_words(training.corpus(), labels.size() > 0 ? "" : target);
+  if (labels.size() > 0 && !target.empty())
+    targets = {labels.find(models::trim(target)).value_or(-1)};
   // In a model without a word as its target, both words are inputs.
   const models::Objective objective = training.network().loss.objective;
   if (objective == models::Objective::other)
     inputs.insert(inputs.end(), targets.begin(), targets.end());
 
-  const nn::Dataset examples = training.inspection().examples;
+  // After a trial, the first batch may be another; the first text stays the same.
+  const nn::Dataset examples = labels.size() > 0 && named.empty()
+                                   ? task_examples(training.task(), {0, 1})
+                                   : training.inspection().examples;
   std::set<std::string> other_targets;
   for (nn::Index part = 0; part < examples.parts; ++part) {
     const nn::Batch batch = examples.load(part, 0);
     const models::WordExamples words(batch, objective, training.task().words());
-    if (words.inputs.empty() && named.empty() && words.size > 0) return batch.slice(0, 1);
+    if (!words.has_words() && named.empty() && words.size > 0) return batch.slice(0, 1);
     for (nn::Index i = 0; i < words.size; ++i) {
       const std::vector<nn::Id> own = words.input_words(i);
       const auto is_own = [&](nn::Id id) { return std::ranges::count(own, id) > 0; };
       if (own.empty() || !std::ranges::all_of(inputs, is_own)) continue;
       if (targets.empty() || words.targets.empty() || targets == std::vector{words.targets[i]})
         return batch.slice(i, 1);
-      other_targets.emplace(training.corpus().vocabulary().word(words.targets[i]));
+      other_targets.emplace(training.corpus().targets().word(words.targets[i]));
     }
   }
   if (named.empty()) return {nn::Tensor::zeros({0})};
@@ -72,9 +79,9 @@ struct Subject {
         target(words.targets.empty() ? -1 : words.targets[0]) {}
 
   std::string title(const Page& page) const {
-    if (words.inputs.empty()) return "the first example";
+    if (!words.has_words()) return "the first example";
     return fmt::format("\"{}\"{}", page.words(words.input_words(0)),
-                       target < 0 ? "" : fmt::format(" -> \"{}\"", page.word(target)));
+                       target < 0 ? "" : fmt::format(" -> \"{}\"", page.target(target)));
   }
 
   nn::Batch example;
@@ -143,8 +150,13 @@ std::string explain_start(models::Training& training, const std::string& named) 
   page.heading("8. One update");
   update(page, training, subject);
   page.heading("9. Training");
-  page.say(fmt::format("An epoch goes through all examples, and this run has {}. {}",
-                       nn::with_commas(*training.config().training.epochs), real_rule(training)));
+  const nn::Index epochs = training.planned_epochs();
+  page.say(fmt::format(
+      "An epoch goes through all examples{}. {}",
+      epochs > 0 ? ", and this run has " + nn::with_commas(epochs)
+                 : ". A trial without the held-out ones goes on until their loss stops falling. "
+                   "Training then starts again on all, for the trial's best number of epochs",
+      real_rule(training)));
   return page.text();
 }
 
@@ -162,7 +174,8 @@ std::string explain_end(models::Training& training, const std::string& named) {
         "values, the step back is worth a second look.");
     explain_backward(page, subject.trace, subject.target);
     update(page, training, subject);
-  } else if (subject.trace.objective == Objective::softmax) {
+  } else if (subject.trace.objective == Objective::softmax &&
+             training.corpus().labels().size() == 0) {
     page.say(
         "Where an input has several targets in the corpus, they must share the probability, and "
         "the loss cannot reach 0. The report shows how low it can go.");

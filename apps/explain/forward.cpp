@@ -67,11 +67,12 @@ void softmax(Page& page, const Trace& trace, Id target) {
   const Trace::Step& output = trace.steps.back();
   page.say(fmt::format(
       "{} Softmax turns the logits into probabilities: exp(logit), divided by the sum of them all.",
-      output.kernel ? fmt::format("Every word has a column in the layer \"{}\". Its logit is the "
-                                  "dot product of the hidden values and that column{}.",
-                                  output.name, output.bias ? ", plus a bias" : "")
-                    : "The last layer has a score for every word, its logit."));
-  Table table{{"word"}};
+      output.kernel
+          ? fmt::format("Every {} has a column in the layer \"{}\". Its logit is the "
+                        "dot product of the hidden values and that column{}.",
+                        page.target_kind(), output.name, output.bias ? ", plus a bias" : "")
+          : fmt::format("Those values are a score for every {}, its logit.", page.target_kind())));
+  Table table{{page.target_kind()}};
   if (output.kernel) add_title(table[0], "column", output.kernel.rows(), few_columns);
   if (output.bias) table[0].emplace_back("bias");
   table[0].insert(table[0].end(), {"logit", "exp", "probability"});
@@ -87,7 +88,7 @@ void softmax(Page& page, const Trace& trace, Id target) {
     return fmt::format("{:.{}f}", value, ids.size() < logits.size() ? 7 : 4);
   };
   for (const Id id : ids) {
-    Cells& cells = table.emplace_back(Cells{page.word(id)});
+    Cells& cells = table.emplace_back(Cells{page.target(id)});
     if (output.kernel) add_numbers(cells, column(output.kernel, id), few_columns);
     if (output.bias) cells.push_back(number(output.bias.values()[id % output.bias.size()]));
     cells.insert(cells.end(), {number(logits[id]), number(std::exp(double{logits[id]})),

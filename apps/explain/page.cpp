@@ -37,7 +37,8 @@ void Page::table(const Table& rows, std::string_view alignment, const std::strin
 std::string Page::word(nn::Index row) const {
   const nn::Index block = row / corpus_.bags().rows();
   const std::string text = printable(corpus_.bags().row_name(row % corpus_.bags().rows()));
-  return block == 0 ? shortened(text, 13) : fmt::format("{}#{}", shortened(text, 11), block + 1);
+  return block == 0 ? shortened(text, corpus_.bags().terms.pairs().empty() ? 13 : 22)
+                    : fmt::format("{}#{}", shortened(text, 11), block + 1);
 }
 
 std::string Page::words(std::span<const nn::Id> ids) const {

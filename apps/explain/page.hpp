@@ -32,6 +32,12 @@ class Page {
   std::string word(nn::Index row) const;
   std::string words(std::span<const nn::Id> ids) const;
 
+  /// What a softmax chooses among: "label" or "word", and the name of one.
+  const char* target_kind() const { return corpus_.labels().size() > 0 ? "label" : "word"; }
+  std::string target(nn::Id id) const {
+    return shortened(printable(corpus_.targets().word(id)), 13);
+  }
+
   nn::Index vocabulary_size() const { return vocabulary_.size(); }
   const std::string& text() const { return text_; }
 

@@ -16,6 +16,7 @@
 #include <unordered_set>
 
 #include "models/corpus/supply.hpp"
+#include "models/query/classifier.hpp"
 #include "models/query/predictor.hpp"
 #include "nn/base/stopwatch.hpp"
 
@@ -29,8 +30,12 @@ struct Model {
   models::TrainedModel trained;
   std::optional<models::Questions> asked{};
   std::optional<models::Predictor> predicting{};
+  std::optional<models::Classifier> classifying{};
 
   const models::Questions& questions() { return asked ? *asked : asked.emplace(trained); }
+  const models::Classifier& classifier() {
+    return classifying ? *classifying : classifying.emplace(trained);
+  }
   const models::Predictor& predictor() {
     return predicting ? *predicting : predicting.emplace(trained);
   }
@@ -106,6 +111,7 @@ class Iterated {
   bool are_texts_;
 };
 
+void bind_classifier(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_rows(nb::module_& module);
 void bind_online(nb::module_& module);

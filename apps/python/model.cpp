@@ -257,6 +257,7 @@ void bind_model(nb::module_& module) {
            [](Model& model, const std::string& query, Index count) {
              return answer_of(model.questions().similar(query, count));
            })
+      .def("classifier", &Model::classifier, nb::rv_policy::reference_internal)
       .def("embed", embed)
       .def("predict", predict, "parts"_a, "count"_a, "among"_a.none())
       .def("generate",

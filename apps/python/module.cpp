@@ -78,6 +78,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   nb::register_exception_translator(python::raise_error, errors.release().ptr());
   module.attr("version") = WORDLOOM_VERSION;
   python::bind_model(module);
+  python::bind_classifier(module);
   python::bind_rows(module);
   python::bind_online(module);
   python::bind_phrases(module);

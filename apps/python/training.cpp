@@ -27,7 +27,7 @@ struct Job {
     options = {.records = supply.records,
                .texts = supply.texts,
                .rows = corpus.rows(job.attr("rows_of")),
-               .takes_snapshots = true};
+               .takes_snapshots = nb::cast<bool>(job.attr("makes_report"))};
     if (const nb::object start = job.attr("start"); !start.is_none()) {
       options.start = {nb::cast<const Model&>(start).trained};
       options.start->model.python_notes = nb::cast<std::string>(job.attr("start_notes"));
@@ -70,6 +70,7 @@ class Runner {
     training.run([&] { return keep_going(training); });
     if (failure_) std::rethrow_exception(failure_);
     Outcome outcome = outcome_of(training);
+    if (!job_.options.takes_snapshots) return outcome;
     const nn::Threads threads(*training.config().training.threads);
     cli::Report(training).write([&](std::string_view bytes) { outcome.report += bytes; });
     return outcome;

@@ -31,6 +31,7 @@ d3.formatDefaultLocale({
  * @property {{places: string, numbers: number[], order: number[]} | null} clusters Of a large map.
  * @property {{axes: number, explained: number[], mean: string, components: string, epochs: number[], frames: string[]}} map
  * @property {Neighbour[][]} neighbours Out of the whole vocabulary.
+ * @property {{name: string, texts: number, words: [word: string, probability: number][]}[]} labels Of a classifier.
  * @property {Network} network
  * @property {number[]} counts
  * @property {string[]} words

@@ -109,9 +109,11 @@ function showPass(word) {
       ? words.map(quoted).join(" and ")
       : quoted(words.join(" ") + (words.length < pass.inputCount ? " …" : ""));
   const corpusNote =
-    pass.examples === 1
-      ? "The corpus column marks the word that really is its target."
-      : `The corpus column says how often each word really is the target, in ${pass.isSample ? "a sample of" : "the"} ${commas(pass.examples)} training examples with that input.`;
+    data.labels.length > 0
+      ? `The corpus column has the labels of ${pass.isSample ? "a sample of" : "the"} ${commas(pass.examples)} texts with that word.`
+      : pass.examples === 1
+        ? "The corpus column marks the word that really is its target."
+        : `The corpus column says how often each word really is the target, in ${pass.isSample ? "a sample of" : "the"} ${commas(pass.examples)} training examples with that input.`;
   element("pass-note").textContent = [
     `The trained network is given ${input}${pass.inputCount > 1 ? `, an example from the corpus that has ${name}` : ""}.`,
     objective === "other" ? "" : corpusNote,

@@ -80,7 +80,7 @@ function drawOutcomes({ outcomes, values }) {
     line
       .append("th")
       .attr("class", "word")
-      .text(data.words[word] ?? "output");
+      .text(data.labels[word]?.name ?? data.words[word] ?? "output");
     const [steps, score] = working(terms, weights, values.at(-1) ?? []);
     // A phone has room only for the result.
     line.append("td").attr("class", "working").text(score).append("span").text(steps).lower();

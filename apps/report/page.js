@@ -82,6 +82,7 @@ function showFacts() {
 
 showHeading();
 showFacts();
+showLabels();
 startMap();
 startSearch();
 startNetwork();

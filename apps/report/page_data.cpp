@@ -4,6 +4,7 @@
 
 #include "apps/common/terminal.hpp"
 #include "models/project/pca.hpp"
+#include "models/query/classifier.hpp"
 #include "models/query/neighbours.hpp"
 #include "models/query/text_vectors.hpp"
 
@@ -35,7 +36,7 @@ float append_as_bytes(std::span<const float> row, std::string& bytes) {
   return largest / 127;
 }
 
-Json pass_data(const models::Pass& pass, Names& name, std::set<Index>& rows) {
+Json pass_data(const models::Pass& pass, Names& name, std::set<Index>& rows, bool has_labels) {
   Json inputs = Json::array();
   Json picked = Json::array();
   Json values = Json::array();
@@ -48,8 +49,8 @@ Json pass_data(const models::Pass& pass, Names& name, std::set<Index>& rows) {
   }
   for (const std::vector<float>& stage : pass.values) values.push_back(short_list(stage));
   for (const auto& [word, model, corpus, is_noise, terms, weights] : pass.outcomes)
-    outcomes.push_back({name(word), rounded(model, 1e6), rounded(corpus, 1e4), is_noise ? 1 : 0,
-                        short_list(terms, 64), short_list(weights)});
+    outcomes.push_back({has_labels ? word : name(word), rounded(model, 1e6), rounded(corpus, 1e4),
+                        is_noise ? 1 : 0, short_list(terms, 64), short_list(weights)});
   return {{"inputs", std::move(inputs)}, {"inputCount", pass.inputs.size()},
           {"rows", std::move(picked)},   {"rowCount", pass.rows.size()},
           {"values", std::move(values)}, {"outcomes", std::move(outcomes)},
@@ -108,10 +109,27 @@ Json neighbours_data(const models::WordVectors& vectors, const models::WordVecto
   return all;
 }
 
-Json network_data(const models::ForwardPasses& forward, Index block_rows, Names& name) {
+Json labels_data(const models::TrainedModel& model) {
+  Json labels = Json::array();
+  if (!model.has_labels()) return labels;
+  const models::Classifier classifier(model);
+  for (const auto& [label, words, notes] : classifier.telling_words(10)) {
+    Json telling = Json::array();
+    for (const auto& [word, share] : words)
+      telling.push_back({printable(word), rounded(share, 1e4)});
+    labels.push_back({{"name", shortened(printable(label), 200)},
+                      {"texts", classifier.labels().count(std::ssize(labels))},
+                      {"words", telling}});
+  }
+  return labels;
+}
+
+Json network_data(const models::ForwardPasses& forward, const models::Corpus& corpus, Names& name) {
+  const Index block_rows = corpus.bags().rows();
   std::set<Index> rows;
   Json passes = Json::array();
-  for (const models::Pass& pass : forward.passes) passes.push_back(pass_data(pass, name, rows));
+  for (const models::Pass& pass : forward.passes)
+    passes.push_back(pass_data(pass, name, rows, corpus.labels().size() > 0));
   const Index height = forward.table ? forward.table.rows() : 0;
   for (Index row = 0; height <= small_table && row < height; ++row) rows.insert(row);
   Json table = Json::array();

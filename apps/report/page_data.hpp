@@ -40,7 +40,11 @@ nn::Json map_data(const models::Training& training, std::span<const nn::Index> w
 nn::Json neighbours_data(const models::WordVectors& vectors, const models::WordVectors& mapped,
                          Names& name);
 
-nn::Json network_data(const models::ForwardPasses& forward, nn::Index block_rows, Names& name);
+/// A classifier's labels, each with the words that speak most for it.
+nn::Json labels_data(const models::TrainedModel& model);
+
+nn::Json network_data(const models::ForwardPasses& forward, const models::Corpus& corpus,
+                      Names& name);
 
 /// The vectors that the page searches, in about this many bytes; and the names of the other words.
 /// `wanted` come first, and then the most frequent.

@@ -146,7 +146,8 @@ void Report::write(const nn::ByteSink& sink) const {
   for (const Index id : words_) names(id);
   add("neighbours", neighbours_data(vectors, mapped_, names));
   const std::vector<std::string> listed = names.list;
-  add("network", network_data(passes_, training_.corpus().bags().rows(), names));
+  add("labels", labels_data(training_.result()));
+  add("network", network_data(passes_, training_.corpus(), names));
   for (std::string& name : names.list) name = printable(name);
   add("words", names.list);
   // A stop list may be huge, and its first words are the likeliest to be searched for.

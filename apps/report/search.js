@@ -1,31 +1,43 @@
 // Asking about a word or a sum of words, and listing the nearest.
-/* exported startSearch, showFamousSum */
+/* exported ask, drawChoices, startSearch, showFamousSum */
 "use strict";
 
-/** @typedef {{label: string, similarity?: number, choose: () => void}} Choice */
+/** @typedef {{label: string, share?: number, score?: string, choose: () => void}} Choice */
 
-/** @param {Answer | null} answer @param {string} note @param {Choice[]} choices */
-function showAnswer(answer, note, choices = [], command = "") {
-  const hadFocus = element("neighbours").contains(document.activeElement);
-  element("answer-note").textContent = note;
-  element("answer-command").textContent = command;
-  element("answer-command").hidden = !command;
+/** Buttons, each with a bar as long as its share. @param {Element} list @param {Choice[]} choices */
+function drawChoices(list, choices) {
+  const hadFocus = list.contains(document.activeElement);
   const buttons = d3
-    .select("#neighbours")
+    .select(list)
+    .attr("class", "choices")
     .html("")
     .selectAll("li")
     .data(choices)
     .join("li")
     .append("button")
-    .style("--share", ({ similarity }) => `${Math.max(similarity ?? 0, 0) * 100}%`)
+    .style("--share", ({ share }) => `${Math.max(share ?? 0, 0) * 100}%`)
     .on("click", (_, { choose }) => choose());
   buttons
     .append("span")
     .attr("class", "word")
     .text(({ label }) => label);
-  buttons.append("span").text(({ similarity }) => similarity?.toFixed(3) ?? "");
+  buttons.append("span").text(({ score }) => score ?? "");
   if (hadFocus) buttons.node()?.focus();
+}
+
+/** @param {Answer | null} answer @param {string} note @param {Choice[]} choices */
+function showAnswer(answer, note, choices = [], command = "") {
+  element("answer-note").textContent = note;
+  element("answer-command").textContent = command;
+  element("answer-command").hidden = !command;
+  drawChoices(element("neighbours"), choices);
   events.call("answer", undefined, answer);
+}
+
+/** @param {string} query */
+function ask(query) {
+  element("query").value = query;
+  answerQuery();
 }
 
 /** The query as it was understood. @param {{text: string, sign: number}[]} terms */
@@ -62,7 +74,8 @@ function answerTerms(terms) {
       : `, among the ${commas(heldCount)} words that this page holds`;
   const choices = neighbours.map(([word, similarity]) => ({
     label: wordOf(word),
-    similarity,
+    share: similarity,
+    score: similarity.toFixed(3),
     choose: () => events.call("pick", undefined, word),
   }));
   showAnswer(

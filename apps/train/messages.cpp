@@ -7,6 +7,7 @@
 #include "apps/common/terminal.hpp"
 #include "apps/train/progress_bar.hpp"
 #include "models/formats/writers.hpp"
+#include "models/query/classifier.hpp"
 #include "models/query/neighbours.hpp"
 
 namespace cli {
@@ -47,11 +48,15 @@ std::vector<std::string> corpus_phrases(const models::Corpus& corpus,
   const bool has_items = options.tokenizer.has_items();
   phrases.push_back(with_commas(corpus.vocabulary().size()) + (has_items ? " items" : " words"));
   if (has_items) phrases.push_back(with_commas(corpus.sentences()) + " sessions");
-  for (const auto& [count, fate] : {{corpus.bags().ngrams().size(), " n-grams"},
-                                    std::pair{corpus.notes().removed_tags, " HTML tags removed"},
-                                    {corpus.notes().replaced_bytes, " invalid bytes replaced"},
-                                    {corpus.notes().incomplete_events,
-                                     " rows left out for lack of an item, a session or a time"}}) {
+  for (const auto& [count, fate] :
+       {{corpus.bags().ngrams().size(), " n-grams"},
+        {std::ssize(corpus.bags().terms.pairs()), " pairs"},
+        {corpus.labels().size(), " labels"},
+        {corpus.notes().unlabelled_rows, " rows left out for lack of a label or of words"},
+        std::pair{corpus.notes().removed_tags, " HTML tags removed"},
+        {corpus.notes().replaced_bytes, " invalid bytes replaced"},
+        {corpus.notes().incomplete_events,
+         " rows left out for lack of an item, a session or a time"}}) {
     if (count > 0) phrases.push_back(with_commas(count) + fate);
   }
   return phrases;
@@ -65,7 +70,7 @@ std::vector<std::string> setting_phrases(const models::Config& config) {
                               "negatives", "noise_exponent", "epochs", "learning_rate", "subsample",
                               "optimizer", "batch_size", "seed", "threads", "lanes"}) {
       if (name == shown && value != "false")
-        phrases.push_back(name + " " +
+        phrases.push_back(name + (name == "epochs" && config.training.patience ? " up to " : " ") +
                           (value.starts_with('"') ? value.substr(1, value.size() - 2) : value));
     }
   }
@@ -80,6 +85,17 @@ std::vector<Index> sample_words(const models::Vocabulary& vocabulary) {
   for (Index rank = step - 1; rank < std::ssize(frequent) && words.size() < 5; rank += step)
     words.push_back(frequent[rank]);
   return words;
+}
+
+std::string telling_words(const models::TrainedModel& model) {
+  constexpr std::size_t most_labels = 20;
+  Table table;
+  for (const auto& [label, words, notes] : models::Classifier(model).telling_words(6)) {
+    if (table.size() == most_labels) break;
+    table.push_back({"  " + shortened(printable(label), 20),
+                     shortened(printable(nn::join(nn::names_in(words))), 56)});
+  }
+  return "\nThe words that speak most for each label:\n" + aligned(table, "l") + "\n";
 }
 
 std::string size_of(const nn::Path& folder) {
@@ -164,6 +180,7 @@ std::string describe_result(models::Training& training) {
     text += paragraph(
         "Names",
         absl::StrSplit(printable(notice) + ", though the model file has the real names", ", "));
+  if (training.corpus().labels().size() > 0) return text + telling_words(training.result());
   const auto shown = [&](Index row) { return shortened(printable(vectors.word(row)), 16); };
   Table table;
   for (const Index word : sample_words(vectors.vocabulary())) {

@@ -29,14 +29,18 @@ void ProgressBar::training(const models::Training& training) {
   if (!is_due()) return;
   const double share = training.share_done();
   const double shares_per_second = (share - share_at_start_) / since_start_.seconds();
-  const nn::Index epochs = *training.config().training.epochs;
+  const nn::Index epochs = training.planned_epochs();
   const models::Engine::Facts& engine = training.engine().facts();
+  const nn::Progress& now = training.progress();
+  if (training.config().training.refits && training.config().training.patience)
+    return show(fmt::format("{}  epoch {}{}  loss {:.4f}", bar(share), now.epoch + 1,
+                            epochs == 0 ? " of the trial" : fmt::format("/{}", epochs),
+                            now.loss()));
 
-  show(
-      fmt::format("{}  epoch {}/{}  loss {:.4f}  {} {}/s  {} left", bar(share),
-                  training.progress().epoch + 1, epochs, training.progress().loss(),
-                  rounded(shares_per_second * static_cast<double>(epochs * engine.units_per_epoch)),
-                  engine.unit, duration_text(std::ceil((1 - share) / shares_per_second))));
+  show(fmt::format(
+      "{}  epoch {}/{}  loss {:.4f}  {} {}/s  {} left", bar(share), now.epoch + 1, epochs,
+      now.loss(), rounded(shares_per_second * static_cast<double>(epochs * engine.units_per_epoch)),
+      engine.unit, duration_text(std::ceil((1 - share) / shares_per_second))));
 }
 
 }  // namespace cli

@@ -69,7 +69,7 @@ int vectors_main(int argc, const char* const* argv) {
     command->add_option("--names", options.names, "A table of names to show beside the items");
     command->add_option(
         "--set", options.settings,
-        "How that table is stored, such as corpus.delimiter=:: or corpus.column=title");
+        "How a table is stored, such as corpus.delimiter=:: or corpus.column=title");
   };
   const auto add_cosmul = [&] {
     command->add_flag("--cosmul", options.multiply, "Rank by 3CosMul instead of 3CosAdd");
@@ -85,9 +85,16 @@ int vectors_main(int argc, const char* const* argv) {
   const auto add_all = [&] {
     CLI::Option* const all =
         command->add_flag("--all", options.all, "Write a table of the answers for every word");
-    command->add_option("-o,--out", options.out, "That table: a .csv, or else with tabs")
-        ->needs(all);
+    CLI::Option* const out =
+        command->add_option("-o,--out", options.out, "The table: a .csv or a .tsv");
+    if (command->get_name() != "predict") out->needs(all);
     add_overwrite();
+  };
+  const auto add_corpus = [&](const char* help) {
+    CLI::Option* const corpus = command->add_option("--corpus", options.corpus, help);
+    command->add_option("--column", options.column, "The column or JSON field that holds the text")
+        ->needs(corpus);
+    return corpus;
   };
   const auto add_format = [&] {
     add_overwrite();
@@ -123,19 +130,19 @@ int vectors_main(int argc, const char* const* argv) {
 
   add("embed", commands::embed, "Write a vector for each line, or each row of a table",
       {"out/books --corpus reviews.csv --column review --out reviews.npy"});
-  command->add_option("--corpus", options.corpus, "Text files or folders, or - for standard input")
-      ->required();
-  command->add_option("--column", options.column, "The column or JSON field that holds the text");
+  add_corpus("Text files or folders, or - for standard input")->required();
   command->add_option("--set", options.settings,
                       "How the text is stored, such as corpus.encoding=windows-1252");
   command->add_option("-o,--out", options.out, "A .npy, or any format of convert")->required();
   add_format();
 
   add("predict", commands::predict,
-      "List what goes with some items or words, or what a language model expects next",
+      "List a text's labels, what goes with some items or words, or the next word",
       {R"(out/shop "oat milk" muesli)", "out/shop --all --top 5 --out recommendations.csv",
-       R"(out/sherlock_bengio "mr sherlock" --top 3)"});
+       R"(out/sherlock_bengio "mr sherlock" --top 3)", R"(out/reviews "a fine film")",
+       "out/reviews --corpus new.csv --out labels.csv"});
   add_words("Items or words, which are taken together");
+  add_corpus("For a classifier: write a table with a row for each record of these files");
   add_ranking();
   add_all();
 
@@ -157,9 +164,11 @@ int vectors_main(int argc, const char* const* argv) {
       {"out/books < text.txt"});
   command->add_flag("--all", options.all, "Keep the words that are not in the vocabulary");
 
-  add("evaluate", commands::evaluate, "Score on analogies, rated word pairs or held-out sessions",
+  add("evaluate", commands::evaluate,
+      "Score on analogies, rated word pairs, held-out sessions or labelled texts",
       {"out/books --analogies questions-words.txt --pairs wordsim353.tsv --restrict 30000",
-       "out/shop --sessions last_week.csv"});
+       "out/shop --sessions last_week.csv", "out/reviews --corpus held_out.csv"});
+  add_corpus("For a classifier: labelled texts");
   command->add_option("--analogies", options.analogies, "Files of four words a line");
   command->add_option("--pairs", options.pairs, "Files of two words and a rating a line");
   command->add_option("--sessions", options.sessions,

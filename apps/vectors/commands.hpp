@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/vectors/output/answer.hpp"
 #include "models/evaluate/scores.hpp"
 
 namespace cli {
@@ -57,6 +58,10 @@ void evaluate(const VectorsOptions& options);
 void convert(const VectorsOptions& options);
 void plot(const VectorsOptions& options);
 void align(const VectorsOptions& options);
+
+/// `predict` and `evaluate`, for a classifier.
+void predict_labels(const models::TrainedModel& trained, const VectorsOptions& options);
+Answer evaluate_labels(const models::TrainedModel& trained, const VectorsOptions& options);
 
 }  // namespace commands
 }  // namespace cli

@@ -45,12 +45,15 @@ void add_model_key(const std::string& name,
 // No help text repeats a default: the schema finds those by resolving configs.
 void ModelConfig::fields(nn::Fields& fields) {
   fields("type", type,
-         {.help = "The task and its network. Unset: cbow; skip_gram for items.",
+         {.help = "The task and its network. Unset: cbow; skip_gram for items; classifier with a "
+                  "corpus.label.",
           .choices = model_names()});
   fields("output", output,
          {.help = "How a word is predicted.",
           .choices = {"softmax", "negative_sampling", "hierarchical_softmax"}});
-  fields("dimensions", dimensions, {"The length of a word vector.", 1, 65'536});
+  fields("dimensions", dimensions,
+         {"The length of a word vector. A classifier has a hidden layer only if this is set.", 1,
+          65'536});
   fields("window", window,
          {"How many words on each side are a word's context. cbow widens it on a small corpus.", 1,
           widest_window});
@@ -72,6 +75,8 @@ void ModelConfig::fields(nn::Fields& fields) {
          {"The least share of a word's vector that is its own row; its n-grams make the rest. At 0 "
           "all rows count alike, as in fastText.",
           0, 0.9});
+  fields("pairs", pairs,
+         {"Whether a classifier's bag has pairs of words too, such as \"not good\"."});
   for (const auto& [name, describe] : model_keys()) describe(fields, *this);
   fields("activation", activation,
          {.help = "Of the hidden layer.", .choices = nn::activation_names()});
@@ -99,7 +104,9 @@ void ModelConfig::fields(nn::Fields& fields) {
 
 void TrainingConfig::fields(nn::Fields& fields) {
   fields("epochs", epochs,
-         {"Passes over the corpus. Unset: from the size of the corpus.", 1, 10'000'000});
+         {"Passes over the corpus. Unset: from the size of the corpus; a classifier finds them by "
+          "a trial.",
+          1, 10'000'000});
   fields("learning_rate", learning_rate,
          {"The first step's size; word2vec.md gives the rule for sgd and adagrad.", 1e-12, 1e6});
   fields("final_learning_rate", final_learning_rate,
@@ -119,7 +126,10 @@ void TrainingConfig::fields(nn::Fields& fields) {
          {"Weight decay, as in AdamW: before each step, weight -= rate * weight_decay * weight.", 0,
           1000});
   fields("patience", patience,
-         {.help = "Stop early, once so many epochs have not lowered the held-out loss.", .min = 1});
+         {.help = "Stop early, once so many epochs have not lowered the held-out loss. A "
+                  "classifier then starts again, and trains on all rows for the best number. "
+                  "Unset: none, but see classifier.md.",
+          .min = 1});
   fields("validation_split", validation_split,
          {"The share held out, from the end of the corpus.", 0, 0.99});
   fields("shuffle", shuffle, {"Take the examples in a new order in each epoch."});

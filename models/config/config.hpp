@@ -37,6 +37,7 @@ struct ModelConfig {
   std::optional<int> max_ngram{};
   std::optional<Index> buckets{};
   std::optional<double> word_share{};
+  std::optional<bool> pairs{};
   std::optional<std::string> activation{};
   std::optional<float> dropout{};
   std::optional<Bias> bias{};
@@ -102,6 +103,11 @@ struct TrainingConfig {
   std::optional<std::string> start_from{};
   std::optional<bool> freeze{};
   Index earlier_epochs = 0;  ///< Of the same model, whose random numbers must not come again.
+  float initial_accumulator = 0.1F;  ///< Adagrad's. A model type may choose another.
+
+  /// A run that stops early is only a trial. It starts again with nothing held out, and trains for
+  /// the trial's best number of epochs. A model type may choose this.
+  bool refits = false;
 
   void fields(nn::Fields& fields);
 };

@@ -9,6 +9,8 @@ namespace models {
 struct CorpusSize {
   Index tokens = 1;
   Index distinct = tokens;
+  Index texts = 1000;  ///< If they have labels.
+  Index labels = 2;
 };
 
 /// Builds the resolved config. A model type takes each setting that it uses, with its default; one

@@ -86,6 +86,10 @@ Bags::Bags(Vocabulary words, Ngrams ngrams, double word_share)
 
 std::string Bags::row_name(Index row) const {
   if (row < words()) return std::string(words_.word(row));
+  if (const Index pair = row - words() - ngrams_.size(); pair >= 0) {
+    const Terms::Pair ids = terms.pairs()[pair];
+    return fmt::format("{} {}", words_.word(ids >> 32), words_.word(ids & 0xffffffff));
+  }
   if (ngrams_.buckets > 0) return fmt::format("[#{}]", row - words());
   return fmt::format("[{}]", ngrams_.listed.word(row - words()));
 }
@@ -114,10 +118,9 @@ const nn::Entries& Bags::of_words() const {
 }
 
 nn::Tensor Bags::sums(const nn::Tensor& table) const {
-  nn::Tensor first_block = table.row_range(0, rows());
-  if (are_plain()) return first_block;
+  if (are_plain()) return table.row_range(0, words());
   of_words();
-  return nn::matmul(all_->matrix, first_block).value();
+  return nn::matmul(all_->matrix, table.row_range(0, rows())).value();
 }
 
 }  // namespace models

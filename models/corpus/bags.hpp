@@ -2,6 +2,7 @@
 // it also has a row for each character n-gram, so "walked" shares rows with "walks" and "talked".
 #pragma once
 
+#include "models/corpus/terms.hpp"
 #include "models/corpus/vocabulary.hpp"
 #include "nn/core/tensor.hpp"
 
@@ -30,8 +31,8 @@ struct Ngrams {
   std::vector<nn::Id> of(std::string_view word) const;
 };
 
-/// The input table has a row for each word, and then one for each n-gram. Copies share their
-/// memory.
+/// The input table has a row for each word, then one for each n-gram, and then one for each pair of
+/// words. Copies share their memory.
 class Bags {
  public:
   /// A word's own row weighs `word_share`, or as much as each n-gram if that is more.
@@ -40,9 +41,9 @@ class Bags {
   const Ngrams& ngrams() const { return ngrams_; }
   bool are_plain() const { return ngrams_.lengths.longest == 0; }
   nn::Index words() const { return words_.size(); }
-  nn::Index rows() const { return words_.size() + ngrams_.size(); }
+  nn::Index rows() const { return words_.size() + ngrams_.size() + std::ssize(terms.pairs()); }
 
-  /// The word of a row, or its n-gram in square brackets.
+  /// The word or the pair of a row, or its n-gram in square brackets.
   std::string row_name(nn::Index row) const;
 
   /// Adds a token's bag to `bags`: its own row if it is a word, and then its n-grams' rows, with
@@ -54,6 +55,8 @@ class Bags {
 
   /// For each word, the weighted sum of its rows of the input table.
   nn::Tensor sums(const nn::Tensor& table) const;
+
+  Terms terms;  ///< For a model that takes a whole text as one bag.
 
  private:
   void add(std::string_view token, std::optional<nn::Id> own_row, nn::Entries& bags) const;

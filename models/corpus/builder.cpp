@@ -78,6 +78,8 @@ void CorpusBuilder::read(const Supply& supply, const FolderFilter& filter) {
     throw nn::Error("the corpus is given twice: as corpus.path and as records");
   if ((supply.records || supply.texts) && (options_.column || options_.group_by || options_.where))
     throw nn::Error("corpus.column, where and group_by are for tables, and this corpus is none");
+  if ((supply.records || supply.texts) && options_.labels == Labels::wanted)
+    throw nn::Error("a classifier needs a label for each text: give a table with both");
   if (supply.records) return supply.records([this](const auto& tokens) { add_record(tokens); });
   const RowSupply rows = [&](const Selection& selection, const RecordSink& sink) {
     const auto pass_on = [&](Record& record) {
@@ -97,6 +99,7 @@ void CorpusBuilder::read(const Supply& supply, const FolderFilter& filter) {
   scan_.notes = std::move(reading.notes);
   scan_.text_checksum += reading.checksum;
   scan_.files = std::move(reading.files);
+  scan_.labels = std::move(reading.labels);
   if (samples_.empty()) samples_ = std::move(reading.samples);
 }
 
@@ -143,6 +146,11 @@ Reading CorpusBuilder::read_text(const RowSupply& rows, const FolderFilter& filt
 Scan CorpusBuilder::finish(std::vector<Phrases> known, bool may_be_empty) && {
   write_ending();
   scan_.spool.flush();
+  if (scan_.labels.empty() && scan_.notes.unlabelled_rows > 0)
+    throw nn::Error(
+        "no text has a label: set corpus.label to its column, or start each line with a word such "
+        "as {}spam",
+        label_prefix);
   TokenCounts& tokens = scan_.tokens;
   for (std::size_t id = 0; id < stopped_.size(); ++id) {
     scan_.counts[id] -= stopped_[id];
@@ -210,8 +218,22 @@ void CorpusBuilder::poll() const {
 }
 
 Scan Scan::copy() const {
-  return {spool.copy(), leading_records, words, counts,       tokens,    text_checksum,
-          files,        pipeline,        notes, sample_texts, sample_ids};
+  return {spool.copy(), leading_records, words,        counts,     tokens, text_checksum, files,
+          pipeline,     notes,           sample_texts, sample_ids, labels, classes};
+}
+
+void Scan::for_each_record(const std::function<void(std::span<const Id>)>& visit) const {
+  std::vector<Id> record;
+  for (Index i = 0; i < leading_records; ++i) visit(record);
+  spool.for_each([&](const std::vector<Id>& ids) {
+    for (const Id id : ids) {
+      if (id >= 0) record.push_back(id);
+      for (Index ended = -1 - Index{id}; ended > 0; --ended) {
+        visit(record);
+        record.clear();
+      }
+    }
+  });
 }
 
 Scan scan_through(const Pipeline& pipeline, CorpusOptions source, const Supply& supply,

@@ -24,7 +24,13 @@ struct Scan {
   std::vector<std::string> sample_texts;
   std::vector<std::vector<nn::Id>> sample_ids;
 
+  std::vector<std::string> labels;  ///< Of each record, if they are wanted.
+  Vocabulary classes;               ///< The different labels, once they have been counted.
+
   Scan copy() const;
+
+  /// Visits the ids of each record in turn, the empty ones too.
+  void for_each_record(const std::function<void(std::span<const nn::Id>)>& visit) const;
 };
 
 /// Counts tokens, drops stop words and joins phrases.

@@ -84,6 +84,7 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
       files_(std::move(scan.files)),
       pipeline_(std::move(scan.pipeline)),
       notes_(std::move(scan.notes)),
+      labels_(scan.classes),
       keeps_base_(options.keeps_base),
       is_text_new_(options.is_text_new),
       text_checksum_(scan.text_checksum) {
@@ -117,6 +118,7 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
     }
   }
   end_records(scanned->leading_records, 0);
+  const std::vector<std::string> labels = std::move(scanned->labels);
   scanned.reset();
 
   for (const auto& word : words) fingerprint_ = nn::checksum(word, fingerprint_);
@@ -125,7 +127,7 @@ Corpus::Corpus(Scan&& scan, const VocabularyOptions& options, const Vocabulary* 
     merged[id] = old.count(id) + (options.keeps_base ? 0 : merged[id]);
   vocabulary_ = Vocabulary(std::move(words), std::move(merged));
   bags_ = Bags(vocabulary_);
-  renumber(final_ids, poll);
+  renumber(final_ids, poll, labels);
   nn::trim_heap();  // Or the memory of the rare words would stay with the process.
 }
 
@@ -153,7 +155,9 @@ void Corpus::count(const Scan& scan, std::span<const Id> final_ids) {
   tokens_.kept -= tokens_.rare;
 }
 
-void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>& poll) {
+void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>& poll,
+                      std::span<const std::string> labels) {
+  Index record = 0;
   Index length = 0;
   Index written = 0;
   absl::flat_hash_map<Id, Index> times_alone;
@@ -177,7 +181,12 @@ void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>
         if (length == 1) ++times_alone[last_word];
         length = 0;
         ++sentences_;
+        if (!labels.empty()) {
+          text_labels_.push_back(labels_.find(labels[record]).value());
+          text_starts_.push_back(written + static_cast<Index>(kept));
+        }
       }
+      record += records;
       end_records(records, written + static_cast<Index>(kept));
     }
     ids.resize(kept);
@@ -186,8 +195,42 @@ void Corpus::renumber(std::span<const Id> final_ids, const std::function<void()>
     fingerprint_ = nn::checksum(nn::bytes_of(std::span(ids)), fingerprint_);
   });
   record_ends_.flush();
+  for (const std::string& label : labels) fingerprint_ = nn::checksum(label, fingerprint_);
   words_with_context_ = std::ssize(present_words_);
   for (const auto& [id, times] : times_alone) words_with_context_ -= times == counts_[id] ? 1 : 0;
+}
+
+Range Corpus::text_numbers(Range range) const {
+  const auto number = [&](Index position) {
+    return std::ranges::lower_bound(text_starts_, position) - text_starts_.begin();
+  };
+  return {number(range.first), number(range.last)};
+}
+
+Texts Corpus::texts(Range range) const {
+  const auto [first, last] = text_numbers(range);
+  std::vector<Id> ids(text_starts_[last] - text_starts_[first]);
+  read(text_starts_[first], ids);
+  Texts texts;
+  for (auto start = ids.begin(); start != ids.end(); start += std::ssize(texts.back()) + 1)
+    texts.emplace_back(start, std::find(start, ids.end(), sentence_end));
+  return texts;
+}
+
+std::span<const Id> Corpus::labels_in(Range range) const {
+  const Range numbers = text_numbers(range);
+  return std::span(text_labels_).subspan(numbers.first, numbers.size());
+}
+
+std::vector<Range> Corpus::parts(Range range, Index most_texts) const {
+  constexpr Index most_tokens = 1 << 22;
+  std::vector<Range> parts;
+  for (Index start = range.first; start < range.last; start = parts.back().last) {
+    const auto [first, last] = text_numbers({start, std::min(start + most_tokens, range.last)});
+    parts.push_back(
+        {start, std::min(text_starts_[std::min(last, first + most_texts)], range.last)});
+  }
+  return parts;
 }
 
 std::string Corpus::description() const {

@@ -62,6 +62,21 @@ class Corpus {
     bags_ = Bags(vocabulary_, std::move(ngrams), word_share);
   }
 
+  Terms& terms() { return bags_.terms; }
+
+  /// The labels of a corpus that has any. Each of its sentences is then a whole text.
+  const Vocabulary& labels() const { return labels_; }
+
+  /// What a softmax chooses among: the labels, or else the words.
+  const Vocabulary& targets() const { return labels_.size() > 0 ? labels_ : vocabulary_; }
+
+  /// The labelled texts that start in a range, and their labels.
+  Texts texts(Range range) const;
+  std::span<const Id> labels_in(Range range) const;
+
+  /// A range in parts that fit in memory; or in parts of so many texts, if that is less.
+  std::vector<Range> parts(Range range, Index most_texts = 1 << 17) const;
+
   /// Each word's occurrences in this corpus alone.
   std::span<const Index> counts() const { return counts_; }
 
@@ -124,7 +139,9 @@ class Corpus {
  private:
   void count(const Scan& scan, std::span<const Id> final_ids);
   void end_records(Index count, Index position);
-  void renumber(std::span<const Id> final_ids, const std::function<void()>& poll);
+  void renumber(std::span<const Id> final_ids, const std::function<void()>& poll,
+                std::span<const std::string> labels = {});
+  Range text_numbers(Range range) const;
 
   Spool spool_;
   Spool record_ends_;  // Each is an Index, and so takes the room of two ids.
@@ -134,6 +151,9 @@ class Corpus {
   SourceNotes notes_;
   Vocabulary vocabulary_;
   Bags bags_;
+  Vocabulary labels_;
+  std::vector<Id> text_labels_;
+  std::vector<Index> text_starts_{0};  // And then the end of the last.
   std::vector<Index> counts_;
   std::vector<Id> present_words_;
   bool keeps_base_;

@@ -81,7 +81,7 @@ class Engine {
   Facts facts_;
 };
 
-/// For each word, the share of the learning rate at which its rows learn. None means 1 for all.
+/// For each word, the factor on the learning rate of its rows. None means 1 for all.
 struct RateScales {
   std::vector<float> input{};
   std::vector<float> output{};

@@ -4,7 +4,7 @@ namespace models {
 
 Split split_corpus(const Task& task, const std::function<Index(Range)>& count, Index total) {
   const Index size = task.corpus.size();
-  const double share = task.config.training.validation_split.value_or(0);
+  const double share = task.holds_out ? task.config.training.validation_split.value_or(0) : 0;
   if (share == 0) return {{0, size}, {size, size}, total, 0};
 
   // The cut is found by halving the range in which it must lie.

@@ -119,18 +119,38 @@ void add_network(nn::Safetensors& file, const TrainedNetwork& network, const Voc
   if (network.uncounted_words > 0)
     file.metadata["uncounted_words"] = std::to_string(network.uncounted_words);
   if (!network.is_trained) file.metadata["untrained"] = "true";
+  if (network.labels.size() > 0) add_vocabulary(file, network.labels, "labels");
+  if (const Terms& terms = network.terms; !terms.weights.empty()) {
+    file.add("terms/pairs", terms.pairs(), {std::ssize(terms.pairs())});
+    file.add<float>("terms/weights", terms.weights, {std::ssize(terms.weights)});
+  }
+}
+
+Terms read_terms(const nn::Safetensors& file, Index words) {
+  if (!file.arrays.contains("terms/pairs")) return {};
+  const auto pairs = file.values<Terms::Pair>("terms/pairs");
+  const auto weights = file.values<float>("terms/weights");
+  if (std::ssize(weights) != words + std::ssize(pairs))
+    throw nn::Error("cannot read {}: terms/weights is not one for each word and pair", file.source);
+  Terms terms(words, {pairs.begin(), pairs.end()});
+  terms.weights.assign(weights.begin(), weights.end());
+  return terms;
 }
 
 TrainedNetwork read_network(const nn::Safetensors& file, const Vocabulary& words) {
   const bool has_more_words = file.arrays.contains("network_vocabulary/bytes");
+  const Vocabulary own = has_more_words ? read_vocabulary(file, "network_vocabulary") : words;
   return {.graph = nn::GraphState::read(file),
-          .vocabulary = has_more_words ? read_vocabulary(file, "network_vocabulary") : words,
+          .vocabulary = own,
           .config = file.text("config"),
           .summary = file.text("run"),
           .corpus = text_or_empty(file, "corpus"),
           .caveat = text_or_empty(file, "caveat"),
           .uncounted_words = std::atoll(text_or_empty(file, "uncounted_words").c_str()),
-          .is_trained = !file.metadata.contains("untrained")};
+          .is_trained = !file.metadata.contains("untrained"),
+          .labels =
+              file.arrays.contains("labels/bytes") ? read_vocabulary(file, "labels") : Vocabulary(),
+          .terms = read_terms(file, own.size())};
 }
 
 // A model's pipeline in its file. docs/formats.md has the layout.
@@ -194,11 +214,12 @@ Pipeline read_pipeline(const nn::Safetensors& file) {
 
 nn::Safetensors to_model_file(const TrainedModel& model) {
   nn::Safetensors file;
-  file.keep.push_back(std::make_shared<const TrainedModel>(model));
+  const auto file_model = std::make_shared<const TrainedModel>(model);
+  file.keep.push_back(file_model);
   const WordVectors& vectors = model.vectors;
   const Vocabulary words = vectors.vocabulary().first(vectors.size());
   add_vocabulary(file, words);
-  if (model.network) add_network(file, *model.network, words);
+  if (model.network) add_network(file, *file_model->network, words);
   file.metadata["vectors"] =
       add_table(file, "vectors", vectors.values(), vectors.dimensions(), false);
   if (model.pipeline) add_pipeline(file, *model.pipeline);

@@ -111,7 +111,7 @@ Layout remaining_column(const std::vector<Row>& rows, const std::vector<Layout>&
     layout.column = column;
   }
   if (names.size() == 1 || layout.width == 1) return layout;
-  throw nn::Error("set corpus.column to the column of {} that holds the item{}{}", file,
+  throw nn::Error("set corpus.column to the column of {} that holds the text or the item{}{}", file,
                   names.empty() ? "" : ": one of ", quoted_names(names));
 }
 
@@ -135,14 +135,14 @@ void read_table(TextReader& reader, const Selection& selection, bool prefer_tabs
   std::vector<Layout> keys;
   for (const std::string& key : selection.keys)
     keys.push_back(find_layout(top, table.width(), key, reader.name(),
-                               keys.size() < grouping ? "group_by or order_by" : "where"));
-  Layout layout = selection.column || keys.empty()
-                      ? find_layout(top, table.width(), selection.column, reader.name())
-                      : remaining_column(top, keys, reader.name());
+                               keys.size() < grouping ? selection.key_settings() : "where"));
+  std::optional<std::string> column = selection.column;
+  if (!column && selection.is_labelled && find_name(top.back().cells, "text")) column = "text";
+  Layout layout = column || keys.empty() ? find_layout(top, table.width(), column, reader.name())
+                                         : remaining_column(top, keys, reader.name());
   for (const Layout& key : keys) {
     if (key.column == layout.column && &key < keys.data() + grouping)
-      throw nn::Error(
-          "the column with the item cannot also be that of corpus.group_by or order_by");
+      throw nn::Error("corpus.column cannot also be that of corpus.{}", selection.key_settings());
     layout.header_line = std::max(layout.header_line, key.header_line);
     layout.width = std::max(layout.width, key.width);
   }

@@ -176,11 +176,13 @@ void read_json_records(TextReader& reader, const Selection& selection, const Rec
     }
     Record result{.line = line};
     for (std::size_t i = 0; i < selection.keys.size(); ++i) {
-      const auto entry = record.is_object() ? field_at(record, selection.keys[i]) : std::nullopt;
+      auto entry = record.is_object() ? field_at(record, selection.keys[i]) : std::nullopt;
       if (!has_key[i] && !entry && !missing_key) missing_key = field_names(record);
+      if (entry && entry->is_array() && entry->size() < 2)
+        entry = entry->empty() ? Json() : Json(entry->front());
       if (entry && entry->is_structured())
         throw nn::Error(
-            "{} line {}: \"{}\" has several values, so it can neither group nor test a "
+            "{} line {}: \"{}\" has several values, so it cannot label, group or test a "
             "record; for pandas, save with orient=\"records\"",
             reader.name(), line, selection.keys[i]);
       has_key[i] = has_key[i] || entry;
@@ -219,8 +221,9 @@ void read_json_records(TextReader& reader, const Selection& selection, const Rec
   });
   if (const auto lacking = std::ranges::find(has_key, false);
       lacking != has_key.end() && missing_key)
-    throw nn::Error("{} has no field \"{}\"; set corpus.group_by, order_by or where to one of {}",
-                    reader.name(), selection.keys[lacking - has_key.begin()], *missing_key);
+    throw nn::Error("{} has no field \"{}\"; set corpus.{} or where to one of {}", reader.name(),
+                    selection.keys[lacking - has_key.begin()], selection.key_settings(),
+                    *missing_key);
   if (name && !found && other_fields) {
     throw nn::Error("{} has no field \"{}\"; set corpus.column to one of {}", reader.name(), *name,
                     *other_fields);

@@ -18,6 +18,11 @@ struct Selection {
   std::vector<std::string> keys{};  ///< Further columns, such as a session and a time.
   nn::Index tested_keys = 0;        ///< So many of the last are only tested, and may be any column.
   std::optional<std::string> delimiter{};  ///< Of a table, if it is not to be found.
+  bool is_labelled =
+      false;  ///< Any first key is a label, and a column called "text" needs no naming.
+
+  /// The settings that name the keys, for a message.
+  const char* key_settings() const { return is_labelled ? "label" : "group_by or order_by"; }
 };
 
 struct Record {

@@ -90,6 +90,7 @@ CorpusOptions TrainedNetwork::source() const {
   CorpusOptions options =
       Config::stored(nn::Json{{"corpus", section(*this, "corpus")}}.dump()).corpus;
   options.keeps_row_order = common_settings(*this).whole_line != true;
+  if (labels.size() > 0) options.labels = Labels::ignored;
   return options;
 }
 
@@ -104,8 +105,10 @@ SettingList FastTextTables::network_settings() const {
 
 Bags TrainedModel::bags() const {
   const Vocabulary& words = network.value().vocabulary;
-  if (!ngrams) return Bags(words);
-  return Bags(words, ngrams->ngrams, common_settings(*network).word_share.value_or(0));
+  Bags bags = ngrams ? Bags(words, ngrams->ngrams, common_settings(*network).word_share.value_or(0))
+                     : Bags(words);
+  bags.terms = network->terms;
+  return bags;
 }
 
 TrainedModel TrainedModel::with_only(WordVectors chosen) const {

@@ -28,6 +28,8 @@ struct TrainedNetwork {
   std::string caveat{};       ///< What the run said to keep in mind.
   Index uncounted_words = 0;  ///< How many of the first words came from vectors without counts.
   bool is_trained = true;     ///< Else it has only its vocabulary and its random start.
+  Vocabulary labels{};        ///< Of a classifier, with their counts, the commonest first.
+  Terms terms{};
 
   std::string type_name() const;
 
@@ -71,6 +73,7 @@ struct TrainedModel {
   Origin origin;
 
   bool has_items() const { return pipeline && pipeline->tokenizer.has_items(); }
+  bool has_labels() const { return network && network->labels.size() > 0; }
   bool can_predict() const {
     return network && network->type() != nullptr && network->type()->prompt;
   }

@@ -41,20 +41,14 @@ Index Documents::embed(const std::function<void(std::span<const float>)>& sink) 
     rows.clear();
     ends = {0};
   };
-  const auto end_records = [&](Index count) {
+  scan_.for_each_record([&](std::span<const Id> ids) {
     constexpr Index batch = 1 << 20;  // Tokens and values.
-    for (Index i = 0; i < count; ++i) {
-      empty += ends.back() == std::ssize(rows) ? 1 : 0;
-      ends.push_back(std::ssize(rows));
-      if (std::ssize(rows) + std::ssize(ends) * width > batch) flush();
-    }
-  };
-  end_records(scan_.leading_records);
-  scan_.spool.for_each([&](const std::vector<Id>& ids) {
     for (const Id id : ids) {
-      if (id < 0) end_records(-1 - Index{id});
-      if (id >= 0 && rows_[id] >= 0) rows.push_back(rows_[id]);
+      if (rows_[id] >= 0) rows.push_back(rows_[id]);
     }
+    empty += ends.back() == std::ssize(rows) ? 1 : 0;
+    ends.push_back(std::ssize(rows));
+    if (std::ssize(rows) + std::ssize(ends) * width > batch) flush();
   });
   flush();
   return empty;

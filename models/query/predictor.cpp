@@ -13,6 +13,7 @@ const ModelType& predicting_type(const TrainedModel& model) {
         "vectors alone cannot predict, since that takes the whole network: give an output folder "
         "of train, or its model.safetensors");
   const std::string name = model.network->type_name();
+  if (model.has_labels()) throw nn::Error("a {} predicts labels, and not words", name);
   if (!model_type(name).prompt)
     throw nn::Error(
         "a {} model does not predict words: train a skip_gram, a cbow or a language_model", name);

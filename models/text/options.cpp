@@ -65,6 +65,10 @@ void CorpusOptions::fields(nn::Fields& fields) {
          {.help = "The column or JSON field with the text or the item. A number counts columns "
                   "from 1, in a table without a header.",
           .takes_number = true});
+  fields("label", label,
+         {.help = "For a classifier: the column or JSON field with each text's label. Unset: the "
+                  "one called label; in plain text, fastText's label word.",
+          .takes_number = true});
   fields("group_by", group_by,
          {.help = "In a table with a row for each event: the column, or the columns, that tell the "
                   "session or basket.",
@@ -118,6 +122,11 @@ CorpusOptions CorpusOptions::resolved() const {
   if ((delimiter || where) && format == CorpusFormat::text)
     throw nn::Error(
         "corpus.delimiter and corpus.where are for tables, so corpus.format cannot be \"text\"");
+  if (label && format == CorpusFormat::text && !has_inherited_column)
+    throw nn::Error("corpus.label names a column, so corpus.format cannot be \"text\"");
+  if (labels != Labels::none && (rules.has_items() || unit != TextUnit::line))
+    throw nn::Error("a classifier takes each record as one text: remove corpus.{}",
+                    rules.has_items() ? "group_by and corpus.separator" : "unit");
   if (time_format && !order_by)
     throw nn::Error("corpus.time_format is that of corpus.order_by, which is not set");
   if (group_by && group_columns().empty()) throw nn::Error("corpus.group_by names no column");

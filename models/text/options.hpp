@@ -16,6 +16,7 @@ enum class InvalidBytes { error, replace };
 enum class TextUnit { line, sentence, stream };
 enum class PhraseScore { mikolov, npmi };
 enum class WordOrder { frequency, alphabetical };
+enum class Labels { none, ignored, wanted };
 
 /// Setting any of these turns phrases on.
 struct PhraseOptions {
@@ -33,6 +34,7 @@ struct CorpusOptions {
   nn::TextOrList path{};
   std::optional<CorpusFormat> format{};
   std::optional<std::string> column{};
+  std::optional<std::string> label{};
   std::optional<nn::TextOrList> group_by{};
   std::optional<std::string> order_by{};
   std::optional<std::string> time_format{};
@@ -49,6 +51,8 @@ struct CorpusOptions {
   bool has_tied_times =
       false;                 ///< Most events are in sessions that are baskets, despite `order_by`.
   bool marks_times = false;  ///< Makes a sentence of the events of each time.
+  Labels labels = Labels::none;       ///< It follows from the model.
+  bool has_inherited_column = false;  ///< It is that of a model's table, and this may be none.
 
   void fields(nn::Fields& fields);
 

@@ -1,5 +1,7 @@
 #include "models/text/reader.hpp"
 
+#include <absl/strings/str_split.h>
+
 #include <utility>
 
 #include "models/text/markup.hpp"
@@ -60,6 +62,23 @@ bool are_sentences(const std::vector<std::string>& list) {
          std::ranges::any_of(list, is_sentence);
 }
 
+// Moves a word such as __label__spam from the text to the record's key.
+Record labelled_line(std::string_view line, nn::Index number, const std::string& file,
+                     bool takes_one) {
+  Record record{.keys = {""}};
+  for (const absl::string_view field : absl::StrSplit(std::string(line), absl::ByAnyChar(" \t"))) {
+    const std::string_view word(field.data(), field.size());
+    if (!word.starts_with(label_prefix)) {
+      record.text.append(word).append(" ");
+      continue;
+    }
+    if (takes_one && !record.keys[0].empty() && record.keys[0] != word.substr(label_prefix.size()))
+      throw nn::Error("{} line {} has several labels, and a classifier takes one", file, number);
+    record.keys[0] = word.substr(label_prefix.size());
+  }
+  return record;
+}
+
 class Chunker {
  public:
   explicit Chunker(std::function<void(Chunk)> sink) : sink_(std::move(sink)) {}
@@ -113,7 +132,16 @@ Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter, co
   const auto write = [&](std::string_view text) {
     options.tokenizer.reads_markup() ? markup.write(text) : units.write(text);
   };
-  const Selected selected(options, {}, [&](Record& record) {
+  const bool wants_labels = options.labels == Labels::wanted;
+  std::vector<std::string> labels;
+  nn::Index unlabelled = 0;
+  const std::vector<std::string> keys(wants_labels ? 1 : 0, options.label.value_or("label"));
+  const Selected selected(options, keys, [&](Record& record) {
+    if (wants_labels && !is_filled(record.keys[0])) {
+      unlabelled += record.list || is_filled(record.text) ? 1 : 0;
+      return;
+    }
+    if (wants_labels) labels.emplace_back(trim(record.keys[0]));
     if (record.list && are_sentences(*record.list)) {
       record.text = nn::join(*record.list, " ");
     } else if (record.list) {
@@ -127,6 +155,11 @@ Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter, co
   });
   const auto read_file = [&](TextReader& reader, CorpusFormat format) {
     if (format != CorpusFormat::text) return selected.read(reader, format);
+    nn::Index number = 0;
+    for (std::string line; options.labels != Labels::none && reader.read_line(line);) {
+      Record record = labelled_line(line, ++number, reader.name(), wants_labels);
+      selected.sink(record);
+    }
     for (std::string_view block; !(block = reader.read()).empty();) write(block);
     markup.flush();
     units.end_file();
@@ -136,7 +169,9 @@ Reading read_chunks(const CorpusOptions& options, const FolderFilter& filter, co
   units.finish();
   chunker.flush();
   reading.notes.removed_tags = markup.tags();
+  reading.notes.unlabelled_rows = unlabelled;
   reading.samples = std::move(samples);
+  reading.labels = std::move(labels);
   return reading;
 }
 

@@ -75,7 +75,9 @@ bool Condition::holds_for(std::string_view cell) const {
 }
 
 Selected::Selected(const CorpusOptions& options, std::vector<std::string> keys, RecordSink kept)
-    : selection{options.column, std::move(keys), 0, options.delimiter}, sink(std::move(kept)) {
+    : selection{options.column, std::move(keys), 0, options.delimiter,
+                options.labels != Labels::none},
+      sink(std::move(kept)) {
   std::vector<Condition> conditions;
   for (const std::string& text : options.conditions())
     selection.keys.push_back(conditions.emplace_back(text, options).column);

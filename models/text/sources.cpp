@@ -3,6 +3,7 @@
 #include <set>
 
 #include "models/io/records.hpp"
+#include "models/io/table.hpp"
 #include "models/io/unicode.hpp"
 
 namespace models {
@@ -48,16 +49,33 @@ void add_path(const fs::path& path, const FolderFilter& filter, std::vector<fs::
   if (files.size() == before) throw nn::Error("the corpus folder {} has no files", path.string());
 }
 
+// Whether a file starts as a table with the column that a model was trained on.
+bool has_column(const std::string& first_line, const CorpusOptions& options) {
+  const std::string column = options.column.value_or("text");
+  return std::ranges::any_of(std::string_view("\t,;"), [&](char separator) {
+    const std::vector<std::string> cells = split_line(first_line, separator);
+    return find_name(cells, column) ||
+           (separator == '\t' && cells.size() > 1 && find_number(column, cells.size()));
+  });
+}
+
 CorpusFormat format_of(TextReader& reader, const CorpusOptions& options) {
   if (options.format) return *options.format;
   if (starts_as_json_lines(reader.peek())) return CorpusFormat::jsonl;
+  const std::string_view start = trim(reader.peek());
+  const std::string first_line = normalize(start.substr(0, start.find('\n')), true);
+  // A column asks for a table, whatever the name: Excel saves "Unicode text" tables as .txt.
+  const bool asks_for_table =
+      ((options.column || options.label) && !options.has_inherited_column) || options.group_by ||
+      options.where || options.delimiter;
+  if (options.labels != Labels::none && first_line.starts_with(label_prefix) && !asks_for_table)
+    return CorpusFormat::text;
   const fs::path name = unpacked_name(normalize(reader.name(), true));
   if (is_named(name.extension(), {".jsonl", ".ndjson", ".json"})) return CorpusFormat::jsonl;
   if (is_named(name.extension(), {".tsv", ".tab"})) return CorpusFormat::tsv;
-  // A column asks for a table, whatever the name: Excel saves "Unicode text" tables as .txt.
-  const bool asks_for_table =
-      options.column || options.group_by || options.where || options.delimiter;
-  return name.extension() == ".csv" || asks_for_table ? CorpusFormat::csv : CorpusFormat::text;
+  const bool is_like_model = options.has_inherited_column && has_column(first_line, options);
+  return name.extension() == ".csv" || asks_for_table || is_like_model ? CorpusFormat::csv
+                                                                       : CorpusFormat::text;
 }
 
 std::vector<nn::Path> corpus_files(const CorpusOptions& options, const FolderFilter& filter) {

@@ -19,6 +19,7 @@ struct SourceNotes {
   nn::Index removed_tags = 0;
   nn::Index incomplete_events = 0;  ///< Rows without their item, their session or their time.
   nn::Index events_in_baskets = 0;  ///< Of sessions in which most events have one time.
+  nn::Index unlabelled_rows = 0;    ///< Left out for lack of a label, or of any token.
   std::vector<std::string> skipped_files{};  ///< Those in a folder or an archive that are no text.
 };
 
@@ -30,12 +31,16 @@ struct Sample {
 
 constexpr std::size_t most_samples = 15;
 
+/// fastText's way to label a line of plain text.
+constexpr std::string_view label_prefix = "__label__";
+
 /// What a reader saw, besides what it passed on.
 struct Reading {
   SourceNotes notes{};
   std::uint64_t checksum = 0;  ///< Of the text, however it is then tokenized.
   std::vector<nn::Path> files{};
-  std::vector<Sample> samples{};  ///< The first sentences.
+  std::vector<Sample> samples{};      ///< The first sentences.
+  std::vector<std::string> labels{};  ///< Of each record, if they are wanted.
 };
 
 /// Has `read` take each of the corpus's files in turn, and each file of an archive. A folder gives

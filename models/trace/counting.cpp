@@ -2,6 +2,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "models/types/registry.hpp"
+
 namespace models {
 namespace {
 
@@ -61,14 +63,43 @@ std::optional<double> least_loss(const Inspection& inspection) {
   return std::max((spread(inputs) - spread(pairs)) / total, 0.0);
 }
 
+// Each word as a text by itself, with the labels of the texts that have it.
+Cases labelled_cases(const Inspection& inspection, std::span<const Index> words) {
+  const Corpus& corpus = inspection.task.corpus;
+  Cases cases{{}, std::vector<Index>(corpus.vocabulary().size(), -1), {}};
+  Texts alone;
+  for (const Index word : words) alone.push_back({static_cast<Id>(word)});
+  const auto& encode = model_type(inspection.task.config.model.type).encode;
+  const nn::Batch all{encode(alone, corpus.bags(), inspection.network.inputs[0]->shape),
+                      nn::one_hot(std::vector<Id>(words.size()), corpus.labels().size())};
+  for (const Index word : words) {
+    cases.of_word[word] = std::ssize(cases.list);
+    cases.list.push_back({all.slice(cases.of_word[word], 1)});
+  }
+  const std::vector<Range> parts = corpus.parts({0, corpus.size()});
+  cases.saw_all = parts.size() == 1;
+  const std::span<const Id> labels = corpus.labels_in(parts[0]);
+  std::vector<Index> last_text(cases.of_word.size(), -1);
+  for (Index number = 0; const std::vector<Id>& text : corpus.texts(parts[0])) {
+    for (const Id word : text) {
+      if (cases.of_word[word] >= 0 && std::exchange(last_text[word], number) != number)
+        cases.list[cases.of_word[word]].targets.push_back(labels[number]);
+    }
+    ++number;
+  }
+  return cases;
+}
+
 }  // namespace
 
 LossBounds loss_bounds(const Inspection& inspection, Objective objective) {
   if (objective != Objective::softmax) return {};
+  if (const Index labels = inspection.task.corpus.labels().size()) return {std::log(labels), {}};
   return {std::log(inspection.task.words()), least_loss(inspection)};
 }
 
 Cases find_cases(const Inspection& inspection, Objective objective, std::span<const Index> words) {
+  if (inspection.task.corpus.labels().size() > 0) return labelled_cases(inspection, words);
   constexpr Index wanted = -2;
   const Index vocabulary = inspection.task.words();
   Cases cases{{}, std::vector<Index>(vocabulary, -1), std::vector<double>(vocabulary)};

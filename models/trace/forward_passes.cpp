@@ -20,7 +20,7 @@ class PassRecorder {
         objective_(objective),
         cases_(cases),
         table_(inspection.network.input_table),
-        shares_(words_) {
+        shares_(inspection.task.corpus.targets().size()) {
     for (std::size_t i = model_.steps().size(); i-- > 0;) {
       const auto& layer = model_.steps()[i].symbol->layer;
       if (layer && !layer->weights().empty() && layer->weights()[0].variable.same_as(table_.weight))
@@ -35,14 +35,9 @@ class PassRecorder {
   void add(std::span<const Case> cases, std::vector<Pass>& passes) {
     nn::Tensors inputs;
     for (std::size_t which = 0; which < model_.inputs().size(); ++which) {
-      std::vector<Id> ids;
-      for (const Case& one : cases) {
-        const WordExamples words({one.example.inputs[which]}, Objective::other, words_);
-        std::ranges::copy(words.inputs.at(0), std::back_inserter(ids));
-      }
-      nn::Shape shape = model_.inputs()[which]->shape;
-      shape[0] = std::ssize(cases);
-      inputs.push_back(nn::one_hot(ids, words_).reshaped(shape));
+      nn::Variables each;
+      for (const Case& one : cases) each.emplace_back(one.example.inputs[which]);
+      inputs.push_back(nn::concatenate(each, 0).value());
     }
     const nn::Variables values = model_.trace(inputs);
     const auto part = [&](std::size_t step, Index i) {
@@ -169,8 +164,8 @@ class PassRecorder {
 
   std::vector<Pass::Outcome> softmax_outcomes(const std::vector<Id>& usual,
                                               std::span<const float> probabilities) const {
-    std::vector<Id> ids = nn::in_order<Id>(words_);
-    if (words_ > small_vocabulary) {
+    std::vector<Id> ids = nn::in_order<Id>(std::ssize(shares_));
+    if (std::ssize(ids) > small_vocabulary) {
       const auto likelihood = [&](Id id) { return probabilities[id]; };
       ids = nn::top_ids(std::move(ids), outcomes_shown, likelihood);
       for (const Id id : nn::top_ids(usual, outcomes_shown, likelihood)) {

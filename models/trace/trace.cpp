@@ -52,14 +52,15 @@ Trace::Weight describe(const std::string& name, const nn::Variable& weight,
   return {name,
           weight.value(),
           {},
-          table->rows == Table::Rows::words ? words : nodes,
+          table->rows == Table::Rows::nodes ? nodes : words,
           table->by_column};
 }
 
 // The declared one, unless the example is more than a word to predict.
 Objective objective_of(const Inspection& inspection, const nn::Batch& example) {
   const nn::Tensor& target = example.targets.empty() ? example.inputs.back() : example.targets[0];
-  const bool is_word = !example.weights && hot_ids(target, inspection.task.words()).size() == 1;
+  const bool is_word =
+      !example.weights && hot_ids(target, inspection.task.corpus.targets().size()).size() == 1;
   return is_word ? inspection.network.loss.objective : Objective::other;
 }
 
@@ -87,8 +88,7 @@ Trace::Trace(const Inspection& inspection, const nn::Batch& example)
   const nn::Variables values = model.trace(example.inputs, options);
   const nn::Variable total = model.loss(example, {values.back()});
   loss = total.value().item();
-  const bool takes_words =
-      !WordExamples(example, objective, inspection.task.words()).inputs.empty();
+  const bool takes_words = WordExamples(example, objective, inspection.task.words()).has_words();
   steps = describe_steps(inspection, values);
   for (Step& step : steps) step.has_word_columns = takes_words && step.value.entries();
   const nn::Model::Step& last = model.steps().back();

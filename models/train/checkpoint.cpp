@@ -53,6 +53,9 @@ nn::Safetensors Training::checkpoint() {
   const double correct = now.metric_sums.contains("accuracy") ? now.metric_sums.at("accuracy") : 0;
   file.add<double>("progress/sums", {now.loss_sum, correct, now.targets});
   for (const auto& [name, values] : now.history.series) file.add<double>("history/" + name, values);
+  for (const std::string name : {"val_loss", "val_accuracy"}) {
+    if (trial_) file.add<double>("trial/" + name, (*trial_)[name]);
+  }
   snapshots_.save(file);
   file.metadata["reproducible"] = nn::to_text(reproducible_);
   file.metadata["processes"] = nn::to_text(task_.processes);
@@ -96,6 +99,13 @@ void Training::resume(const nn::Safetensors& checkpoint) {
   if (counts.size() != 4 || sums.size() < 2 || std::ranges::min(counts) < 0 ||
       counts[0] > *task_.config.training.epochs) {
     throw nn::Error("{} holds no valid position", checkpoint.source);
+  }
+  if (checkpoint.arrays.contains("trial/val_loss")) {
+    nn::History trial;
+    for (const std::string name : {"val_loss", "val_accuracy"}) {
+      for (const double value : checkpoint.values<double>("trial/" + name)) trial.add(name, value);
+    }
+    refit(trial);
   }
   // In format 1, every example was one target.
   resting_ = {counts[0],

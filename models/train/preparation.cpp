@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "models/corpus/builder.hpp"
+#include "models/corpus/labels.hpp"
 #include "models/formats/load.hpp"
 #include "models/formats/result_files.hpp"
 
@@ -75,6 +76,14 @@ void check_contexts(const Corpus& corpus) {
       cause);
 }
 
+void use_terms(Corpus& corpus, const Config& config) {
+  constexpr Index bytes_for_pairs = 50'000'000;  // The commonest ones keep most of the gain.
+  const Index bytes_each = 12 + 4 * config.model.dimensions.value_or(corpus.labels().size());
+  corpus.terms() = Terms::of(corpus, *config.model.pairs ? bytes_for_pairs / bytes_each : 0);
+  corpus.terms().weigh(
+      corpus, nn::training_count(corpus.sentences(), config.training.validation_split.value_or(0)));
+}
+
 Scan scan_corpus(const CorpusOptions& corpus, const TrainingOptions& options,
                  std::vector<Phrases> known) {
   if (options.scan) return options.scan->copy();
@@ -107,10 +116,16 @@ Preparation prepare(const Config& given, const TrainingOptions& options) {
   CorpusOptions held_out = config.corpus;
   held_out.path = config.evaluation.sessions.value_or("");
   held_out.skip_characters = 0;
+  if (held_out.labels == Labels::wanted) held_out.labels = Labels::ignored;
   if (config.evaluation.sessions) ready.sessions.emplace(held_out);
 
   Scan scan = scan_corpus(config.corpus, options, std::move(phrases));
   const Index tokens = scan.tokens.kept;
+  const bool has_labels = config.corpus.labels == Labels::wanted;
+  if (has_labels) {
+    check_labels(scan.classes = count_labels(scan.labels));
+    shuffle_records(scan, config.training.seed);
+  }
   if (2 * scan.notes.events_in_baskets > scan.tokens.read) {
     Config tied = given;
     tied.corpus.has_tied_times = true;
@@ -121,7 +136,8 @@ Preparation prepare(const Config& given, const TrainingOptions& options) {
                        ? ready.start->vocabulary().counts()
                        : std::span<const Index>();
   const Index all_tokens = std::reduce(old.begin(), old.end(), tokens);
-  ready.config = settings.for_corpus({std::max<Index>(all_tokens, 1), scan.words.size()});
+  ready.config = settings.for_corpus({std::max<Index>(all_tokens, 1), scan.words.size(),
+                                      std::ssize(scan.labels), scan.classes.size()});
   if (ready.start)
     ready.start->match(scan, *ready.config.vocabulary.min_count, options.scan != nullptr);
   ready.config.vocabulary.keeps_base = options.start && options.start->keeps_vocabulary;
@@ -133,7 +149,7 @@ Preparation prepare(const Config& given, const TrainingOptions& options) {
     throw nn::Error(
         "the corpus has no word of the old model, and vocabulary.min_count or max_size leaves it "
         "no new one");
-  if (!options.scan) check_contexts(*ready.corpus);
+  if (!options.scan && !has_labels) check_contexts(*ready.corpus);
   // The sessions were read early to show any mistake, and now need the corpus's phrases.
   if (const auto& joined = ready.corpus->pipeline().phrases; ready.sessions && !joined.empty())
     ready.sessions.emplace(held_out, joined);
@@ -143,6 +159,7 @@ Preparation prepare(const Config& given, const TrainingOptions& options) {
                                            : Ngrams::shared_by(ready.corpus->vocabulary(), lengths),
                              *model.word_share);
   }
+  if (ready.config.model.pairs.has_value()) use_terms(*ready.corpus, ready.config);
   return ready;
 }
 

@@ -14,6 +14,9 @@ Settings take_all(const Config& config) {
   settings.used.model.type = type_name(config);
   const ModelType& type = model_type(settings.used.model.type);
   settings.used.vocabulary.pools_rare = type.pools_rare;
+  if (type.encode) settings.used.corpus.labels = Labels::wanted;
+  if (!type.encode) settings.used.corpus.label.reset();
+  settings.used.corpus = settings.used.corpus.resolved();
   type.settings(settings);
 
   // The engine follows from the network that the type took, and the optimizer that anyone named.

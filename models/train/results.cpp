@@ -49,7 +49,9 @@ TrainedModel Training::result() {
                      .corpus = corpus().description(),
                      .caveat = network_.caveat,
                      .uncounted_words = start ? start->uncounted_words() : 0,
-                     .is_trained = share_done() > 0 || (start && start->is_trained())};
+                     .is_trained = share_done() > 0 || (start && start->is_trained()),
+                     .labels = corpus().labels(),
+                     .terms = corpus().bags().terms};
   // Predictions follow how common an item is in all the logs.
   if (const auto counts = corpus().vocabulary().counts();
       corpus().adds_events() && config().model.output == Output::negative_sampling)
@@ -84,6 +86,11 @@ nn::Json Training::summary() const {
                    {"replaced_bytes", corpus().notes().replaced_bytes},
                    {"parameters", model_->count_params()}};
   if (config().corpus.group_by) json["incomplete_events"] = corpus().notes().incomplete_events;
+  if (corpus().labels().size() > 0) {
+    json["labels"] = corpus().labels().size();
+    json["unlabelled_rows"] = corpus().notes().unlabelled_rows;
+    json["word_pairs"] = corpus().bags().terms.pairs().size();
+  }
   if (!corpus().bags().are_plain()) json["ngrams"] = corpus().bags().ngrams().size();
   if (task_.processes > 1) json["processes"] = task_.processes;
   if (const auto& start = prepared_->start) {

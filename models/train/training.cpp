@@ -30,13 +30,25 @@ class Pointing {
   nn::Progress* before_;
 };
 
+// The last epoch that lowered the held-out loss. In a trial it must do so by a hundredth, since on
+// an easy task the loss creeps down long after the answers have stopped changing.
+Index best_epoch(const nn::History& history, const TrainingConfig& config) {
+  const std::vector<double>& losses = history["val_loss"];
+  Index best = 0;
+  for (Index epoch = 1; epoch < std::ssize(losses); ++epoch) {
+    if (losses[epoch] < (config.refits ? 0.99 : 1) * losses[best]) best = epoch;
+  }
+  return best + 1;
+}
+
 }  // namespace
 
 Training::Training(const Config& config, TrainingOptions options)
     : options_(std::move(options)),
       prepared_(std::make_unique<Preparation>(prepare(config, options_))),
       task_{prepared_->config, *prepared_->corpus,
-            [this] { poll(options_, corpus().tokens().kept); }},
+            [this] { poll(options_, corpus().tokens().kept); },
+            prepared_->start ? prepared_->start->typical_length(*prepared_->corpus) : 0},
       network_(build_network(task_)),
       snapshots_(task_) {
   const TrainingConfig& settings = task_.config.training;
@@ -47,6 +59,8 @@ Training::Training(const Config& config, TrainingOptions options)
   model_.emplace(network_.inputs, network_.output, nn::ModelOptions{.seed = settings.seed});
   if (prepared_->start) rate_scales_ = prepared_->start->copy_into(task_, network_, *model_);
   make_engine();
+  held_out_ = engine_->facts().held_out;
+  if (is_trial()) starting_weights_ = model_->get_weights();
   reproducible_ = engine_->facts().reproducible;
   probe_.emplace(*model_, engine_->examples());
   options_.on_setup = nullptr;
@@ -68,16 +82,43 @@ void Training::make_engine() {
 bool Training::run(const std::function<bool()>& keep_going) {
   const nn::Threads threads(*config().training.threads);
   if (!is_over(resting_) && !train_until(*config().training.epochs, keep_going)) return false;
+  if (is_trial()) {
+    refit(resting_.history);
+    if (!train_until(planned_epochs(), keep_going)) return false;
+  }
   finish();
   return true;
+}
+
+bool Training::is_trial() const {
+  return config().training.refits && config().training.patience && !trial_;
+}
+
+Index Training::planned_epochs() const {
+  if (is_trial()) return 0;
+  return trial_ ? best_epoch(*trial_, config().training) : *config().training.epochs;
+}
+
+void Training::refit(nn::History trial) {
+  trial_ = std::move(trial);
+  task_.holds_out = false;
+  if (config().model.pairs.has_value())
+    prepared_->corpus->terms().weigh(corpus(), corpus().sentences());
+  model_->set_weights(std::exchange(starting_weights_, {}));
+  make_engine();
+  resting_ = {};
+  snapshots_ = Snapshots(task_);
+  vectors_ = {};
+  result_.reset();
+  is_between_epochs_ = false;
 }
 
 bool Training::is_over(const nn::Progress& progress) const {
   const std::optional<Index> patience = config().training.patience;
   if (progress.epoch == *config().training.epochs) return true;
+  if (trial_) return progress.epoch == planned_epochs();
   if (!patience || progress.epoch == 0) return false;
-  const std::vector<double>& losses = progress.history["val_loss"];
-  return losses.end() - std::ranges::min_element(losses) > *patience;
+  return progress.epoch - best_epoch(progress.history, config().training) >= *patience;
 }
 
 bool Training::train_until(Index epoch, const std::function<bool()>& keep_going) {
@@ -128,9 +169,13 @@ void Training::finish() {
   const bool was_trained = prepared_->start && prepared_->start->is_trained();
   warning_ = probe_->verdict(model(), history, *config().training.learning_rate, was_trained);
   if (const auto& measure = model_type(config().model.type).measures)
-    measures_ = measure(task_, engine_->facts().held_out, history);
+    measures_ = measure(task_, held_out_, history);
 
-  if (resting_.epoch < *config().training.epochs)
+  if (trial_)
+    measures_.push_back({"trial_epochs", static_cast<double>((*trial_)["val_loss"].size()),
+                         fmt::format("in a trial; then all texts were trained for {} epoch{}",
+                                     resting_.epoch, resting_.epoch == 1 ? "" : "s")});
+  if (resting_.epoch < planned_epochs())
     measures_.push_back({"stopped_after_epochs", static_cast<double>(resting_.epoch),
                          fmt::format("stopped early, after {} epochs", resting_.epoch)});
 
@@ -141,6 +186,11 @@ void Training::finish() {
 }
 
 void Training::end_epoch(nn::Progress& progress) {
+  // Nothing is held out after a trial, so its own scores of the same epoch stand in.
+  const nn::History trial = trial_.value_or(nn::History());
+  for (const auto& [name, values] : trial.series) {
+    if (name.starts_with("val_")) progress.history.add(name, values[progress.epoch - 1]);
+  }
   for (const auto& [name, values] : progress.history.series) {
     if (name != "val_loss" || std::isfinite(values.back())) continue;
     throw nn::Error(
@@ -194,9 +244,12 @@ void Training::add_scores(nn::History& history) {
 }
 
 double Training::share_done() const {
+  const double done = static_cast<double>(progress_->epoch) + engine_->share_of_epoch(*progress_);
+  // A trial counts as the first half, and nobody knows when it will end.
+  if (is_trial()) return 0.5 * done / (done + static_cast<double>(*config().training.patience));
   if (is_over(*progress_)) return 1;
-  return (static_cast<double>(progress_->epoch) + engine_->share_of_epoch(*progress_)) /
-         static_cast<double>(*config().training.epochs);
+  const double share = done / static_cast<double>(planned_epochs());
+  return trial_ ? (1 + share) / 2 : share;
 }
 
 nn::Model& Training::model() {

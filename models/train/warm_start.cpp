@@ -50,6 +50,11 @@ WarmStart::WarmStart(std::string path, const GivenStart& start)
       spares_old_words_(start.spares_old_words),
       word_rates_(start.word_rates),
       is_trained_(!old_.network || old_.network->is_trained) {
+  if (old_.has_labels())
+    throw nn::Error(
+        "{} is a classifier, which cannot be extended: train on the old rows and the new ones "
+        "together",
+        path_);
   if (old_.network) uncounted_words_ = old_.network->uncounted_words;
   if (std::ranges::count(vocabulary().counts(), 0) == vocabulary().size())
     uncounted_words_ = vocabulary().size();
@@ -77,12 +82,19 @@ SettingList WarmStart::settings_for(const Config& config) const {
   }
   SettingList network;
   if (old_.fasttext) network = old_.fasttext->network_settings();
+  const bool is_any_type = config.model.type.empty() && !config.corpus.label;
   const bool is_same_type =
-      old_.network && (config.model.type.empty() || config.model.type == old_.network->type_name());
+      old_.network && (is_any_type || type_name(config) == old_.network->type_name());
   if (is_same_type) network = Config::stored(old_.network->config).flattened();
   std::ranges::copy_if(network, std::back_inserter(settings),
                        [](const auto& one) { return one.first.starts_with("model."); });
   return settings;
+}
+
+double WarmStart::typical_length(const Corpus& corpus) const {
+  const WordVectors& old = old_.vectors;
+  const auto table = nn::Tensor::view({old.size(), old.dimensions()}, old.values(), {});
+  return RowSummary(table, old.size(), corpus).length;
 }
 
 void WarmStart::check_tokenizer(const TokenizerOptions& rules) const {
@@ -161,6 +173,9 @@ RateScales WarmStart::copy_into(const Task& task, const Network& network, const 
 
   RateScales rates = rates_by_evidence(task, uncounted_words_);
   if (!spares_old_words_) std::ranges::fill(rates.input, 1.0F);
+  // What the words mean for the labels is new, however well they were known.
+  if (task.corpus.labels().size() > 0)
+    rates.input.assign(task.corpus.bags().rows(), 1 / network.input_scale);
   if (!has_output || !spares_old_words_) rates.output.clear();
   if (is_frozen) std::fill_n(rates.input.begin(), vectors.size(), 0.0F);
   // A Huffman tree starts afresh, but its input rows have the right scale.

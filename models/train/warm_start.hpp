@@ -27,6 +27,9 @@ class WarmStart {
   const TrainedModel& model() const { return old_; }
   const Vocabulary& vocabulary() const { return old_.vectors.vocabulary(); }
 
+  /// Of the vectors of the corpus's words.
+  double typical_length(const Corpus& corpus) const;
+
   /// Of its vectors.
   std::string fingerprint() const {
     return fmt::format("{:016x}", nn::checksum(nn::bytes_of(old_.vectors.values())));

@@ -19,10 +19,12 @@ struct Task {
   /// Long work calls this now and then. It throws if the run is cancelled.
   std::function<void()> poll = [] {};
 
+  double start_length = 0;  ///< The typical length of the vectors that it starts from, if any.
   /// The bytes that are left beside the model, for examples that are held in memory.
   double spare_memory = INFINITY;
 
-  int processes = 1;  ///< That train together.
+  int processes = 1;      ///< That train together.
+  bool holds_out = true;  ///< False once a trial is over; see `TrainingConfig::refits`.
 
   Index words() const { return corpus.vocabulary().size(); }
 
@@ -53,7 +55,7 @@ struct TaskLoss {
 /// A weight whose rows stand for something.
 struct Table {
   /// With several words in the input, as in a bigram, there is a block of `words` for each.
-  enum class Rows { words, nodes };
+  enum class Rows { words, nodes, labels };
 
   nn::Variable weight{};
   Rows rows = Rows::words;
@@ -78,7 +80,8 @@ struct Network {
   bool ignores_order = false;  ///< Of the words of one example's input.
   std::string
       output_note{};  ///< For the report: what the output and the target are, if they are no word.
-  std::string caveat{};  ///< Something that the run should say before it starts.
+  float input_scale = 1;  ///< What it multiplies the rows of its input table by.
+  std::string caveat{};   ///< Something that the run should say before it starts.
 
   /// The table that this weight is, or null.
   const Table* table_of(const nn::Variable& weight) const;

@@ -37,6 +37,7 @@ std::vector<std::string> model_type_names() { return nn::names_in(registry()); }
 
 std::string type_name(const Config& config) {
   if (!config.model.type.empty()) return config.model.type;
+  if (config.corpus.label) return "classifier";
   return config.corpus.resolved().tokenizer.has_items() ? "skip_gram" : "cbow";
 }
 

@@ -35,6 +35,10 @@ struct ModelType {
   bool predicts_next = true;  ///< Else it predicts what goes with the words, in any order.
   Index shortest_prompt = 0;
   bool pools_rare = false;  ///< Rare words become `unknown_word`, and are not left out.
+
+  /// For a type that predicts labels, in place of `prompt`: the network's input for these texts,
+  /// given its shape.
+  std::function<nn::Tensor(const Texts&, const Bags&, const nn::Shape& input)> encode{};
 };
 
 /// How the fused trainer runs a type without its examples: each window's context predicts its

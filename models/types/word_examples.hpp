@@ -18,11 +18,17 @@ struct WordExamples {
   std::vector<std::vector<Id>> inputs;
   std::vector<Id> targets;  ///< Empty if the objective is `other`.
   Index size;
+  nn::Tensor bags;  ///< In place of `inputs`, if each example is one weighted bag of terms.
+
+  bool has_words() const { return !inputs.empty() || bags; }
 
   std::span<const Id> input(std::size_t which, Index example) const;
 
   /// The words of all of an example's inputs.
   std::vector<Id> input_words(Index example) const;
+
+ private:
+  Index words_;
 };
 
 }  // namespace models

@@ -212,6 +212,9 @@ void kernels::sigmoid(const float* x, Index count, float* out) {
 }
 
 bool kernels::all_finite(std::span<const float> values) {
+  // A vector's load would wait for the stores of a short row that has just been written.
+  if (values.size() <= 8)
+    return std::ranges::all_of(values, [](float x) { return std::isfinite(x); });
   return HWY_DYNAMIC_DISPATCH(all_finite)(values.data(), std::ssize(values));
 }
 

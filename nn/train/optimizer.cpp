@@ -93,7 +93,7 @@ bool Optimizer::apply_one(const Tensor& gradient, const Variable& weight, float 
     for (Index i = 0; i < std::ssize(before); ++i) {
       const float rate_scale =
           known.rate_scales[known.by_column ? (start + i) % width : (start + i) / width];
-      if (rate_scale < 1)
+      if (rate_scale != 1)
         chunk[i] = rate_scale == 0 ? before[i] : before[i] + rate_scale * (chunk[i] - before[i]);
     }
     // Checking only what changed keeps a step's cost apart from the size of a table.

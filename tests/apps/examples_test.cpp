@@ -1,6 +1,7 @@
 // This file names none of nn's layers, so it also shows that such a program can load a model.
 #include <nlohmann/json.hpp>
 
+#include "models/formats/model_file.hpp"
 #include "nn/graph/checks.hpp"
 #include "nn/io/files.hpp"
 #include "nn/train/model.hpp"
@@ -57,19 +58,15 @@ TEST_CASE("XOR is learned, and loaded by a program that names no layer") {
 TEST_CASE("pretrained vectors carry the classifier to words that it was not trained on") {
   const Scratch scratch;
   run(scratch, "../train", R"(--config "$examples/topics.json" --out out)");
-  const auto output = run(scratch, "text_classifier", "out");
+  const auto output = run(scratch, "pretrained", R"(out "$examples/messages.csv" m)");
   CHECK(figure(output, "frozen test accuracy") == 1);
   CHECK(figure(output, "tuned test accuracy") == 1);
   CHECK(figure(output, "tuned loss") < figure(output, "frozen loss") / 2);
-  CHECK(run(scratch, "text_classifier", "out/vectors.bin") == output);
-}
+  CHECK(run(scratch, "pretrained", R"(out/vectors.bin "$examples/messages.csv" m)") == output);
 
-TEST_CASE("a classifier goes from a CSV file to another program") {
-  const Scratch scratch;
-  CHECK_THAT(run(scratch, "train_classifier", R"("$examples/messages.csv" m)"),
-             contains("accuracy"));
-  CHECK_THAT(run(scratch, "classify", "m 'SOUP, with onions' 'Rain or fog?' 'What a goal'"),
-             Catch::Matchers::Matches("cooking .*\nweather .*\nfootball .*\n"));
+  const auto words = models::read_vocabulary(nn::Safetensors::open(scratch / "m"));
+  const nn::Tensor snow = nn::ragged_ids({{words.find("snow").value()}});
+  CHECK(nn::argmax(nn::Model::load(scratch / "m").predict(snow))[0] == 1);
 }
 
 TEST_CASE("a GRU learns to spell names") {

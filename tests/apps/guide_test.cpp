@@ -15,8 +15,11 @@ std::vector<std::string> commands_of(const std::string& page) {
   for (std::string line; std::getline(file, line);) {
     line.erase(0, line.find_first_not_of(' '));
     if (line.starts_with("```")) is_shell = line == "```sh";
-    for (std::string more; is_shell && line.ends_with('\\') && std::getline(file, more);)
-      line += "\n" + more;
+    const auto goes_on = [&] {
+      return line.ends_with('\\') ||
+             (line.starts_with("./run") && std::ranges::count(line, '\'') % 2 == 1);
+    };
+    for (std::string more; is_shell && goes_on() && std::getline(file, more);) line += "\n" + more;
     if (is_shell && (line.starts_with("./run train ") || line.starts_with("./run vectors ")))
       commands.push_back(line.substr(6));
   }
@@ -68,7 +71,7 @@ TEST_CASE("the guide's commands print what it quotes") {
 }
 
 TEST_CASE("the commands of the README and of other pages run") {
-  for (const char* page : {"README.md", "docs/items.md", "docs/report.md"})
+  for (const char* page : {"README.md", "docs/items.md", "docs/report.md", "docs/classifier.md"})
     CHECK_FALSE(follow(page).empty());
 }
 

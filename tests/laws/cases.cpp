@@ -31,6 +31,32 @@ Words text_lines(nn::Random& random, Index count, const Words& stems, const Word
   return lines;
 }
 
+// A line's label mostly tells its topic. Some lines have none.
+Words with_labels(Words lines, nn::Random& random) {
+  for (std::string& line : lines) {
+    const bool is_walk = (line.find("alk") != std::string::npos) == (random.below(10) > 0);
+    const char* label = is_walk ? "Walk" : line.find("loud") != std::string::npos ? "1.0" : "é";
+    if (random.below(20) > 0) line = fmt::format("__label__{} {}", label, line);
+  }
+  return lines;
+}
+
+void make_classifier(nn::Random& random, Case& one) {
+  std::erase(one.settings, "corpus.unit=sentence");
+  const bool has_trial = random.below(2) == 0;
+  if (has_trial) std::erase(one.settings, "training.epochs=3");
+  if (has_trial) one.settings.emplace_back("training.validation_split=0.2");
+  one.settings.emplace_back("model.type=classifier");
+  const std::string table = R"(model.layers=[{"type":"Embedding","output_dim":6},)";
+  const auto middle = pick<std::string>(
+      random,
+      {"", "", "model.pairs=false", "model.dimensions=6", table + R"({"type":"GRU","units":5}])",
+       table + R"({"type":"Conv1D","filters":4,"kernel_size":3,"padding":"same"}])"});
+  if (!middle.empty()) one.settings.push_back(middle);
+  if (one.has("model.layers") && random.below(3) == 0) one.settings.emplace_back("model.length=7");
+  one.lines = with_labels(one.lines, random);
+}
+
 void add_model(nn::Random& random, Case& one) {
   const auto sometimes = [&](Index in, const Changes& changes) {
     if (random.below(in) != 0) return false;
@@ -72,15 +98,23 @@ Case generate(Index seed) {
                               "corpus.unit=sentence", R"(corpus.stop_words=["the","of"])"}) {
     if (!are_items && random.below(4) == 0) one.settings.emplace_back(setting);
   }
-  add_model(random, one);
+  seed % 5 == 0 && !are_items ? make_classifier(random, one) : add_model(random, one);
   return one;
 }
 
 Case Case::sequel() const {
   nn::Random random(seed + 1'000'000);
-  return {seed,
-          text_lines(random, 50, {"walk", "brook"}, {"", "s", "ed", "ish", "able"}, has_items()),
-          settings};
+  const Words text =
+      text_lines(random, 50, {"walk", "brook"}, {"", "s", "ed", "ish", "able"}, has_items());
+  return {seed, has_labels() ? with_labels(text, random) : text, settings};
+}
+
+models::TrainedModel Case::start(const Scratch& scratch) const {
+  if (!has_labels()) return trained(config(scratch));
+  Case words = *this;
+  std::erase_if(words.settings, [](const std::string& one) { return !one.starts_with("corpus."); });
+  return trained(
+      words.config(scratch, {"model.dimensions=6", "training.epochs=3", "training.threads=1"}));
 }
 
 bool Case::has(const std::string& setting) const {

@@ -1,6 +1,7 @@
 // Front ends agree. test_python.py holds Python to the commands, and tests/browser/ the page.
 #include <sstream>
 
+#include "models/io/table.hpp"
 #include "tests/laws/laws.hpp"
 
 namespace laws::front_ends {
@@ -14,11 +15,11 @@ std::vector<nn::Json> json_lines(const std::string& text) {
 }
 
 void expect_answer(const nn::Json& printed, const char* list, const char* score,
-                   const std::function<models::Ranking()>& ask) {
+                   const std::function<models::Ranking()>& ask, const char* key = "word") {
   nn::Json expected = nn::Json::array();
   try {
     for (const auto& [word, value] : ask().words)
-      expected.push_back({{"word", word}, {score, nn::shortest_double(value)}});
+      expected.push_back({{key, word}, {score, nn::shortest_double(value)}});
   } catch (const nn::Error& error) {
     return expect(printed.value("error", "") == error.what(), "only the library refuses {}",
                   printed.dump());
@@ -64,6 +65,12 @@ TEST_CASE("the commands and the library train the same model, and give the same 
         json_lines(scratch.run("vectors predict out --json --top 4 <queries").out);
     scratch.run("vectors embed out --corpus queries --out texts.bin");
     const models::WordVectors texts = models::load_vectors(scratch / "texts.bin");
+    scratch.run("vectors predict out --corpus queries --out labels.csv");
+    const auto column = [&](const char* name) {
+      return model.has_labels() ? models::read_column(scratch / "labels.csv", name) : Words();
+    };
+    const Words labels = column("label");
+    const Words shares = column("probability");
     const models::Questions questions(model);
     for (Index i = 0; i < std::ssize(queries); ++i) {
       expect_answer(similar.at(i), "neighbours", "similarity",
@@ -71,6 +78,14 @@ TEST_CASE("the commands and the library train the same model, and give the same 
       if (model.can_predict())
         expect_answer(predicted.at(i), "predictions", "probability",
                       [&] { return models::Predictor(model).predict({queries[i]}, 4); });
+      if (model.has_labels()) {
+        const auto ask = [&] { return models::Classifier(model).predict(queries[i], 4); };
+        expect_answer(predicted.at(i), "predictions", "probability", ask, "label");
+        const models::Ranking alone = ask();
+        expect(labels.at(i) == alone.words[0].first &&
+                   std::abs(std::stod(shares.at(i)) - alone.words[0].second) < 2e-6,
+               "\"{}\" gets another label in a file than alone", queries[i]);
+      }
       models::Lexicon lexicon = questions.lexicon;
       const Index row = lexicon.text(lexicon.known_words(queries[i]));
       // A query may name a phrase that the pipeline would not join.

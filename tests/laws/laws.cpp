@@ -91,6 +91,7 @@ std::map<std::string, std::string> answers(const models::TrainedModel& model,
     ask("similar " + query, [&] { return text_of(questions.similar(query, 4)); });
     ask("similarity " + query, [&] { return text_of(questions.similarity(query, queries[0])); });
     ask("tokens " + query, [&] { return nn::join(questions.lexicon.tokens(query)); });
+    ask("labels " + query, [&] { return text_of(models::Classifier(model).predict(query, 4)); });
     ask("predict " + query, [&] { return text_of(models::Predictor(model).predict({query}, 4)); });
   }
   ask("generate",

@@ -19,6 +19,7 @@ struct Case {
   Changes settings;
 
   bool has(const std::string& setting) const;
+  bool has_labels() const { return has("model.type=classifier"); }
   bool has_items() const { return has("corpus.separator"); }
 
   /// Its settings and then `more`, on a file of its lines.
@@ -27,6 +28,9 @@ struct Case {
 
   /// The same settings on a shorter text, which has some of the words, and some new ones.
   Case sequel() const;
+
+  /// A model for the sequel to start from: its own; but for a classifier, word vectors.
+  models::TrainedModel start(const Scratch& scratch) const;
 };
 
 /// Any model type, on text or items, with or without subwords, phrases and layers.

@@ -23,10 +23,11 @@ models::TrainedModel edit(const models::TrainedModel& model, nn::Random random) 
 // Half of the runs extend an earlier model.
 models::Config maybe_extending(const Case& one, const Scratch& scratch) {
   if (one.seed % 2 == 0) return one.config(scratch);
-  save_model(trained(one.config(scratch)), scratch / "old");
+  save_model(one.start(scratch), scratch / "old");
   Case next = one.sequel();
-  std::erase_if(next.settings,
-                [](const auto& setting) { return !setting.starts_with("training."); });
+  std::erase_if(next.settings, [&](const auto& setting) {
+    return !setting.starts_with("training.") && !one.has_labels();
+  });
   return next.config(scratch, {"training.start_from=" + (scratch / "old").string()}, "sequel");
 }
 
@@ -60,7 +61,7 @@ TEST_CASE("a run that is stopped and resumed, or repeated from its config, ends 
     models::Training stopped(config);
     expect(file_bytes(trained(models::Config::stored(stopped.config().to_json().dump()))) == whole,
            "its resolved config gives another model");
-    if (stopped.run([&] { return stopped.share_done() < 0.4; })) return;
+    if (stopped.run([&] { return stopped.share_done() < (one.seed % 4 < 2 ? 0.4 : 0.7); })) return;
     const nn::Safetensors checkpoint = stopped.checkpoint();
     models::Training resumed({}, {.resumed = models::resumed_run(checkpoint)});
     resumed.resume(checkpoint);

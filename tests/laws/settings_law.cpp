@@ -8,6 +8,7 @@ namespace {
 const std::map<std::string, Words> alternatives{
     {"corpus.format", {"jsonl"}},
     {"corpus.column", {"text"}},
+    {"corpus.label", {"kind"}},
     {"corpus.group_by", {"user"}},
     {"corpus.order_by", {"time"}},
     {"corpus.time_format", {"%Y"}},
@@ -40,6 +41,8 @@ const std::map<std::string, Words> alternatives{
     {"model.max_ngram", {"4"}},
     {"model.buckets", {"50"}},
     {"model.word_share", {"0.8"}},
+    {"model.pairs", {"false", "true"}},
+    {"model.length", {"3"}},
     {"model.context", {"2"}},
     {"model.hidden_units", {"9"}},
     {"model.target", {"second_word"}},
@@ -52,7 +55,7 @@ const std::map<std::string, Words> alternatives{
     {"model.negatives", {"2"}},
     {"model.noise_exponent", {"1.5"}},
     {"model.vectors", {"output", "input"}},
-    {"training.epochs", {"4"}},
+    {"training.epochs", {"1"}},
     {"training.learning_rate", {"0.0123"}},
     {"training.final_learning_rate", {"0.0007"}},
     {"training.subsample", {"0.002"}},
@@ -106,7 +109,7 @@ TEST_CASE("the law of settings knows every key", "[settings]") {
 }
 
 TEST_CASE("changing a setting changes the model, or is refused", "[settings]") {
-  check_law(14, [](const Case& one) {
+  check_law(20, [](const Case& one) {
     const Scratch scratch;
     models::Training first(one.config(scratch, {"vocabulary.min_count=1"}));
     const std::string usual = outcome(first);

@@ -52,16 +52,28 @@ Case hard_case(Index seed) {
       {"model.type=skip_gram", "corpus.separator= "},
       {"model.type=glove"},
       {"model.type=bigram"},
-      {"model.type=language_model"}};
+      {"model.type=language_model"},
+      {"model.type=classifier"}};
   nn::Random random(seed);
   const Index kind = seed % std::ssize(kinds);
   // The fused trainer's blocks are full only from some 30,000 tokens on.
-  const Index tokens = kind >= 8 ? 600 : std::array{1000, 10'000, 60'000}[random.below(3)];
+  const Index tokens =
+      kind >= 8 && kind < 11 ? 600 : std::array{1000, 10'000, 60'000}[random.below(3)];
   const char* const scale = std::getenv("WORDLOOM_SCALE");
   Case one{seed,
            hard_lines(static_cast<Shape>(seed % shapes), tokens * (scale ? std::atoi(scale) : 1),
                       random),
            kinds[kind]};
+  // A label follows the first word, which says little of a long line; and at times it is wrong.
+  for (std::string& line : one.has_labels() ? std::span(one.lines) : std::span<std::string>()) {
+    const std::uint64_t label =
+        random.below(10) == 0 ? random.bits() : nn::checksum(line.substr(0, line.find(' ')));
+    line = fmt::format("__label__{} {}", label % (one.lines.size() < 100 ? 2 : 2 + seed % 5 * 5),
+                       line);
+  }
+  if (one.has_labels())
+    one.lines.insert(one.lines.end(),
+                     {"__label__0 a b", "__label__0 a c", "__label__1 d e", "__label__1 d f"});
   one.settings.push_back(fmt::format("training.seed={}", seed));
   return one;
 }
@@ -80,12 +92,14 @@ TEST_CASE("no default diverges, and the loss falls", "[stability]") {
     spoil_spare_memory();
     training.run();
     const std::vector<double>& losses = training.progress().history["loss"];
-    expect(losses.back() < losses.front() && std::ranges::max(losses) < 1.5 * losses.front(),
+    // After a single epoch, the warning below tells whether it fell.
+    expect((losses.size() == 1 || losses.back() < losses.front()) &&
+               std::ranges::max(losses) < 1.5 * losses.front(),
            "the loss went from {:.3g} by way of {:.3g} to {:.3g}", losses.front(),
            std::ranges::max(losses), losses.back());
     expect(training.warning().empty(), "it warns that {}", training.warning());
   };
-  check_law(77, law, hard_case);
+  check_law(84, law, hard_case);
 }
 
 }  // namespace laws::stability

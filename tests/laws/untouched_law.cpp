@@ -8,7 +8,7 @@ TEST_CASE("extending a model keeps the words that are frozen, or that the new te
   check_law(100, [](const Case& one) {
     const Scratch scratch;
     nn::Random random(one.seed);
-    models::TrainedModel old = trained(one.config(scratch));
+    models::TrainedModel old = one.start(scratch);
     const bool reads_outputs = one.has("model.vectors=output");
     if (random.below(3) == 0 && !reads_outputs) old = old.with_only(old.vectors);
     if (!old.network && random.below(2) == 0 && !one.has_items()) old.pipeline.reset();

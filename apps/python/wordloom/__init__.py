@@ -8,6 +8,7 @@
 
 from wordloom import left_out, matutils, models, parsing, utils
 from wordloom._core import version as __version__
+from wordloom.classifier import Classifier
 from wordloom.errors import CutShortError, DivergedError, Error, LeftOutError, UnknownKeyError
 from wordloom.keyed_vectors import KeyedVectors
 from wordloom.run import CONFIGS, Run, load, train
@@ -17,6 +18,7 @@ from wordloom.word2vec import CallbackAny2Vec, FastText, Word2Vec
 __all__ = [
     "CONFIGS",
     "CallbackAny2Vec",
+    "Classifier",
     "CutShortError",
     "DivergedError",
     "Error",

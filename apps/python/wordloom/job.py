@@ -66,6 +66,7 @@ class Job:
     out: str = ""
     resume: bool = False
     overwrite: bool = False
+    makes_report: bool = True
     old: KeyedVectors | None = None
     progress: bool | None = None
     on_epoch: Callable[[_core.Model, History], None] | None = None

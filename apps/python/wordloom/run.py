@@ -69,6 +69,18 @@ def read_folder(folder: Path) -> Run:
     return Run(load(folder), history, (folder / "report.html").read_text(encoding="utf8"))
 
 
+def with_start(settings: Mapping[str, Any]) -> tuple[dict[str, Any], KeyedVectors | None]:
+    """The settings by their dotted keys; and, apart, any vectors in memory to start from."""
+    changes = flattened(settings)
+    old = changes.get("training.start_from")
+    old = old.vectors if isinstance(old, Run) else old if isinstance(old, KeyedVectors) else None
+    if old is not None:
+        del changes["training.start_from"]
+    elif changes.get("training.start_from"):
+        existing(changes["training.start_from"])
+    return changes, old
+
+
 def train(
     corpus: Any = None,
     settings: Mapping[str, Any] | None = None,
@@ -99,13 +111,7 @@ def train(
         raise ValueError("resume and overwrite need out, the folder of the run")
     if not isinstance(settings, Mapping | None):
         raise TypeError("settings is a dict, such as {'model.window': 5}; for a file, use config=")
-    changes = flattened(settings or {})
-    old = changes.get("training.start_from")
-    old = old.vectors if isinstance(old, Run) else old if isinstance(old, KeyedVectors) else None
-    if old is not None:
-        del changes["training.start_from"]
-    elif changes.get("training.start_from"):
-        existing(changes["training.start_from"])
+    changes, old = with_start(settings or {})
 
     def after_epoch(model: _core.Model, history: History) -> None:
         if on_epoch:

@@ -79,10 +79,12 @@ Answer evaluate_sessions(const models::TrainedModel& model, const std::string& n
 }  // namespace
 
 void evaluate(const VectorsOptions& options) {
-  if (options.analogies.empty() && options.pairs.empty() && options.sessions.empty())
-    throw UsageError("give --analogies FILE, --pairs FILE or --sessions FILE");
-  if (options.sessions.empty() && !options.settings.empty())
-    throw UsageError("--set is for --sessions");
+  if (options.analogies.empty() && options.pairs.empty() && options.sessions.empty() &&
+      options.corpus.empty())
+    throw UsageError(
+        "give --analogies FILE, --pairs FILE, --sessions FILE or, for a classifier, --corpus FILE");
+  if (options.sessions.empty() && options.corpus.empty() && !options.settings.empty())
+    throw UsageError("--set is for --sessions and --corpus");
   const auto file = open_model(options.file);
   std::vector<std::string> tables;
   Json json{{"words", std::min(file.vectors.size(), options.restrict)}};
@@ -118,6 +120,11 @@ void evaluate(const VectorsOptions& options) {
     const Answer one = evaluate_sessions(file, name, options.settings);
     tables.push_back(one.text);
     json["sessions"].push_back(one.json);
+  }
+  if (!options.corpus.empty()) {
+    const Answer one = evaluate_labels(file, options);
+    tables.push_back(one.text);
+    json.update(one.json);
   }
   Answer{nn::join(tables, "\n"), json}.print(options.json);
 }

@@ -11,8 +11,7 @@ namespace {
 
 using models::Predictor;
 
-Predictor open_predictor(const VectorsOptions& options) {
-  const models::TrainedModel model = open_model(options.file);
+Predictor open_predictor(const models::TrainedModel& model, const VectorsOptions& options) {
   Predictor predictor(model);
   if (!model.network->caveat.empty()) notice("in this model " + model.network->caveat);
   if (const auto rows = allowed_answers(predictor.lexicon(), options); !rows.empty())
@@ -40,9 +39,8 @@ Answer answer_predict(const Predictor& model, const std::vector<std::string>& pa
   return answer;
 }
 
-void predict_for_all(const VectorsOptions& options) {
+void predict_for_all(const Predictor& model, const VectorsOptions& options) {
   const RankingTable table(options, "prediction", "probability");
-  const Predictor model = open_predictor(options);
   table.write(model.lexicon().vectors().size(), Names(options, model.lexicon()),
               [&](models::Range range) {
                 return model.predict_for_each(nn::in_order(range.size(), range.first), options.top);
@@ -52,9 +50,13 @@ void predict_for_all(const VectorsOptions& options) {
 }  // namespace
 
 void predict(const VectorsOptions& options) {
-  if (options.all) return predict_for_all(options);
-  if (options.words.empty()) check_input_is_free(options);
-  const Predictor model = open_predictor(options);
+  if (!options.all && options.corpus.empty() && !options.out.empty())
+    throw UsageError("--out requires --all or --corpus");
+  if (options.words.empty() && !options.all && options.corpus.empty()) check_input_is_free(options);
+  const models::TrainedModel trained = open_model(options.file);
+  if (trained.has_labels() || !options.corpus.empty()) return predict_labels(trained, options);
+  const Predictor model = open_predictor(trained, options);
+  if (options.all) return predict_for_all(model, options);
   const Names names(options, model.lexicon());
   if (!options.words.empty())
     return answer_predict(model, options.words, options.top, names).print(options.json);
@@ -64,7 +66,7 @@ void predict(const VectorsOptions& options) {
 }
 
 void generate(const VectorsOptions& options) {
-  const Predictor model = open_predictor(options);
+  const Predictor model = open_predictor(open_model(options.file), options);
   const std::string query = nn::join(options.words, " ");
   const models::Ranking drawn =
       model.generate(query, options.length, nn::Random(options.seed), options.temperature);

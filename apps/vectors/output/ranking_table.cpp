@@ -7,12 +7,12 @@
 namespace cli {
 
 Answer ranking_answer(const models::Ranking& ranking, const std::string& heading, const char* score,
-                      const Names& names) {
+                      const Names& names, const char* key) {
   Table table;
   auto json = nn::Json::array();
   for (const auto& [word, value] : ranking.words) {
     table.push_back({"", word, four_places(value)});
-    json.push_back({{"word", word}, {score, nn::shortest_double(value)}});
+    json.push_back({{key, word}, {score, nn::shortest_double(value)}});
     if (!names.are_given()) continue;
     table.back().push_back(names.of(word));
     json.back()["name"] = names.of(word);

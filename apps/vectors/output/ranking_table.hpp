@@ -12,7 +12,7 @@ namespace cli {
 
 /// A ranking as a table under its heading, and as a JSON list of words with their `score`.
 Answer ranking_answer(const models::Ranking& ranking, const std::string& heading, const char* score,
-                      const Names& names);
+                      const Names& names, const char* key = "word");
 
 /// What --all writes: every word's best answers.
 class RankingTable {

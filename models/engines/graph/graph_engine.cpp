@@ -10,7 +10,8 @@ std::shared_ptr<nn::Optimizer> make_optimizer(const TrainingConfig& config) {
     case OptimizerKind::sgd:
       return nn::SGD({.momentum = *config.momentum});
     case OptimizerKind::adagrad:
-      return nn::Adagrad();
+      return nn::Adagrad({.initial_accumulator_value = config.initial_accumulator,
+                          .epsilon = 1e-7F * (config.initial_accumulator / 0.1F)});
     default:
       return nn::Adam({.lazy = config.optimizer == OptimizerKind::lazy_adam});
   }
@@ -73,24 +74,20 @@ void set_rate_scales(nn::Optimizer& optimizer, const Table& table,
 class GraphEngine : public Engine {
  public:
   explicit GraphEngine(const EngineInput& input)
-      : task_(input.task),
-        network_(input.network),
-        model_(input.model),
-        training_(task_examples(task_, {0, task_.corpus.size()})) {
+      : task_(input.task), network_(input.network), model_(input.model), training_(nn::Batch()) {
     const TrainingConfig& config = task_.config.training;
-    const Index total = count(training_);
+    const Range all{0, task_.corpus.size()};
+    if (!has_labels()) training_ = task_examples(task_, all);
+    const Index total = has_labels() ? count(all) : count(training_);
     if (total == 0) {
       throw nn::Error(
           "the corpus gives a {} model no examples: its sentences are too short, or "
           "training.subsample too low",
           task_.config.model.type);
     }
-    const Split split =
-        split_corpus(task_, [&](Range range) { return count(task_examples(task_, range)); }, total);
-    if (split.held_out_count > 0) {
-      training_ = task_examples(task_, split.training);
-      validation_ = task_examples(task_, split.held_out);
-    }
+    const Split split = split_corpus(task_, [&](Range range) { return count(range); }, total);
+    if (split.held_out_count > 0 || has_labels()) training_ = task_examples(task_, split.training);
+    if (split.held_out_count > 0) validation_ = task_examples(task_, split.held_out);
     compile(input, *config.epochs * nn::divide_up(split.training_count, *config.batch_size));
 
     facts_ = {.name = "layer graph",
@@ -104,7 +101,7 @@ class GraphEngine : public Engine {
               .examples = split.training_count,
               .validation_examples = split.held_out_count,
               .held_out = split.held_out};
-    if (task_.config.model.output == Output::softmax)
+    if (task_.config.model.output == Output::softmax && !has_labels())
       facts_.estimated_seconds = softmax_seconds(input, split.training_count);
   }
 
@@ -162,6 +159,14 @@ class GraphEngine : public Engine {
   }
 
  private:
+  bool has_labels() const { return task_.corpus.labels().size() > 0; }
+
+  // Labelled texts can be counted without making their examples.
+  Index count(Range range) const {
+    return has_labels() ? std::ssize(task_.corpus.labels_in(range))
+                        : count(task_examples(task_, range));
+  }
+
   Index count(const nn::Dataset& data) const {
     Index total = 0;
     for (Index part = 0; part < data.parts; ++part) {
@@ -255,7 +260,7 @@ struct Floats {
   double per_example = 0;  // The layers' outputs, apart from those that stay one-hot.
 };
 
-Floats count_floats(const Network& network) {
+Floats count_floats(const Network& network, Index longest_text) {
   Floats floats;
   std::set<const void*> seen;
   const std::function<bool(const nn::Symbol&)> visit = [&](const nn::Symbol& symbol) {
@@ -268,7 +273,7 @@ Floats count_floats(const Network& network) {
     }
     double width = 1;
     for (const Index extent : std::span(symbol->shape).subspan(1))
-      width *= static_cast<double>(extent);
+      width *= static_cast<double>(extent == nn::any_length ? longest_text : extent);
     if (is_dense) floats.per_example += width;
     return is_dense;
   };
@@ -278,7 +283,7 @@ Floats count_floats(const Network& network) {
 
 MemoryNeed memory(const Task& task, const Network& network) {
   const Config& config = task.config;
-  const auto [weights, per_example] = count_floats(network);
+  const auto [weights, per_example] = count_floats(network, task.corpus.longest_sentence());
   const Index examples =
       task.corpus.size() * 2 * config.model.window.value_or(task.corpus.longest_sentence());
   const double samples =
