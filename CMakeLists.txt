@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(wordloom VERSION 0.1.0 LANGUAGES CXX
+project(wordloom VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "A small Keras-style neural-network framework whose flagship is word2vec")
 
 option(WORDLOOM_MODELS "Build the word models and the programs, not only nn" ON)

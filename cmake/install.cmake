@@ -47,6 +47,6 @@ install_headers(${public})
 set_property(TARGET ${libraries} APPEND PROPERTY INSTALL_RPATH ${origin})
 install(TARGETS ${libraries} EXPORT wordloom-targets)
 install(EXPORT wordloom-targets NAMESPACE wordloom:: DESTINATION ${package})
-write_basic_package_version_file(wordloom-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(wordloom-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/wordloom-config.cmake ${PROJECT_BINARY_DIR}/wordloom-config-version.cmake
         DESTINATION ${package})

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(wordloom_examples LANGUAGES CXX)
 if(NOT TARGET wordloom::nn)
-  find_package(wordloom 0.1 REQUIRED)
+  find_package(wordloom REQUIRED)
 endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin/examples)

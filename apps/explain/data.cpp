@@ -108,7 +108,8 @@ void examples(Page& page, const models::Training& training, const nn::Batch& bat
   const std::optional<Index> count = training.engine().facts().examples;
   page.say(fmt::format(
       "{} {}", models::model_type(model.type).task,
-      count ? fmt::format("An epoch has {} examples, starting with these:", with_commas(*count))
+      count ? fmt::format("An epoch has {} examples{}, starting with these:", with_commas(*count),
+                          training.config().training.subsample > 0 ? " after subsampling" : "")
             : "The first examples are these:"));
   if (words.bags) page.say("A word that a text repeats is listed once.");
   Table table{{"input", "", "target"}};

@@ -6,7 +6,7 @@ namespace {
 
 // `rows_of` is as in `Iterated::rows`.
 Array label_probabilities(const models::Classifier& model, const nb::object& rows_of) {
-  Iterated texts(nb::none(), true);
+  Iterated texts(nb::none(), false);
   const models::Supply supply{.rows = texts.rows(rows_of)};
   const auto values = std::make_shared<std::vector<float>>();
   {

@@ -10,6 +10,8 @@ namespace {
 
 using models::Training;
 
+constexpr const char* program = "wordloom train";  // For the commands that the report offers.
+
 /// The fields of `Job` in job.py.
 struct Job {
   explicit Job(const nb::object& job)
@@ -72,7 +74,7 @@ class Runner {
     Outcome outcome = outcome_of(training);
     if (!job_.options.takes_snapshots) return outcome;
     const nn::Threads threads(*training.config().training.threads);
-    cli::Report(training).write([&](std::string_view bytes) { outcome.report += bytes; });
+    cli::Report(training).write([&](std::string_view bytes) { outcome.report += bytes; }, program);
     return outcome;
   }
 
@@ -82,7 +84,8 @@ class Runner {
     describe_keys(run.training());
     run.train([&] { return keep_going(run.training()); });
     if (failure_ && run.training().share_done() < 1) std::rethrow_exception(failure_);
-    run.publish([&](models::OutputFolder& folder) { cli::add_pictures(run.training(), folder); });
+    run.publish(
+        [&](models::OutputFolder& folder) { cli::add_pictures(run.training(), folder, program); });
     if (failure_) std::rethrow_exception(failure_);
     return {};
   }

@@ -91,7 +91,7 @@ function startCurves() {
     const curves = Object.entries(names).map(([key, name], i) => ({
       name,
       values: series[key],
-      colour: `var(${i ? "--corpus" : "--model"})`,
+      colour: `var(${["--model", "--corpus", "--good"][i]})`,
     }));
     return { title, format, levels, curves: curves.filter((curve) => curve.values) };
   };
@@ -104,7 +104,11 @@ function startCurves() {
     chart("Accuracy", { accuracy: "training", val_accuracy: "validation" }, ".1%"),
     chart("Analogies", { analogies: "answered correctly" }, ".1%"),
     chart("Word pairs", { pairs: "Spearman correlation" }, ".4f"),
-    chart("Hit rate at 10", { hit_rate: "predict", popularity_hit_rate: "popularity" }, ".1%"),
+    chart(
+      "Hit rate at 10",
+      { hit_rate: "goes with", popularity_hit_rate: "best sellers", similar_hit_rate: "similar" },
+      ".1%",
+    ),
   ];
   for (const one of charts.filter(({ curves }) => curves.length > 0)) {
     const figure = d3.select("#curves").append("figure");
@@ -133,16 +137,23 @@ function startCurves() {
     const node = /** @type {SVGSVGElement} */ (svg.node());
     new ResizeObserver(() => drawChart(node, one)).observe(node);
   }
-  element("curves-note").textContent = [
+  say(
+    "curves-note",
     "The loss measures how wrong the model's guesses are.",
     levels.length > 0
-      ? "A model that knows nothing gives every word the same probability: the uniform guess."
+      ? `A model that knows nothing gives every ${targetKind} the same probability: the uniform guess.`
       : "",
     levels[1]?.value > 0
       ? "No model reaches zero on the training examples, because the same input has several targets; matching their shares exactly gives the least possible loss."
       : "",
     series.accuracy
-      ? "The accuracy is the share of examples in which the model's likeliest word is the target. It too is held down wherever one input has several targets."
+      ? `The accuracy is the share of examples in which the model's likeliest ${targetKind} is the target. It is held down wherever one input has several targets.`
       : "",
-  ].join(" ");
+    series.hit_rate || series.similar_hit_rate
+      ? "The hit rate is how often the ten answers to one item have another of its held-out basket, or the next of its session."
+      : "",
+    data.run.trial_epochs
+      ? "The validation scores are those of the trial, which held some texts out."
+      : "",
+  );
 }

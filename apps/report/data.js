@@ -1,5 +1,5 @@
 // The run's data, and what the other scripts share. Words reach the page only as text nodes.
-/* exported data, mapped, bytesOf, floats, element, quoted, shortened, wordOf, setting, commas, events */
+/* exported data, mapped, searched, hasItems, unpacked, say, worded, element, quoted, shortened, wordOf, setting, commas, events */
 "use strict";
 
 // With a plain minus, so that a number can be pasted into a calculator.
@@ -12,12 +12,14 @@ d3.formatDefaultLocale({
 });
 
 /**
- * A word is a position: in `words` for the network, and in `search.words` for all else. The two
+ * A word is a position: in `words` for the network, and in `searched` for all else. The two
  * lists start alike, with the `counts.length` words on the map and then their neighbours.
  * @typedef {object} Data
  * @property {string} version
  * @property {string} corpus
+ * @property {string} program How `train` was started, such as "./run train".
  * @property {Record<string, any>} run What run.json says.
+ * @property {string[]} measures What the run found, as it printed it.
  * @property {{title: string, task: string, output: string}} type What the model type says of itself.
  * @property {string} engine
  * @property {Record<string, string>} settings As JSON text, by dotted key.
@@ -25,17 +27,18 @@ d3.formatDefaultLocale({
  * @property {{epochs: number[], series: Record<string, (number | null)[]>}} history
  * @property {{name: string, value: number}[]} references Levels to compare the loss with.
  * @property {number} dimensions
- * @property {{words: string[], isExact: boolean, vectors: string, factors: string, averageText: string}} search
- *   `vectors` are packed floats if exact, and else bytes, for as many of the words as fit. Each has two
- *   `factors`: what its values are multiplied by, and its weight in a sentence.
+ * @property {{names: string, digits: number, vectors: string, weights: string, averageText: string}} search
+ *   `vectors` has a packed row for as many of the named words as fit, and `weights` their weights in a sentence.
  * @property {{places: string, numbers: number[], order: number[]} | null} clusters Of a large map.
  * @property {{axes: number, explained: number[], mean: string, components: string, epochs: number[], frames: string[]}} map
  * @property {Neighbour[][]} neighbours Out of the whole vocabulary.
+ * @property {Neighbour[][]} recommendations For each item on the map, with their probabilities.
  * @property {{name: string, texts: number, words: [word: string, probability: number][]}[]} labels Of a classifier.
  * @property {Network} network
  * @property {number[]} counts
  * @property {string[]} words
  * @property {string[]} stopWords
+ * @property {string[]} untrained Words of the corpus that got no vector.
  * @property {number} phrasePasses
  *
  * @typedef {[word: number, similarity: number]} Neighbour
@@ -46,7 +49,7 @@ d3.formatDefaultLocale({
  * @property {number} width
  * @property {[row: number, word: number, values: number[]][]} table The rows that are shown.
  * @property {Stage[]} stages
- * @property {Pass[]} passes
+ * @property {any[][]} passes The parts of each Pass, in order.
  *
  * @typedef {object} Stage See models::Stage.
  * @property {"rows" | "product" | "bias" | "sum" | "activation" | "one_hots" | "layer"} kind
@@ -60,12 +63,15 @@ d3.formatDefaultLocale({
  * @typedef {object} Pass See models::Pass.
  * @property {number[]} inputs The first few of `inputCount`.
  * @property {number} inputCount
+ * @property {number} padding
  * @property {[row: number, factor: number][]} rows The first few of `rowCount`.
+ * @property {number} ownRows
  * @property {number} rowCount
  * @property {number[][]} values The first few of each stage.
  * @property {[word: number, model: number, corpus: number | null, isNoise: number, terms: number[], weights: number[]][]} outcomes
+ * @property {number} expSum
  * @property {number} examples
- * @property {boolean} isSample
+ * @property {number} isSample
  *
  * @typedef {{words: number[], sign: number}} Term A word, or the words of a sentence.
  *
@@ -80,6 +86,11 @@ const data = JSON.parse(element("data").textContent ?? "");
 /** The words on the map. */
 const mapped = d3.range(data.counts.length);
 
+/** The words that can be searched for. */
+const searched = data.search.names.split("\x7f").slice(0, -1);
+
+const hasItems = setting("corpus.tokenizer") === "items";
+
 /** "pick" carries a word that was clicked, and "answer" an Answer or null. */
 const events = d3.dispatch("pick", "answer");
 
@@ -90,20 +101,50 @@ function element(id) {
   return /** @type {HTMLInputElement} */ (document.getElementById(id));
 }
 
-/** @param {string} base64 */
-function bytesOf(base64) {
-  const text = atob(base64);
-  return new Int8Array(text.length).map((_, i) => text.charCodeAt(i));
+/** The values that cli::packed made this text of. @param {string} text */
+function unpacked(text, digits = 4) {
+  /** @param {number} at @param {number} count */
+  const number = (at, count) => {
+    let value = 0;
+    for (let i = at + count - 1; i >= at; --i) {
+      const code = text.charCodeAt(i);
+      value = 90 * value + code - (code > 92 ? 37 : code > 60 ? 36 : 35);
+    }
+    return value;
+  };
+  const middle = 90 ** digits / 2 - 1;
+  const scale = 2 ** ((number(0, 2) - 4050) / 31) / middle;
+  const values = new Float32Array((text.length - 2) / digits);
+  for (let i = 0; i < values.length; ++i)
+    values[i] = (number(2 + i * digits, digits) - middle) * scale;
+  return values;
 }
 
-/** @param {string} base64 */
-function floats(base64) {
-  return new Float32Array(bytesOf(base64).buffer);
+/** The page is written for text. For items it takes their terms, outside what is `quoted`. @param {string} text */
+function worded(text) {
+  if (!hasItems) return text;
+  const swap = (/** @type {string} */ part) =>
+    part
+      .replace(/\b([Aa]) (?=word)/g, "$1n ")
+      .replace(/\bword(?=s?\b)/g, "item")
+      .replace(/\bWord(?=s?\b)/g, "Item")
+      .replace(/\bsentence/g, "session")
+      .replace(/\btoken(?=s?\b)/g, "event")
+      .replace(/\bTokens\b/g, "Events");
+  return text
+    .split(/(\u2068[^\u2069]*\u2069)/)
+    .map((part, i) => (i % 2 ? part : swap(part)))
+    .join("");
+}
+
+/** Puts the page's own sentences into an element. @param {string} id @param {string[]} sentences */
+function say(id, ...sentences) {
+  element(id).textContent = worded(sentences.filter(Boolean).join(" "));
 }
 
 /** @param {number} word One that is searched, or listed as a neighbour. */
 function wordOf(word) {
-  return data.search.words[word] ?? data.words[word];
+  return searched[word] ?? data.words[word];
 }
 
 /** @param {string} text */

@@ -1,11 +1,16 @@
 // Placing labels so that none covers another.
-/* exported labelPlacer */
+/* exported labelPlacer, boxesMeet */
 "use strict";
 
 /**
  * @typedef {{left: number, top: number, right: number, bottom: number}} Box
  * @typedef {Box & {word: number, isFar: boolean}} Label
  */
+
+/** @param {Box} a @param {Box} b */
+function boxesMeet(a, b) {
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+}
 
 /** @param {number} size The font's, in pixels. */
 function labelPlacer(size) {
@@ -43,9 +48,6 @@ function labelPlacer(size) {
       return { left: x - 5, top: y - 5, right: x + 5, bottom: y + 5 };
     };
     const taken = [tools, ...order.slice(0, insistent).map(dot)];
-    /** @param {Box} a @param {Box} b */
-    const meet = (a, b) =>
-      a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     const most = Math.max(insistent, (area.right * area.bottom) / (30 * size * size));
 
     /** @param {number} word @param {number[]} gaps @param {number} sideCount @param {number} margin */
@@ -70,7 +72,7 @@ function labelPlacer(size) {
             right: box.right + margin,
             bottom: box.bottom + margin,
           };
-          if (taken.some((other) => meet(padded, other))) continue;
+          if (taken.some((other) => boxesMeet(padded, other))) continue;
           taken.push(box);
           labels.push({ ...box, word, isFar: gap > 12 });
           return;
@@ -78,7 +80,7 @@ function labelPlacer(size) {
       }
     };
     order.forEach((word, rank) => {
-      if (labels.length >= most || !meet(dot(word), area)) return;
+      if (labels.length >= most || !boxesMeet(dot(word), area)) return;
       if (rank < insistent) place(word, [9, 24, 42, 64, 90], sides.length, 1);
       else place(word, [5], 1, 5);
     });

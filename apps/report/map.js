@@ -29,14 +29,14 @@ function mapNote(kind) {
     mapped.length < data.run.vocabulary_size
       ? `The ${commas(mapped.length)} most frequent words.`
       : "Each dot is a word.",
-    `A word's vector is ${numbers}: ${vectorSources[setting("model.vectors")]}${data.run.ngrams ? ", with those of its n-grams" : ""}.`,
+    isLinear
+      ? `A word's vector has a number for each label, which says how much it speaks for it.`
+      : `A word's vector is ${numbers}: ${vectorSources[setting("model.vectors")]}${data.run.ngrams ? ", with those of its n-grams" : ""}.`,
     views[kind],
     data.clusters
       ? ""
       : "Words that end up near each other have similar colours. Press Play to watch them get there.",
-    setting("corpus.tokenizer") === "items"
-      ? "The words here are items. Near ones could replace each other; the command “vectors predict” lists those that go together."
-      : "",
+    hasItems ? "Near items could replace each other, which is not the same as going together." : "",
   ].join(" ");
 }
 
@@ -81,7 +81,12 @@ function startMap() {
     data.clusters?.numbers.map((cluster) => `hsl(${(137.5 * cluster) % 360},62%,52%)`) ??
     wheelColours(onAxes.frames[lastTime]);
 
-  let layout = onClusters ?? onAxes;
+  /** The view that the reader chose. A sum and Play borrow others. */
+  let home = onClusters ?? onAxes;
+  /** @type {Layout | undefined} */
+  let ofSum;
+  let layout = home;
+  let bounds = boundsOf(layout.all);
   let time = lastTime;
   let isPlaying = false;
   /** @type {Answer | null} */
@@ -96,7 +101,7 @@ function startMap() {
   const camera = startCamera(svg, onAxes.frames[lastTime], {
     redraw: draw,
     focus: () => points[answer?.terms[0].words[0] ?? -1],
-    onDeep: () => useLayout(onAxes),
+    onDeep: () => choose(onAxes),
   });
 
   /** @param {number} word @param {number} at A time between two frames. */
@@ -111,7 +116,7 @@ function startMap() {
 
   /** @returns {View} */
   function view() {
-    const { extents, middle, radius } = layout;
+    const { extents, middle, radius } = bounds;
     const { clientWidth: width, clientHeight: height } = element("map");
     const room = [
       width - Math.min(160, width / 5),
@@ -170,7 +175,7 @@ function startMap() {
       bottom: 48,
     };
     const area = { left: 2, top: 2, right: width - 2, bottom: height - 2 };
-    const placed = placeLabels(
+    const moved = placeLabels(
       wanted,
       isSmall ? wanted.length : marked.length,
       anchors,
@@ -181,6 +186,12 @@ function startMap() {
       const { left, right, top, bottom } = label;
       return { ...label, left: left + dx, right: right + dx, top: top + dy, bottom: bottom + dy };
     });
+    // On their way the words pass each other, and the rarer one's label then waits.
+    /** @type {Label[]} */
+    const placed = [];
+    for (const label of moved) {
+      if (!isPlaying || placed.every((other) => !boxesMeet(label, other))) placed.push(label);
+    }
     drawLines(
       leaders,
       placed
@@ -211,7 +222,7 @@ function startMap() {
     drawAxes(grid, seen, layout === onAxes && !camera.isDeep);
     const axes = (camera.isDeep ? [0, 1, 2] : []).map((axis) =>
       [-0.4, 0.4].map((end) =>
-        seen.project([0, 1, 2].map((k) => (k === axis ? end * layout.radius : 0))),
+        seen.project([0, 1, 2].map((k) => (k === axis ? end * bounds.radius : 0))),
       ),
     );
     drawLines(frame, axes);
@@ -243,22 +254,28 @@ function startMap() {
     drawLabels(seen, shown, isFaint);
   }
 
-  function placeUnmapped() {
-    unmapped = new Map(
-      marked.filter((word) => word >= mapped.length).map((word) => [word, layout.placeOf(word)]),
-    );
-  }
-
-  /** @param {Layout} chosen */
-  function useLayout(chosen) {
+  function updateLayout() {
+    const chosen = isPlaying || time < lastTime ? onAxes : (ofSum ?? home);
     const isNew = chosen !== layout;
     layout = chosen;
     element("pca").setAttribute("aria-pressed", String(layout === onAxes));
     element("pca").hidden = !onClusters && layout === onAxes;
-    element("map-note").textContent = mapNote(layout.kind);
-    element("sum-note").textContent = layout.kind === "clusters" ? "" : sumNote(answer);
-    placeUnmapped();
+    say("map-note", mapNote(layout.kind));
+    say("sum-note", layout.kind === "clusters" ? "" : sumNote(answer));
+    unmapped = new Map(
+      marked.filter((word) => word >= mapped.length).map((word) => [word, layout.placeOf(word)]),
+    );
+    const terms = layout.kind === "clusters" ? [] : drawnTerms(answer);
+    const arrowEnds = sumArrows(terms, (word) => placeOf(word, lastTime)).flat();
+    bounds = boundsOf([...layout.all, ...unmapped.values(), ...arrowEnds]);
     if (isNew) camera.reset(layout === onAxes && camera.isDeep);
+    draw();
+  }
+
+  /** @param {Layout} chosen */
+  function choose(chosen) {
+    [home, ofSum] = [chosen, undefined];
+    updateLayout();
   }
 
   svg.on("click", (event) => {
@@ -282,29 +299,24 @@ function startMap() {
     const summed = drawnTerms(answer).length;
     const near = answer?.neighbours.slice(0, summed > 1 ? 1 : isSmall ? 3 : 10) ?? [];
     marked = [...asked, ...near.map(([word]) => word).filter((word) => word < heldCount)];
-    placeUnmapped();
     const isPlane = summed > 2 && data.map.explained.length > 0;
-    if (isPlane) {
-      player.finish();
-      useLayout(planeLayout(asked));
-    } else if (summed > 1) {
-      useLayout(onAxes);
-    } else {
-      useLayout(layout.kind === "plane" ? (onClusters ?? onAxes) : layout);
-    }
-    draw();
-    camera.bringIntoView();
+    ofSum = isPlane ? planeLayout(asked) : summed > 1 ? onAxes : undefined;
+    if (summed > 1) player.finish();
+    updateLayout();
+    if (summed > 1) camera.reset(camera.isDeep);
+    else camera.bringIntoView();
   });
 
-  useLayout(layout);
   const player = startPlayer((at, plays) => {
+    const isSameView = isPlaying && plays;
     [time, isPlaying] = [at, plays];
-    if (plays || at < lastTime) useLayout(onAxes);
-    draw();
+    if (isSameView) draw();
+    else updateLayout();
   });
   d3.select("#pca").on("click", () => {
+    const chosen = layout === onAxes ? (onClusters ?? onAxes) : onAxes;
     player.finish();
-    useLayout(layout === onAxes ? (onClusters ?? onAxes) : onAxes);
+    choose(chosen);
   });
   new ResizeObserver(draw).observe(element("map"));
 }

@@ -1,5 +1,5 @@
 // One word's pass through the network. Every number was computed by the model itself.
-/* exported startNetwork */
+/* exported startNetwork, passOf */
 "use strict";
 
 /** @param {Pass} pass */
@@ -9,14 +9,16 @@ function drawLookup(pass) {
   // Where the other inputs have tables of their own, a 0 beside their words would mislead.
   const isOwn = data.network.stages.filter(({ kind }) => kind === "rows").length > 1;
   const isWhole = known.length === height && height <= 64 && !isOwn;
+  const hasGaps = pass.rowCount <= 3;
   const shown = known.filter(([row]) => isWhole || factors.has(row));
+  const place = (/** @type {number} */ row) => pass.rows.findIndex(([one]) => one === row);
+  if (!isWhole && !hasGaps) shown.sort(([a], [b]) => place(a) - place(b));
   const largest = d3.max(shown, ([, , values]) => d3.max(values, Math.abs)) || 1;
   const { table, head, body } = freshTable("#lookup", ["", "input", "weights"]);
   const columns = known[0]?.[2].length ?? 1;
   table.classed("wide", columns > 3);
   head.attr("colspan", (_, i) => (i === 2 ? columns : null)).style("text-align", "center");
 
-  const hasGaps = pass.rowCount <= 3;
   let next = 0;
   /** The rows up to this one that are left out. @param {number} row */
   const skipTo = (row) => {
@@ -31,11 +33,12 @@ function drawLookup(pass) {
   for (const [row, word, values] of shown) {
     skipTo(row);
     const line = body.append("tr").classed("lit", factors.has(row));
+    line.classed("other", factors.has(row) && place(row) >= pass.ownRows);
     line.append("th").attr("class", "word").text(data.words[word]);
     line
       .append("td")
       .attr("class", "hot")
-      .text(d3.format(".2~f")(factors.get(row) ?? 0));
+      .text(d3.format(".3~f")(factors.get(row) ?? 0));
     line
       .selectAll(".value")
       .data(values)
@@ -45,15 +48,18 @@ function drawLookup(pass) {
       .text(twoPlaces);
   }
   if (shown.length > 0) skipTo(height);
-  element("lookup-note").textContent = [
+  say(
+    "lookup-note",
     "A word goes in as a one-hot: a 1 at its own place, and 0 at all others.",
     oneHotNote(),
     "Multiplied by the table, that picks out rows, since a 0 wipes its row out.",
     isOwn ? "This is the first word's table. The other tables work alike." : "",
     columns < width ? `These are the first of its ${commas(width)} columns.` : "",
-    isWhole || hasGaps ? "" : `Of its ${commas(height)} rows, only picked ones are shown.`,
+    isWhole || hasGaps
+      ? ""
+      : `Of its ${commas(height)} rows, only picked ones are shown, the chosen word's first.`,
     pass.rows.length < pass.rowCount ? `${pass.rowCount - pass.rows.length} more are picked.` : "",
-  ].join(" ");
+  );
 }
 
 /** Joins the lit rows to the first step, and the last to the outputs, more strongly the likelier. */
@@ -90,34 +96,62 @@ function drawWires() {
     .attr("stroke-opacity", ({ strength }) => 0.1 + 0.65 * strength);
 }
 
+/** @param {number} word @returns {Pass | undefined} */
+function passOf(word) {
+  const parts = data.network.passes[word];
+  if (!parts) return undefined;
+  const [inputs, inputCount, padding, rows, ownRows, rowCount, values, outcomes, ...counts] = parts;
+  const [expSum, examples, isSample] = counts;
+  return {
+    inputs,
+    inputCount,
+    padding,
+    rows,
+    ownRows,
+    rowCount,
+    values,
+    outcomes,
+    expSum,
+    examples,
+    isSample,
+  };
+}
+
 /** @param {number} word */
 function showPass(word) {
-  const { passes, objective } = data.network;
-  const pass = passes[word];
+  const { objective } = data.network;
+  const pass = passOf(word);
   const name = quoted(shortened(wordOf(word)));
   element("pick").value = String(word);
   element("diagram").hidden = !pass?.inputCount;
   if (!pass?.inputCount) {
-    element("pass-note").textContent = pass
-      ? `No training example was found that has ${name} as its input.`
-      : `This page follows only the words on the map, and ${name} is not one of them.`;
+    say(
+      "pass-note",
+      pass
+        ? `In the first epoch, ${name} is no example's input: it may only be a target, or subsampling dropped it.`
+        : `This page follows only the words on the map, and ${name} is not one of them.`,
+    );
     return;
   }
   const words = pass.inputs.map((one) => shortened(data.words[one]));
   const input =
     objective === "other"
       ? words.map(quoted).join(" and ")
-      : quoted(words.join(" ") + (words.length < pass.inputCount ? " …" : ""));
+      : quoted(words.join(hasItems ? ", " : " ") + (words.length < pass.inputCount ? " …" : ""));
   const corpusNote =
     data.labels.length > 0
       ? `The corpus column has the labels of ${pass.isSample ? "a sample of" : "the"} ${commas(pass.examples)} texts with that word.`
       : pass.examples === 1
         ? "The corpus column marks the word that really is its target."
         : `The corpus column says how often each word really is the target, in ${pass.isSample ? "a sample of" : "the"} ${commas(pass.examples)} training examples with that input.`;
-  element("pass-note").textContent = [
+  say(
+    "pass-note",
     `The trained network is given ${input}${pass.inputCount > 1 ? `, an example from the corpus that has ${name}` : ""}.`,
     objective === "other" ? "" : corpusNote,
-  ].join(" ");
+    objective !== "other" && Number(setting("training.subsample")) > 0
+      ? "The counts are after subsampling, which drops many of the frequent words at random."
+      : "",
+  );
   drawLookup(pass);
   drawStages(pass);
   drawOutcomes(pass);
@@ -130,12 +164,15 @@ function startNetwork() {
     .data(data.layers)
     .join("li")
     .text(([name, type, shape]) => `${name}: ${type} ${shape}`);
-  element("network-note").textContent =
-    `${data.type.task} A target is the right answer of a training example.`;
+  say("network-note", `${data.type.task} A target is the right answer of a training example.`);
   element("pass").hidden = data.network.passes.length === 0;
   if (element("pass").hidden) return;
   element("output-title").textContent = outputTexts[data.network.objective].title;
-  element("output-note").textContent = outputTexts[data.network.objective].note;
+  say(
+    "output-note",
+    outputTexts[data.network.objective].note,
+    "Numbers are rounded, so a check by hand may differ in the last digit.",
+  );
   const { compare } = new Intl.Collator();
   d3.select("#pick")
     .on("change", () => events.call("pick", undefined, Number(element("pick").value)))

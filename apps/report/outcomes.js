@@ -2,12 +2,14 @@
 /* exported outputTexts, drawOutcomes, freshTable */
 "use strict";
 
+const targetKind = data.labels.length > 0 ? "label" : "word";
+
 /** @type {Record<Network["objective"], {title: string, note: string, columns: string[]}>} */
 const outputTexts = {
   softmax: {
     title: "3. Softmax",
-    note: "A word's score is the dot product of the hidden values and its own weights, plus any bias. Its probability is exp(score), divided by the sum of that over all words.",
-    columns: ["score", "model", "corpus"],
+    note: `${data.layers.at(-1)?.[1] === "Dense" ? `A ${targetKind}'s score is the dot product of the hidden values and its own weights, plus any bias.` : `Those values are the ${targetKind}s' scores.`} A probability is exp(score), divided by the sum of that over all ${targetKind}s.`,
+    columns: ["score", "exp", "model", "corpus"],
   },
   negative_sampling: {
     title: "3. Real or noise?",
@@ -25,6 +27,11 @@ const outputTexts = {
     columns: ["", "model", "target"],
   },
 };
+
+/** @param {number} value */
+function fourDigits(value) {
+  return d3.format(value < 1e-3 || value >= 1e6 ? ".3e" : ".4r")(value);
+}
 
 /** Empties a table and gives it a head. @param {string} id @param {string[]} titles */
 function freshTable(id, titles) {
@@ -62,10 +69,10 @@ function working(terms, weights, hidden) {
 }
 
 /** @param {Pass} pass */
-function drawOutcomes({ outcomes, values }) {
+function drawOutcomes({ outcomes, values, expSum }) {
   const { objective } = data.network;
   const { head, body } = freshTable("#outcomes", ["", ...outputTexts[objective].columns]);
-  head.attr("class", (_, i) => ["", "working", "model", "corpus"][i]);
+  head.attr("class", (_, i) => ["", "working", ...(expSum ? ["exp"] : []), "model", "corpus"][i]);
   const largest = [1, 2].map(
     (k) => d3.max(outcomes, (outcome) => Math.abs(Number(outcome[k]))) || 1,
   );
@@ -84,6 +91,11 @@ function drawOutcomes({ outcomes, values }) {
     const [steps, score] = working(terms, weights, values.at(-1) ?? []);
     // A phone has room only for the result.
     line.append("td").attr("class", "working").text(score).append("span").text(steps).lower();
+    if (expSum)
+      line
+        .append("td")
+        .attr("class", "exp")
+        .text(fourDigits(Math.exp(d3.sum(terms))));
     [model, corpus].forEach((value, k) => {
       line
         .append("td")
@@ -96,4 +108,25 @@ function drawOutcomes({ outcomes, values }) {
         );
     });
   }
+  if (expSum) drawTotals(outcomes, expSum, formats[0]);
+}
+
+/** @param {Pass["outcomes"]} outcomes @param {number} expSum @param {(share: number) => string} percent */
+function drawTotals(outcomes, expSum, percent) {
+  const others =
+    (data.labels.length || data.run.vocabulary_size + data.run.untrained_words) - outcomes.length;
+  const rest = Math.max(1 - d3.sum(outcomes, ([, share]) => share), 0);
+  const foot = d3.select("#outcomes").append("tfoot");
+  /** @param {string} name @param {number} share */
+  const add = (name, share) => {
+    const line = foot.append("tr");
+    line.append("th").attr("colspan", 2).text(name);
+    line
+      .append("td")
+      .attr("class", "exp")
+      .text(fourDigits(share * expSum));
+    line.append("td").text(percent(share));
+  };
+  if (others > 0) add(`${commas(others)} more`, rest);
+  add("sum", 1);
 }

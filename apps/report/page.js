@@ -1,23 +1,53 @@
 // The heading and the facts of the run; and the start of everything else.
 "use strict";
 
+/** The page's fixed text, before any of the user's is put into it. */
+function wordPage() {
+  element("explore").classList.toggle("two-lists", data.recommendations.length > 0);
+  const texts = document.createTreeWalker(element("page"), NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) texts.currentNode.nodeValue = worded(texts.currentNode.nodeValue ?? "");
+  element("map").setAttribute(
+    "aria-label",
+    worded(element("map").getAttribute("aria-label") ?? ""),
+  );
+}
+
+function showResult() {
+  const rates = Object.entries({
+    hit_rate: "what goes with it",
+    similar_hit_rate: "similar items",
+    popularity_hit_rate: "the best sellers",
+  })
+    .filter(([key]) => typeof data.run[`final_${key}`] === "number")
+    .map(([key, name]) => `${d3.format(".1%")(data.run[`final_${key}`])} for ${name}`);
+  const lacksRate = hasItems && rates.length === 0;
+  element("result").textContent = [
+    data.measures.length > 0 ? `Result: ${data.measures.join(", ")}.` : "",
+    rates.length > 0 ? `Hit rate at 10, on held-out sessions: ${rates.join(", ")}.` : "",
+  ]
+    .join(" ")
+    .trim();
+  element("no-rate").hidden = !lacksRate;
+  element("rate-command").textContent = commandFor("evaluate", "--sessions", "held_out.csv");
+}
+
 function showHeading() {
   const output = setting("model.output").replace("_", " ");
   const model = data.type.title + (output && ` with ${output}`);
-  element("task").textContent = data.type.task;
+  say("task", data.type.task);
   document.title = element("title").textContent = `${model} on ${data.corpus}`;
   const figures = d3
     .select("#figures")
     .selectAll("div")
     .data([
       ["token", data.run.tokens],
-      [setting("corpus.tokenizer") === "items" ? "item" : "word", data.run.vocabulary_size],
+      ["word", data.run.vocabulary_size],
       ["dimension", data.dimensions],
       ["parameter", data.run.parameters],
       ["epoch", data.history.epochs.at(-1)],
     ])
     .join("div");
-  figures.append("dt").text(([name, count]) => name + (count === 1 ? "" : "s"));
+  figures.append("dt").text(([name, count]) => worded(name) + (count === 1 ? "" : "s"));
   figures.append("dd").text(([, count]) => commas(count));
   element("credit").textContent =
     `Made by Wordloom ${data.version}. Drawn with d3, © Mike Bostock, under the licences in this file's source.`;
@@ -25,8 +55,9 @@ function showHeading() {
 
 function showFacts() {
   const { run } = data;
+  element("command").textContent = repeatCommand();
   if (run.warning)
-    element("warning").textContent = `Do not trust these vectors, because ${run.warning}.`;
+    element("warning").textContent = `Do not trust this model, because ${run.warning}.`;
   if (!run.reproducible)
     element("repeat-note").textContent =
       ", though its threads will give slightly different numbers";
@@ -34,7 +65,7 @@ function showFacts() {
   /** @param {number} column @param {string} title @param {string[][]} rows */
   const add = (column, title, rows) => {
     if (rows.length === 0) return;
-    columns[column].append("h3").text(title);
+    columns[column].append("h3").text(worded(title));
     const lines = columns[column].append("table").selectAll("tr").data(rows).join("tr");
     lines.append("th").text(([name]) => name);
     lines.append("td").text(([, value]) => value);
@@ -51,14 +82,25 @@ function showFacts() {
   add(
     0,
     "Tokens",
-    Object.entries(fates).map(([key, name]) => [name, commas(run.token_counts[key])]),
+    Object.entries(fates).map(([key, name]) => [worded(name), commas(run.token_counts[key])]),
   );
-  const sizes = ["sentences", "examples", "validation_examples", "untrained_words"].filter(
-    (key) => run[key],
-  );
+  const sizes = [
+    "sentences",
+    "examples",
+    "validation_examples",
+    "untrained_words",
+    "unlabelled_rows",
+    "word_pairs",
+  ].filter((key) => run[key]);
   add(0, "Trained", [
     ["on", data.engine],
-    ...sizes.map((key) => [key.replace("_", " "), commas(run[key])]),
+    ...sizes.map((key) => [
+      worded(key.replace("_", " ")) +
+        (key.endsWith("examples") && Number(setting("training.subsample")) > 0
+          ? ", after subsampling"
+          : ""),
+      commas(run[key]),
+    ]),
   ]);
   add(
     0,
@@ -80,7 +122,9 @@ function showFacts() {
   );
 }
 
+wordPage();
 showHeading();
+showResult();
 showFacts();
 showLabels();
 startMap();

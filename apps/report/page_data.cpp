@@ -1,11 +1,11 @@
 #include "apps/report/page_data.hpp"
 
-#include <absl/strings/escaping.h>
-
 #include "apps/common/terminal.hpp"
+#include "apps/report/packing.hpp"
 #include "models/project/pca.hpp"
 #include "models/query/classifier.hpp"
 #include "models/query/neighbours.hpp"
+#include "models/query/predictor.hpp"
 #include "models/query/text_vectors.hpp"
 
 namespace cli {
@@ -15,46 +15,60 @@ using nn::Json;
 
 namespace {
 
-constexpr Index rows_shown = 20;
+constexpr Index inputs_shown = 40;
+constexpr Index rows_shown = 12;   // Or all of the word's own, up to a small table's.
 constexpr Index small_table = 64;  // All its rows are shown.
 
 // The page shows two decimals.
-Json short_list(std::span<const float> values, Index most = models::shown_values) {
+Json short_list(std::span<const float> values, Index most = models::shown_values,
+                double steps = 100) {
   Json list = Json::array();
   for (const float value : values.first(std::min(most, std::ssize(values))))
-    list.push_back(rounded(value, 100));
+    list.push_back(rounded(value, steps));
   return list;
 }
 
-std::string packed_floats(std::span<const float> values) { return packed(nn::bytes_of(values)); }
-
-// Each row uses the whole range of its bytes. Returns the value that a byte of 1 stands for.
-float append_as_bytes(std::span<const float> row, std::string& bytes) {
-  float largest = 1e-30F;
-  for (const float value : row) largest = std::max(largest, std::abs(value));
-  for (const float value : row) bytes += static_cast<char>(std::lround(value / largest * 127));
-  return largest / 127;
-}
-
-Json pass_data(const models::Pass& pass, Names& name, std::set<Index>& rows, bool has_labels) {
+// Lists take half the room of objects. data.js gives their parts names.
+Json pass_data(const models::Pass& pass, Names& name, std::set<Index>& rows, bool has_labels,
+               bool is_small) {
   Json inputs = Json::array();
   Json picked = Json::array();
   Json values = Json::array();
   Json outcomes = Json::array();
-  for (Index i = 0; i < std::min(std::ssize(pass.inputs), rows_shown); ++i)
+  for (Index i = 0; i < std::min(std::ssize(pass.inputs), inputs_shown); ++i)
     inputs.push_back(name(pass.inputs[i]));
-  for (Index i = 0; i < std::min(std::ssize(pass.rows), rows_shown); ++i) {
+  const Index most_rows =
+      is_small ? small_table : std::clamp(pass.own_rows, rows_shown, small_table);
+  for (Index i = 0; i < std::min(std::ssize(pass.rows), most_rows); ++i) {
     rows.insert(pass.rows[i].row);
     picked.push_back({pass.rows[i].row, rounded(pass.rows[i].weight, 1000)});
   }
   for (const std::vector<float>& stage : pass.values) values.push_back(short_list(stage));
   for (const auto& [word, model, corpus, is_noise, terms, weights] : pass.outcomes)
     outcomes.push_back({has_labels ? word : name(word), rounded(model, 1e6), rounded(corpus, 1e4),
-                        is_noise ? 1 : 0, short_list(terms, 64), short_list(weights)});
-  return {{"inputs", std::move(inputs)}, {"inputCount", pass.inputs.size()},
-          {"rows", std::move(picked)},   {"rowCount", pass.rows.size()},
-          {"values", std::move(values)}, {"outcomes", std::move(outcomes)},
-          {"examples", pass.examples},   {"isSample", pass.is_sample}};
+                        is_noise ? 1 : 0, short_list(terms, 64, pass.exp_sum > 0 ? 1e4 : 100),
+                        short_list(weights)});
+  return {std::move(inputs),
+          pass.inputs.size(),
+          pass.padding,
+          std::move(picked),
+          pass.own_rows,
+          pass.rows.size(),
+          std::move(values),
+          std::move(outcomes),
+          nn::parse_double(fmt::format("{:.6g}", std::min(pass.exp_sum, 1e300))),
+          pass.examples,
+          pass.is_sample ? 1 : 0};
+}
+
+Json rankings_data(const std::vector<models::Ranking>& lists, double steps, Names& name) {
+  Json all = Json::array();
+  for (const models::Ranking& list : lists) {
+    Json& pairs = all.emplace_back(Json::array());
+    for (const auto& [word, score] : list.words)
+      pairs.push_back({name.of(word), rounded(score, steps)});
+  }
+  return all;
 }
 
 }  // namespace
@@ -64,10 +78,6 @@ Index Names::operator()(Index id) {
   const auto [place, is_new] = places_.try_emplace(id, std::ssize(list));
   if (is_new) list.push_back(corpus_.bags().row_name(id));
   return place->second;
-}
-
-std::string packed(std::string_view bytes) {
-  return absl::Base64Escape({bytes.data(), bytes.size()});
 }
 
 Json map_data(const models::Training& training, std::span<const Index> words) {
@@ -86,11 +96,12 @@ Json map_data(const models::Training& training, std::span<const Index> words) {
     pca = models::fit_pca(values(snapshots.vectors.back()), dimensions, map_axes);
   Json frames = Json::array();
   for (const nn::Tensor& snapshot : snapshots.vectors)
-    frames.push_back(packed_floats(pca ? pca->project(values(snapshot)) : values(snapshot)));
+    frames.push_back(packed(pca ? pca->project(values(snapshot)) : values(snapshot),
+                            words.size() > 500 ? 2 : 4));
   return {{"axes", std::min(dimensions, map_axes)},
           {"explained", pca ? pca->explained : std::vector<double>()},
-          {"mean", packed_floats(pca ? pca->mean : std::vector<float>())},
-          {"components", packed_floats(pca ? pca->axes : std::vector<float>())},
+          {"mean", packed(pca ? pca->mean : std::vector<float>())},
+          {"components", packed(pca ? pca->axes : std::vector<float>())},
           {"epochs", snapshots.epochs},
           {"frames", std::move(frames)}};
 }
@@ -100,13 +111,23 @@ Json neighbours_data(const models::WordVectors& vectors, const models::WordVecto
   std::vector<models::Query> queries;
   for (const std::string& word : mapped.vocabulary().words())
     queries.push_back({{*vectors.find(word)}});
-  Json all = Json::array();
-  for (const auto& list : models::nearest_to_each(vectors, queries, 10)) {
-    Json& pairs = all.emplace_back(Json::array());
-    for (const auto [row, similarity] : list)
-      pairs.push_back({name.of(vectors.word(row)), rounded(similarity, 1000)});
+  std::vector<models::Ranking> lists;
+  for (const auto& found : models::nearest_to_each(vectors, queries, 10)) {
+    models::Ranking& list = lists.emplace_back();
+    for (const auto [row, similarity] : found)
+      list.words.emplace_back(vectors.word(row), similarity);
   }
-  return all;
+  return rankings_data(lists, 1000, name);
+}
+
+Json recommendations_data(const models::TrainedModel& model, const models::WordVectors& mapped,
+                          Names& name) {
+  if (!model.has_items() || !model.can_predict() || model.network->type()->predicts_next)
+    return Json::array();
+  std::vector<Index> rows;
+  for (const std::string& item : mapped.vocabulary().words())
+    rows.push_back(*model.vectors.find(item));
+  return rankings_data(models::Predictor(model).predict_for_each(rows, 10), 1e4, name);
 }
 
 Json labels_data(const models::TrainedModel& model) {
@@ -129,7 +150,8 @@ Json network_data(const models::ForwardPasses& forward, const models::Corpus& co
   std::set<Index> rows;
   Json passes = Json::array();
   for (const models::Pass& pass : forward.passes)
-    passes.push_back(pass_data(pass, name, rows, corpus.labels().size() > 0));
+    passes.push_back(
+        pass_data(pass, name, rows, corpus.labels().size() > 0, forward.passes.size() <= 200));
   const Index height = forward.table ? forward.table.rows() : 0;
   for (Index row = 0; height <= small_table && row < height; ++row) rows.insert(row);
   Json table = Json::array();
@@ -168,37 +190,39 @@ Json search_data(const models::WordVectors& vectors, const std::vector<std::stri
   for (const std::string& word : wanted) take(*vectors.find(word));
   for (const Index row : frequent_words(vectors.vocabulary(), vectors.size())) take(row);
 
-  const auto name_bytes = [&](Index row) {
-    return std::ssize(Json(printable(vectors.word(row))).dump()) + 1 +
-           5 * std::ranges::count(vectors.word(row), '<');
-  };
   // A third of the room may go to the names of words without a vector.
-  Index all_names = 0;
+  const Index width = vectors.dimensions();
+  std::string names;
   Index named = 0;
-  const Index few = bytes / (vectors.dimensions() + 10);
-  for (; named < vectors.size() && (named < few || all_names < bytes / 3); ++named)
-    all_names += name_bytes(order[named]);
-  for (; all_names > bytes / 2; --named) all_names -= name_bytes(order[named - 1]);
-  const Index room = (bytes - all_names) * 3 / 4;
-  const bool is_exact = room >= 4 * named * (vectors.dimensions() + 2);
-  const Index held = is_exact ? named : std::min(room / (vectors.dimensions() + 8), named);
-  const models::TextVectors texts(vectors);
-  std::vector<float> factors;
-
-  std::string values;
-  Json words = Json::array();
-  for (Index i = 0; i < named; ++i) {
-    words.push_back(printable(vectors.word(order[i])));
-    if (i >= held) continue;
-    if (is_exact) values += nn::bytes_of(vectors.row(order[i]));
-    factors.push_back(is_exact ? 1 : append_as_bytes(vectors.row(order[i]), values));
-    factors.push_back(texts.weight(order[i]));
+  Index bytes_for_names = 0;
+  for (Index spent = 0; named < vectors.size(); ++named) {
+    const std::string name = printable(vectors.word(order[named])) + " ";
+    spent += std::ssize(name) + 5 * std::ranges::count(name, '<') + std::ranges::count(name, '"') +
+             std::ranges::count(name, '\\');
+    if (spent > (named < bytes / (width + 12) ? bytes / 2 : bytes / 3)) break;
+    names += name;
+    names.back() = '\x7f';  // No printable name has it, and JSON does not escape it.
+    bytes_for_names = spent;
   }
-  return {{"words", std::move(words)},
-          {"isExact", is_exact},
-          {"vectors", packed(values)},
-          {"factors", packed_floats(factors)},
-          {"averageText", packed_floats(texts.average_text())}};
+  // As many words as possible come before more digits.
+  constexpr Index bytes_besides = 5;  // A vector's scale, and its weight in a sentence.
+  const Index room = bytes - bytes_for_names;
+  const auto digits = static_cast<int>(
+      std::clamp<Index>((room / std::max<Index>(named, 1) - bytes_besides) / width, 1, 4));
+  const Index held = std::min(room / (digits * width + bytes_besides), named);
+
+  const models::TextVectors texts(vectors);
+  std::string values;
+  std::vector<float> weights;
+  for (const Index row : std::span(order).first(held)) {
+    values += packed(vectors.row(row), digits);
+    weights.push_back(texts.weight(row));
+  }
+  return {{"names", std::move(names)},
+          {"digits", digits},
+          {"vectors", std::move(values)},
+          {"weights", packed(weights, 3)},
+          {"averageText", packed(texts.average_text())}};
 }
 
 }  // namespace cli

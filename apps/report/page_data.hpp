@@ -27,9 +27,6 @@ class Names {
   std::unordered_map<nn::Index, nn::Index> places_;
 };
 
-/// Numbers as their bytes, in base64.
-std::string packed(std::string_view bytes);
-
 inline double rounded(double value, double steps) { return std::round(value * steps) / steps; }
 
 /// Where the words are at each epoch. Beyond three dimensions, every epoch is seen along the last
@@ -39,6 +36,10 @@ nn::Json map_data(const models::Training& training, std::span<const nn::Index> w
 /// The nearest to each word on the map, out of all of `vectors`.
 nn::Json neighbours_data(const models::WordVectors& vectors, const models::WordVectors& mapped,
                          Names& name);
+
+/// What `vectors predict` gives for each item on the map; or nothing, for a model of text.
+nn::Json recommendations_data(const models::TrainedModel& model, const models::WordVectors& mapped,
+                              Names& name);
 
 /// A classifier's labels, each with the words that speak most for it.
 nn::Json labels_data(const models::TrainedModel& model);

@@ -1,5 +1,5 @@
 // Where words stand on the map, as [x, y, z].
-/* exported axesLayout, clusterLayout, planeLayout, wheelColours, sumArrows */
+/* exported boundsOf, axesLayout, clusterLayout, planeLayout, wheelColours, sumArrows */
 "use strict";
 
 /**
@@ -7,31 +7,24 @@
  * @property {"axes" | "clusters" | "plane"} kind
  * @property {number[][][]} frames The places of the words on the map, at each epoch or just the last.
  * @property {(word: number) => number[]} placeOf For a word that is not on the map.
- * @property {number[][]} extents The least and the most of each axis.
- * @property {number[]} middle
- * @property {number} radius
+ * @property {number[][]} all The places that the view must hold.
  */
 
-/**
- * @param {Layout["kind"]} kind
- * @param {number[][][]} frames
- * @param {number[][]} all The places that the view must hold.
- * @param {Layout["placeOf"]} placeOf
- * @returns {Layout}
- */
-function layoutOf(kind, frames, all, placeOf) {
+/** The least and the most of each axis, and the ball that holds these places. @param {number[][]} all */
+function boundsOf(all) {
   const extents = [0, 1, 2].map(
     (k) => /** @type {number[]} */ (d3.extent(all, (point) => point[k])),
   );
   const middle = extents.map(([low, high]) => (low + high) / 2);
   const radius = d3.max(all, (point) => Math.hypot(...point.map((value, k) => value - middle[k])));
-  return { kind, frames, placeOf, extents, middle, radius: radius || 1 };
+  return { extents, middle, radius: radius || 1 };
 }
 
-/** The vectors themselves, or their principal components. */
+/** The vectors themselves, or their principal components. @returns {Layout} */
 function axesLayout() {
   const { axes, explained } = data.map;
-  const frames = data.map.frames.map(floats).map((values) => {
+  const frames = data.map.frames.map((text) => {
+    const values = unpacked(text, (text.length - 2) / (axes * mapped.length));
     const points = mapped.map((word) =>
       [0, 1, 2].map((k) => (k < axes ? values[word * axes + k] : 0)),
     );
@@ -42,23 +35,29 @@ function axesLayout() {
   });
   // One view holds every epoch, so that growth shows as growth.
   if (explained.length === 0)
-    return layoutOf("axes", frames, frames.flat(), (word) => [...heldRow(word), 0, 0].slice(0, 3));
+    return {
+      kind: "axes",
+      frames,
+      all: frames.flat(),
+      placeOf: (word) => [...heldRow(word), 0, 0].slice(0, 3),
+    };
 
-  const [mean, components] = [data.map.mean, data.map.components].map(floats);
-  return layoutOf("axes", frames, frames[frames.length - 1], (word) => {
+  const [mean, components] = [data.map.mean, data.map.components].map((text) => unpacked(text));
+  const placeOf = (/** @type {number} */ word) => {
     const row = unit(heldRow(word));
     return [0, 1, 2].map((axis) =>
       d3.sum(row, (value, k) => (value - mean[k]) * components[axis * row.length + k]),
     );
-  });
+  };
+  return { kind: "axes", frames, all: frames[frames.length - 1], placeOf };
 }
 
-/** @param {NonNullable<Data["clusters"]>} clusters */
+/** @param {NonNullable<Data["clusters"]>} clusters @returns {Layout} */
 function clusterLayout(clusters) {
-  const values = floats(clusters.places);
+  const values = unpacked(clusters.places, 3);
   const places = mapped.map((word) => [values[2 * word], values[2 * word + 1], 0]);
-  /** @type {Layout} */
-  const layout = layoutOf("clusters", [places], places, (word) => {
+  const { radius } = boundsOf(places);
+  const placeOf = (/** @type {number} */ word) => {
     const near = nearestTo([{ words: [word], sign: 1 }], mapped.length)
       .slice(0, 5)
       .map(([one]) => one);
@@ -66,15 +65,16 @@ function clusterLayout(clusters) {
     const company = near.filter((one) => clusters.numbers[one] === clusters.numbers[near[0]]);
     const aside = [Math.cos(word), Math.sin(word), 0];
     return aside.map(
-      (way, k) => (d3.mean(company, (one) => places[one][k]) ?? 0) + (way * layout.radius) / 150,
+      (way, k) => (d3.mean(company, (one) => places[one][k]) ?? 0) + (way * radius) / 150,
     );
-  });
-  return layout;
+  };
+  return { kind: "clusters", frames: [places], all: places, placeOf };
 }
 
 /**
  * The view in which a sum's parallelogram has its true shape.
  * @param {number[]} words The first three span the plane.
+ * @returns {Layout}
  */
 function planeLayout(words) {
   /** @type {(a: number[], b: number[]) => number} */
@@ -89,9 +89,7 @@ function planeLayout(words) {
     return [dot(row, across), dot(row, up), 0];
   };
   const places = mapped.map(placeOf);
-  const [a, b, c] = words.map(placeOf);
-  const tip = a.map((value, k) => value - b[k] + c[k]);
-  return layoutOf("plane", [places], [...places, a, b, c, tip], placeOf);
+  return { kind: "plane", frames: [places], all: places, placeOf };
 }
 
 /**

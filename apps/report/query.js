@@ -1,20 +1,32 @@
 // From what is typed to words, by the rules of `vectors similar`.
-/* exported findWord, parseQuery, tokensOf, nearestSpellings */
+/* exported findWord, parseQuery, tokensOf, nearestSpellings, namesWith */
 "use strict";
 
+const lowercases = setting("corpus.lowercase") === "true";
+
 /** Each word by its own spelling, and by that with composed accents. @type {Map<string, number>} */
-const wordsBySpelling = new Map(data.search.words.map((text, word) => [text, word]));
-data.search.words.forEach((text, word) => {
+const wordsBySpelling = new Map(searched.map((text, word) => [text, word]));
+searched.forEach((text, word) => {
   if (!wordsBySpelling.has(text.normalize())) wordsBySpelling.set(text.normalize(), word);
 });
 
 /** @param {string} text */
 function findWord(text) {
   const typed = text.trim();
+  if (hasItems) return wordsBySpelling.get(typed) ?? wordsBySpelling.get(typed.normalize());
+  // Where case matters, n-grams would build the word as it is typed.
+  if (!lowercases && data.run.ngrams > 0) return wordsBySpelling.get(typed);
   const plain = typed.normalize().toLowerCase().replaceAll("’", "'");
   return [typed, typed.normalize(), plain, plain.replace(/[\s-]+/g, "_")]
     .map((spelling) => wordsBySpelling.get(spelling))
     .find((word) => word !== undefined);
+}
+
+/** A sum may end as on paper: in "=", "= ?" or "= queen". @param {string[]} fields */
+function withoutEquals(fields) {
+  const at = fields.findIndex((field) => field.includes("=") && findWord(field) === undefined);
+  const sum = [...fields.slice(0, at), fields[at]?.split("=")[0] ?? ""];
+  return at >= 0 && sum.some((field) => /^[−–-]|\+/.test(field)) ? sum : fields;
 }
 
 /**
@@ -26,7 +38,7 @@ function findWord(text) {
 function parseQuery(query) {
   if (findWord(query) !== undefined) return [{ text: query.trim(), sign: 1 }];
   const terms = [{ text: "", sign: 1 }];
-  for (const field of query.trim().split(/\s+/)) {
+  for (const field of withoutEquals(query.trim().split(/\s+/))) {
     const isPacked = field.includes("+") && !field.includes("++");
     const signs = isPacked ? /([+−–-])/ : /^([+−–-])/;
     for (const part of findWord(field) === undefined ? field.split(signs) : [field]) {
@@ -40,11 +52,13 @@ function parseQuery(query) {
 
 /** A word or a name stays whole. A sentence loses its stop words, and gets its phrases. @param {string} text */
 function tokensOf(text) {
-  if (findWord(text) !== undefined || setting("corpus.tokenizer") === "items") return [text];
+  if (findWord(text) !== undefined || hasItems) return [text];
   const bare = (/** @type {string} */ field) =>
     findWord(field) === undefined ? field.replace(/^\p{P}+|\p{P}+$/gu, "") : field;
   const tokens = text.split(" ").map(setting("corpus.tokenizer") === "whitespace" ? String : bare);
-  const kept = tokens.filter((token) => token && !data.stopWords.includes(token.toLowerCase()));
+  const kept = tokens.filter(
+    (token) => token && !data.stopWords.includes(lowercases ? token.toLowerCase() : token),
+  );
   for (let pass = 0; pass < data.phrasePasses; ++pass) {
     for (let i = 0; i + 1 < kept.length; ++i) {
       const phrase = `${kept[i]}_${kept[i + 1]}`;
@@ -67,11 +81,26 @@ function editDistance(a, b) {
   return row[b.length];
 }
 
+/** @param {string} text */
+const bareLetters = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** @type {string[] | undefined} */
+let bareNames;
+
+/** The words that have each part of what was typed, in any case, the most frequent first. @param {string} text */
+function namesWith(text) {
+  const parts = bareLetters(text).split(/[\s,]+/);
+  bareNames ??= searched.map(bareLetters);
+  return bareNames.flatMap((name, word) =>
+    parts.every((part) => name.includes(part)) ? [word] : [],
+  );
+}
+
 /** Up to five words, the fewest edits away first. @param {string} text */
 function nearestSpellings(text) {
   const typed = text.normalize().toLowerCase().slice(0, 60);
   const reach = Math.max(2, typed.length / 2);
-  return data.search.words
+  return searched
     .map((other, word) => ({
       word,
       edits:

@@ -3,6 +3,7 @@
 #include <absl/strings/str_replace.h>
 
 #include "apps/common/terminal.hpp"
+#include "apps/report/packing.hpp"
 #include "apps/report/page_data.hpp"
 #include "nn/graph/registry.hpp"
 
@@ -70,6 +71,13 @@ Json history_data(const nn::History& history) {
   return {{"epochs", epochs}, {"series", std::move(series)}};
 }
 
+// Such a list may be huge, and its first words are the likeliest to be searched for.
+Json first_names(std::vector<std::string> words) {
+  words.resize(std::min<std::size_t>(words.size(), 2000));
+  for (std::string& word : words) word = shortened(printable(word), 100);
+  return words;
+}
+
 // With every "<" escaped, no text can end the script element that holds it.
 std::string script_safe(const Json& json) {
   return absl::StrReplaceAll(nn::to_text(json), {{"<", "\\u003c"}});
@@ -103,7 +111,7 @@ std::vector<Reference> Report::loss_references() const {
   return lines;
 }
 
-void Report::write(const nn::ByteSink& sink) const {
+void Report::write(const nn::ByteSink& sink, const std::string& program) const {
   // One part at a time, so that only one is in memory.
   const char* separator = "{";
   Index bytes = std::ssize(page_start) + std::ssize(page_end);
@@ -116,7 +124,12 @@ void Report::write(const nn::ByteSink& sink) const {
   sink(page_start);
   add("version", WORDLOOM_VERSION);
   add("corpus", corpus_name(training_.config().corpus));
+  add("program", printable(program));
   add("run", training_.summary());
+  Json measures = Json::array();
+  for (const models::Measure& measure : training_.measures())
+    measures.push_back(printable(measure.phrase));
+  add("measures", measures);
   const models::ModelType& type = models::model_type(training_.config().model.type);
   add("type",
       {{"title", type.title}, {"task", type.task}, {"output", training_.network().output_note}});
@@ -136,7 +149,7 @@ void Report::write(const nn::ByteSink& sink) const {
   add("dimensions", mapped_.dimensions());
   add("counts", mapped_.vocabulary().counts());
   add("map", map_data(training_, words_));
-  add("clusters", clusters_ ? Json{{"places", packed(nn::bytes_of(std::span(clusters_->places)))},
+  add("clusters", clusters_ ? Json{{"places", packed(clusters_->places, 3)},
                                    {"numbers", clusters_->clusters},
                                    {"order", clusters_->order}}
                             : Json());
@@ -145,16 +158,19 @@ void Report::write(const nn::ByteSink& sink) const {
   Names names(training_.corpus());
   for (const Index id : words_) names(id);
   add("neighbours", neighbours_data(vectors, mapped_, names));
+  const models::TrainedModel model = training_.result();
+  add("recommendations", recommendations_data(model, mapped_, names));
   const std::vector<std::string> listed = names.list;
-  add("labels", labels_data(training_.result()));
+  add("labels", labels_data(model));
   add("network", network_data(passes_, training_.corpus(), names));
   for (std::string& name : names.list) name = printable(name);
   add("words", names.list);
-  // A stop list may be huge, and its first words are the likeliest to be searched for.
-  std::vector<std::string> stop_words = training_.corpus().pipeline().stop_words;
-  stop_words.resize(std::min<std::size_t>(stop_words.size(), 2000));
-  for (std::string& word : stop_words) word = shortened(printable(word), 60);
-  add("stopWords", stop_words);
+  add("stopWords", first_names(training_.corpus().pipeline().stop_words));
+  std::vector<std::string> untrained;
+  for (const std::string& word : training_.corpus().vocabulary().words()) {
+    if (training_.untrained_words() > 0 && !vectors.find(word)) untrained.push_back(word);
+  }
+  add("untrained", first_names(untrained));
   add("phrasePasses", training_.corpus().pipeline().phrases.size());
   add("search", search_data(vectors, listed, std::max<Index>(page_bytes - bytes, 100'000)));
   sink("}");

@@ -18,8 +18,9 @@ class Report {
   /// The page's map, as embeddings.svg.
   std::string map_svg() const;
 
-  /// People share the page, so it names no folder.
-  void write(const nn::ByteSink& sink) const;
+  /// People share the page, so it names no folder. `program` is how `train` was started, such as
+  /// "./run train".
+  void write(const nn::ByteSink& sink, const std::string& program) const;
 
  private:
   models::Training& training_;

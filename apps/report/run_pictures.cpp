@@ -16,12 +16,13 @@ std::string loss_picture(const models::Training& training, const Report& report)
 
 }  // namespace
 
-void add_pictures(models::Training& training, models::OutputFolder& folder) {
+void add_pictures(models::Training& training, models::OutputFolder& folder,
+                  const std::string& program) {
   const Report report(training);
   folder.add("embeddings.svg").write(report.map_svg());
   folder.add("loss.svg").write(loss_picture(training, report));
   nn::OutputFile& page = folder.add("report.html");
-  report.write([&](std::string_view bytes) { page.write(bytes); });
+  report.write([&](std::string_view bytes) { page.write(bytes); }, program);
 }
 
 }  // namespace cli

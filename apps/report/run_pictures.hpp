@@ -7,6 +7,7 @@
 namespace cli {
 
 /// Adds embeddings.svg, loss.svg and report.html.
-void add_pictures(models::Training& training, models::OutputFolder& folder);
+void add_pictures(models::Training& training, models::OutputFolder& folder,
+                  const std::string& program);
 
 }  // namespace cli

@@ -27,11 +27,38 @@ function drawChoices(list, choices) {
 
 /** @param {Answer | null} answer @param {string} note @param {Choice[]} choices */
 function showAnswer(answer, note, choices = [], command = "") {
-  element("answer-note").textContent = note;
+  say("answer-note", note);
   element("answer-command").textContent = command;
   element("answer-command").hidden = !command;
   drawChoices(element("neighbours"), choices);
+  showRecommendations(answer ? onlyWord(answer.terms) : undefined);
   events.call("answer", undefined, answer);
+}
+
+/** @param {number} word @returns {Choice} */
+function choiceOf(word) {
+  return { label: wordOf(word), choose: () => events.call("pick", undefined, word) };
+}
+
+/** @param {number | undefined} item */
+function showRecommendations(item) {
+  if (data.labels.length > 0) return showLabelsOf(item);
+  element("together").hidden = item === undefined || data.recommendations.length === 0;
+  if (item === undefined || element("together").hidden) return;
+  const list = data.recommendations[item];
+  const name = quoted(shortened(wordOf(item)));
+  say(
+    "together-note",
+    list ? `Goes with ${name}, by probability:` : `For what goes with ${name}, ask:`,
+  );
+  element("together-command").textContent = commandFor("predict", wordOf(item));
+  element("together-command").hidden = Boolean(list);
+  const choices = (list ?? []).map(([other, share]) => ({
+    ...choiceOf(other),
+    share: share / list[0][1],
+    score: d3.format(".2%")(share),
+  }));
+  drawChoices(element("recommendations"), choices);
 }
 
 /** @param {string} query */
@@ -43,11 +70,6 @@ function ask(query) {
 /** The query as it was understood. @param {{text: string, sign: number}[]} terms */
 function spelledOut(terms) {
   return terms.map(({ text, sign }, i) => (sign < 0 ? "- " : i > 0 ? "+ " : "") + text).join(" ");
-}
-
-/** What answers a query in the run's folder. @param {string} query */
-function commandFor(query) {
-  return `vectors similar . ${query.startsWith("-") ? "-- " : ""}'${query.replaceAll("'", "'\\''")}'`;
 }
 
 /** The word that a query is, if it is no more than that. @param {Term[]} terms */
@@ -63,25 +85,44 @@ function answerTerms(terms) {
   );
   const missing = terms.flatMap(({ words }) => words).find((word) => word >= heldCount);
   if (missing !== undefined) {
-    const note = `The model knows ${quoted(shortened(wordOf(missing)))}, but this page had no room for its vector. In the run's folder, ask:`;
-    return showAnswer(null, note, [], commandFor(query));
+    const note = `The model knows ${quoted(shortened(wordOf(missing)))}, but this page had no room for its vector. Ask:`;
+    return showAnswer(null, note, [], commandFor("similar", query));
+  }
+  const times = d3.rollup(
+    terms,
+    (same) => d3.sum(same, ({ sign }) => sign),
+    ({ words }) => String(words),
+  );
+  if ([...times.values()].every((count) => count === 0))
+    return showAnswer(
+      null,
+      `${quoted(query)} comes to zero, which is no nearer to one word than to another.`,
+    );
+  if (isLine) {
+    const note =
+      "With two labels, all words lie on one line, so their cosines say nothing. For a whole text's label, ask:";
+    return showAnswer({ terms, neighbours: [] }, note, [], commandFor("predict", query));
   }
   const listed = data.neighbours[onlyWord(terms) ?? -1];
   const neighbours = listed ?? nearestTo(terms);
-  const among =
-    listed || heldCount >= data.run.vocabulary_size
-      ? ""
-      : `, among the ${commas(heldCount)} words that this page holds`;
-  const choices = neighbours.map(([word, similarity]) => ({
-    label: wordOf(word),
-    share: similarity,
-    score: similarity.toFixed(3),
-    choose: () => events.call("pick", undefined, word),
+  const isRounded = !listed && data.search.digits === 1;
+  const isPartial = !listed && heldCount < data.run.vocabulary_size;
+  const choices = neighbours.map(([word, share]) => ({
+    ...choiceOf(word),
+    share,
+    score: share.toFixed(isRounded ? 2 : 3),
   }));
+  const note = [
+    `${hasItems ? "Similar" : "Nearest"} to ${quoted(query)} after training, by cosine`,
+    isPartial ? `, among the ${commas(heldCount)} words that this page holds` : "",
+    isRounded ? ", from rounded vectors" : "",
+    isRounded || isPartial ? ". For the exact list, ask:" : ":",
+  ].join("");
   showAnswer(
     { terms, neighbours },
-    `Nearest to ${quoted(query)} after training, by cosine${among}:`,
+    note,
     choices,
+    isRounded || isPartial ? commandFor("similar", query) : "",
   );
 }
 
@@ -90,6 +131,11 @@ function answerUnknown(terms, unknown) {
   const name = quoted(shortened(unknown));
   if (data.stopWords.includes(unknown.toLowerCase()))
     return showAnswer(null, `${name} has no vector, because it was left out as a stop word.`);
+  if ([unknown, unknown.toLowerCase()].some((spelling) => data.untrained.includes(spelling)))
+    return showAnswer(
+      null,
+      `${name} has no vector: it was in the corpus, but no example trained it.`,
+    );
   const choices = nearestSpellings(unknown).map((word) => ({
     label: wordOf(word),
     choose: () => {
@@ -98,25 +144,36 @@ function answerUnknown(terms, unknown) {
         text: tokensOf(text).map(mend).join(" "),
         sign,
       }));
-      element("query").value = spelledOut(mended);
-      answerQuery();
+      ask(spelledOut(mended));
     },
   }));
-  const unnamed = data.run.vocabulary_size - data.search.words.length;
+  const unnamed =
+    data.run.vocabulary_size - searched.length + data.run.untrained_words - data.untrained.length;
   const canBuild = data.run.ngrams > 0;
   const note = [
     unnamed > 0
       ? `${name} is unknown to the model, unless it is among the ${commas(unnamed)} rare words that this page does not name.`
       : `The model does not know ${name}: the corpus had it too seldom, or not at all.`,
     canBuild ? "It can build a vector from the word's n-grams." : "",
-    unnamed > 0 || canBuild ? "The command asks the model itself, in the run's folder." : "",
+    unnamed > 0 || canBuild ? "The command asks the model itself." : "",
     choices.length > 0 ? "Did you mean one of these?" : "",
   ];
   showAnswer(
     null,
     note.join(" "),
     choices,
-    unnamed > 0 || canBuild ? commandFor(spelledOut(terms)) : "",
+    unnamed > 0 || canBuild ? commandFor("similar", spelledOut(terms)) : "",
+  );
+}
+
+/** @param {string} typed @param {number[]} named */
+function showNames(typed, named) {
+  const most = 20;
+  const some = named.length > most ? ` These are the first ${most}:` : "";
+  showAnswer(
+    null,
+    `${commas(named.length)} name${named.length > 1 ? "s have" : " has"} ${quoted(shortened(typed.trim()))}.${some}`,
+    named.slice(0, most).map(choiceOf),
   );
 }
 
@@ -124,6 +181,9 @@ function answerQuery() {
   const { value } = element("query");
   if (!value.trim())
     return showAnswer(null, "Click a word on the map, or type one, to see its nearest words.");
+  const named = hasItems && findWord(value) === undefined ? namesWith(value) : [];
+  if (named.length === 1) return events.call("pick", undefined, named[0]);
+  if (named.length > 1) return showNames(value, named);
   const typed = parseQuery(value);
   const unknown = typed
     .flatMap(({ text }) => tokensOf(text))
@@ -147,8 +207,7 @@ function showFamousSum() {
   }));
   if (data.clusters || terms.some(({ words }) => words[0] >= heldCount)) return;
   if (nearestTo(terms)[0]?.[0] !== (findWord("queen") ?? -1)) return;
-  element("query").value = element("query").placeholder;
-  answerQuery();
+  ask(element("query").placeholder);
 }
 
 function startSearch() {
@@ -157,7 +216,12 @@ function startSearch() {
     ? famous
     : mapped.slice(0, 3).map(wordOf);
   query.placeholder = spelledOut(example.map((text, i) => ({ text, sign: i === 1 ? -1 : 1 })));
-  d3.select("#words").selectAll("option").data(mapped).join("option").attr("value", wordOf);
+  if (hasItems) {
+    query.placeholder = "any part of a name";
+    say("query-label", "An item");
+  } else {
+    d3.select("#words").selectAll("option").data(mapped).join("option").attr("value", wordOf);
+  }
 
   events.on("pick.search", (/** @type {number} */ word) => {
     query.value = wordOf(word);
@@ -168,5 +232,9 @@ function startSearch() {
     event.preventDefault();
     answerQuery();
   });
-  query.addEventListener("input", () => query.value || answerQuery());
+  query.addEventListener("input", () => {
+    if (!query.value.trim()) return answerQuery();
+    const named = hasItems ? namesWith(query.value) : [];
+    if (named.length > 0) showNames(query.value, named);
+  });
 }

@@ -9,6 +9,8 @@ const layerTexts = {
   Flatten: "The words' values, one after another",
   Concatenate: "Those values, joined",
   Dropout: "Dropout changes nothing after training",
+  Rescaling: "Scaled down to the size that the next layer expects",
+  GlobalMaxPooling1D: "The largest value of each column, over the words",
   Dot: "The dot product of the two",
   LastStep: "The values of the last word",
   GRU: "The memory of a GRU that reads the words in turn",
@@ -73,7 +75,7 @@ function drawStages(pass) {
     .map((stage, i) => ({ stage, values: pass.values[i] }))
     .filter(({ values }) => values.length > 0);
   const items = d3.select("#stages").html("").selectAll("li").data(stages).join("li");
-  items.append("span").text(({ stage }) => stageText(stage, pass));
+  items.append("span").text(({ stage }) => worded(stageText(stage, pass)));
   items.append("div").each(function ({ stage, values }) {
     const largest = d3.max(values, Math.abs) || 1;
     const row = d3.select(this).classed("many", values.length > 3);
@@ -85,12 +87,20 @@ function drawStages(pass) {
       .text(twoPlaces);
     if (values.length < stage.width) row.append("small").text(`… of ${commas(stage.width)}`);
   });
-  element("stages-note").textContent = [
+  say(
+    "stages-note",
     data.network.objective === "other"
       ? "The last value is the output."
-      : "The last values are the hidden values: all that the output layer learns of the input.",
+      : isLinear
+        ? "A word's row is its score for each label. A longer text adds up its words' rows, each times a weight."
+        : "The last values are the hidden values: all that the output layer learns of the input.",
     stages.some(({ stage }) => stage.isSequence)
       ? "Where each word has values, the last word's are shown."
       : "",
-  ].join(" ");
+    pass.padding > 0 &&
+      stages.some(({ stage }) => stage.type === "Flatten") &&
+      data.labels.length === 0
+      ? `The input has ${pass.padding} place${pass.padding > 1 ? "s" : ""} of padding, which picks no row.`
+      : "",
+  );
 }

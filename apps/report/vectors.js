@@ -2,23 +2,29 @@
 /* exported heldCount, heldRow, unit, nearestTo */
 "use strict";
 
-const heldValues = (data.search.isExact ? floats : bytesOf)(data.search.vectors);
-const heldCount = heldValues.length / data.dimensions;
-
-const heldFactors = floats(data.search.factors);
+const heldWeights = unpacked(data.search.weights, 3);
+const heldCount = heldWeights.length;
+const heldValues = new Float32Array(heldCount * data.dimensions);
+for (let word = 0; word < heldCount; ++word) {
+  const { vectors, digits } = data.search;
+  const size = 2 + digits * data.dimensions;
+  heldValues.set(
+    unpacked(vectors.slice(word * size, (word + 1) * size), digits),
+    word * data.dimensions,
+  );
+}
 
 /** @param {number} word */
 function heldRow(word) {
-  const values = heldValues.subarray(word * data.dimensions, (word + 1) * data.dimensions);
-  return [...values].map((value) => value * heldFactors[2 * word]);
+  return [...heldValues.subarray(word * data.dimensions, (word + 1) * data.dimensions)];
 }
 
 /** A word's vector, or a sentence's as models::TextVectors makes it. @param {number[]} words */
 function termVector(words) {
   const rows = words.map(heldRow);
   if (rows.length === 1) return rows[0];
-  const weights = words.map((word) => heldFactors[2 * word + 1]);
-  return [...floats(data.search.averageText)].map(
+  const weights = words.map((word) => heldWeights[word]);
+  return [...unpacked(data.search.averageText)].map(
     (average, k) => d3.sum(rows, (row, i) => weights[i] * row[k]) / d3.sum(weights) - average,
   );
 }

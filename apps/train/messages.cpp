@@ -207,7 +207,7 @@ std::string describe_ending(models::Run& run, const models::Run::Published& publ
   const std::string& warning = run.training().warning();
   text += fmt::format("{} {}. {} holds:\n  {}\n", warning.empty() ? "Done in" : "Ended after",
                       duration_text(run.seconds()), shown(folder), nn::join(published.names, " "));
-  return warning.empty() ? text : text + "Do not trust these vectors, because " + warning + ".\n";
+  return warning.empty() ? text : text + "Do not trust this model, because " + warning + ".\n";
 }
 
 }  // namespace cli

@@ -22,6 +22,7 @@ namespace {
 struct TrainArguments : models::RunRequest {
   bool explain = false;
   std::string example;
+  std::string program;
   bool quiet = false;
   bool schema = false;
 };
@@ -68,8 +69,13 @@ int run_with_arguments(int argc, const char* const* argv,
   });
 }
 
+// As it was typed, such as "./run train"; but results are shared, so they name no whole path.
+std::string program_name(const nn::Path& typed) {
+  return typed.is_absolute() || typed.native().starts_with("..") ? typed.filename() : typed;
+}
+
 std::string shell_command(std::span<const char* const> arguments) {
-  std::vector<std::string> words{nn::Path(arguments[0]).filename()};
+  std::vector<std::string> words{program_name(arguments[0])};
   for (const std::string_view argument : arguments.subspan(1)) {
     if (argument != "--resume") words.push_back(nn::shell_word(argument));
   }
@@ -144,7 +150,7 @@ void lead(const TrainArguments& arguments, const models::Cluster& cluster) {
   const auto published = run.publish([&](models::OutputFolder& folder) {
     if (arguments.explain) print(explain_end(training, arguments.example));
     print(describe_result(training));
-    add_pictures(training, folder);
+    add_pictures(training, folder, arguments.program);
   });
   print(describe_ending(run, published, arguments.folder()));
 }
@@ -159,6 +165,7 @@ int train_main(int argc, const char* const* argv) {
     const bool is_bare = arguments.config.empty() && arguments.corpus.empty();
     arguments.command = is_bare ? shell_command(std::array{argv[0], "--config", run.c_str()})
                                 : shell_command({argv, argv + argc});
+    arguments.program = program_name(argv[0]);
     cluster.rank == 0 ? lead(arguments, cluster) : assist(arguments, cluster);
     leave_cluster(cluster);
   });

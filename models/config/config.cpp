@@ -54,9 +54,7 @@ void ModelConfig::fields(nn::Fields& fields) {
   fields("dimensions", dimensions,
          {"The length of a word vector. A classifier has a hidden layer only if this is set.", 1,
           65'536});
-  fields("window", window,
-         {"How many words on each side are a word's context. cbow widens it on a small corpus.", 1,
-          widest_window});
+  fields("window", window, {"How many words on each side are a word's context.", 1, widest_window});
   fields("shrink_windows", shrink_windows,
          {"Draw each window's radius from 1 to window, so that near words count more."});
   fields("whole_line", whole_line,
@@ -93,9 +91,7 @@ void ModelConfig::fields(nn::Fields& fields) {
           "has a type and that layer's settings."});
   fields("negatives", negatives, {"Negative samples for each real word.", 1, 1000});
   fields("noise_exponent", noise_exponent,
-         {"Negative samples are drawn in proportion to count to this power. Unset: 0.75; for cbow "
-          "from -0.6 to 0.5, by the size of the corpus.",
-          -2, 2});
+         {"Negative samples are drawn in proportion to count to this power.", -2, 2});
   fields("vectors", vectors,
          {.help = "A word's vector: its input row, its output row, their sum, the hidden values "
                   "that it gives, or their running average where it is the target.",
@@ -107,8 +103,7 @@ void TrainingConfig::fields(nn::Fields& fields) {
          {"Passes over the corpus. Unset: from the size of the corpus; a classifier finds them by "
           "a trial.",
           1, 10'000'000});
-  fields("learning_rate", learning_rate,
-         {"The first step's size; word2vec.md gives the rule for sgd and adagrad.", 1e-12, 1e6});
+  fields("learning_rate", learning_rate, {"The first step's size.", 1e-12, 1e6});
   fields("final_learning_rate", final_learning_rate,
          {"The rate falls to this in a straight line; without it, the rate stays level.", 0, 1e6});
   fields("subsample", subsample,
@@ -127,11 +122,10 @@ void TrainingConfig::fields(nn::Fields& fields) {
           1000});
   fields("patience", patience,
          {.help = "Stop early, once so many epochs have not lowered the held-out loss. A "
-                  "classifier then starts again, and trains on all rows for the best number. "
-                  "Unset: none, but see classifier.md.",
+                  "classifier then starts again, and trains on all rows for the best number.",
           .min = 1});
   fields("validation_split", validation_split,
-         {"The share held out, from the end of the corpus.", 0, 0.99});
+         {"The share held out, from the end of the corpus; for a classifier, at random.", 0, 0.99});
   fields("shuffle", shuffle, {"Take the examples in a new order in each epoch."});
   fields("seed", seed, {"Decides everything random.", 0});
   fields("threads", threads,

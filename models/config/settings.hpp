@@ -9,7 +9,7 @@ namespace models {
 struct CorpusSize {
   Index tokens = 1;
   Index distinct = tokens;
-  Index texts = 1000;  ///< If they have labels.
+  Index texts = 0;  ///< If they have labels.
   Index labels = 2;
 };
 

@@ -81,17 +81,28 @@ void shuffle_records(Scan& scan, Index seed) {
   });
   std::ranges::sort(places, {}, [](const Place& one) { return std::tie(one.hash, one.label); });
 
+  // The copies of a text stay together, or the held-out ones would be known by heart. A text that
+  // is over a hundredth of the rows is simply common, and is spread.
+  const nn::Random random = nn::Random(seed).fork(nn::checksum("records"));
+  for (auto first = places.begin(); first != places.end();) {
+    const auto last = std::find_if(first, places.end(),
+                                   [&](const Place& one) { return one.hash != first->hash; });
+    const bool is_common = 100 * (last - first) > std::ssize(places);
+    for (std::uint64_t copy = 0; first != last; ++first)
+      first->hash = random.at(first->hash + (is_common ? copy++ : 0));
+  }
+  std::ranges::stable_sort(places, {}, &Place::hash);
+
   constexpr Id record_end = -2;
   Spool shuffled;
   std::vector<Id> ids;
   scan.labels.clear();
-  for (const Index i :
-       nn::Random(seed).fork(nn::checksum("records")).permutation(std::ssize(places))) {
-    ids.resize(places[i].tokens.size());
-    scan.spool.read(places[i].tokens.first, ids);
+  for (Place& place : places) {
+    ids.resize(place.tokens.size());
+    scan.spool.read(place.tokens.first, ids);
     for (const Id id : ids) shuffled.push(id);
     shuffled.push(record_end);
-    scan.labels.push_back(std::move(places[i].label));
+    scan.labels.push_back(std::move(place.label));
   }
   shuffled.flush();
   scan.spool = std::move(shuffled);

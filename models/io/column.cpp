@@ -62,7 +62,8 @@ Layout find_layout(const std::vector<Row>& rows, std::size_t width,
     if (std::ranges::count_if(header.cells, is_filled) > 1) {
       throw nn::Error(
           "{} has several columns; set corpus.column to one of {}, or to a number if that is no "
-          "header. For a log of events, also set corpus.group_by; for a basket on each line, only "
+          "header. For a classifier, set corpus.label. For a log of events, also set "
+          "corpus.group_by; for a basket on each line, only "
           "corpus.separator",
           file, quoted_names(header.cells));
     }
@@ -128,7 +129,7 @@ void read_table(TextReader& reader, const Selection& selection, bool prefer_tabs
   if (top.empty()) return;
   const auto grouping =
       static_cast<std::size_t>(std::ssize(selection.keys) - selection.tested_keys);
-  if (table.width() == 1 && grouping > 0)
+  if (table.width() == 1 && grouping > 0 && !selection.is_labelled)
     throw nn::Error(
         "{} has only one column, {}: set corpus.delimiter to what stands between its cells",
         reader.name(), quoted_names(top[0].cells));
@@ -146,6 +147,10 @@ void read_table(TextReader& reader, const Selection& selection, bool prefer_tabs
     layout.header_line = std::max(layout.header_line, key.header_line);
     layout.width = std::max(layout.width, key.width);
   }
+  // The numbers of a model's columns may be applied to a table that does have a header.
+  if (selection.is_labelled && find_name(top[0].cells, "text") == layout.column)
+    layout.header_line = std::max(layout.header_line, top[0].line);
+
   Record record;
   for (Row row; table.next(row);) {
     if (row.line <= layout.header_line) continue;

@@ -180,6 +180,9 @@ void read_json_records(TextReader& reader, const Selection& selection, const Rec
       if (!has_key[i] && !entry && !missing_key) missing_key = field_names(record);
       if (entry && entry->is_array() && entry->size() < 2)
         entry = entry->empty() ? Json() : Json(entry->front());
+      if (entry && entry->is_array() && selection.is_labelled && i == 0)
+        throw nn::Error("{} line {} has several labels, and a classifier takes one", reader.name(),
+                        line);
       if (entry && entry->is_structured())
         throw nn::Error(
             "{} line {}: \"{}\" has several values, so it cannot label, group or test a "

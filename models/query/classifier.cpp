@@ -60,14 +60,23 @@ Ranking Classifier::predict(const std::string& text, Index count) const {
 
 std::vector<Ranking> Classifier::telling_words(Index count) const {
   Texts alone;
-  for (const Index word : frequent_words(words_, 5000)) alone.push_back({static_cast<Id>(word)});
+  // A word such as "and" has so little weight that it says nothing once it has company.
+  const std::vector<float>& weights = bags_.terms.weights;
+  const double least =
+      std::reduce(weights.begin(), weights.end(), 0.0) / 4 / static_cast<double>(weights.size());
+  for (const Index word : frequent_words(words_, 5000)) {
+    if (weights.empty() || weights[word] >= least) alone.push_back({static_cast<Id>(word)});
+  }
+  if (alone.empty()) alone.push_back({0});
   const nn::Tensor shares = probabilities(alone);
   std::vector<Ranking> lists;
   for (Index label = 0; label < labels_.size(); ++label) {
     Ranking& list = lists.emplace_back(Ranking{std::string(labels_.word(label))});
     const auto share = [&](Index row) { return shares.row(row)[label]; };
-    for (const Index row : nn::top_ids(nn::in_order(std::ssize(alone)), count, share))
-      list.words.emplace_back(words_.word(alone[row][0]), share(row));
+    for (const Index row : nn::top_ids(nn::in_order(std::ssize(alone)), count, share)) {
+      const bool speaks_for_it = share(row) * static_cast<float>(labels_.size()) > 1;
+      if (speaks_for_it) list.words.emplace_back(words_.word(alone[row][0]), share(row));
+    }
   }
   return lists;
 }

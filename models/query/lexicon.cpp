@@ -61,11 +61,13 @@ struct Lexicon::Shared {
   explicit Shared(const TrainedModel& model)
       : has_own_pipeline(model.pipeline),
         pipeline(model.pipeline.value_or(Pipeline{.tokenizer = {.lowercase = false}})),
-        ngrams(model.ngrams) {}
+        ngrams(model.ngrams),
+        network_words(model.network ? model.network->vocabulary : Vocabulary()) {}
 
   bool has_own_pipeline;
   Pipeline pipeline;
   std::optional<NgramVectors> ngrams;
+  Vocabulary network_words;
   Analyzer analyzer{pipeline};
   Tokenizer tokenizer{pipeline.tokenizer};
   Tokenizer joiner{{.kind = TokenizerKind::whitespace, .lowercase = false}};
@@ -171,6 +173,9 @@ UnknownWord Lexicon::unknown(std::string_view word) const {
       shared_->has_own_pipeline ? shared_->tokenizer.spellings(word).back() : std::string(word);
   if (std::ranges::count(pipeline().stop_words, spelled) > 0)
     return UnknownWord("\"{:.100}\" has no vector, because it was left out as a stop word", word);
+  if (shared_->network_words.find(word) || shared_->network_words.find(spelled))
+    return UnknownWord("\"{:.100}\" has no vector: it was in the corpus, but no example trained it",
+                       word);
   const auto known = vectors_.vocabulary().words().first(vectors_.size());
   const std::vector<std::string_view> candidates(known.begin(), known.end());
   return UnknownWord("unknown {} \"{:.100}\"{}; the nearest spellings are {:.500}",
@@ -210,7 +215,14 @@ Index Lexicon::text(std::span<const Index> rows) {
 
 std::vector<Term> Lexicon::sum(std::string_view expression) {
   if (const auto found = vectors_.find(expression)) return {{*found}};
-  const auto parts = parts_of(expression, vectors_);
+  auto parts = parts_of(expression, vectors_);
+  // A sum may end as on paper: in "=", "= ?" or "= queen".
+  const auto equals = std::ranges::find_if(parts, [&](std::string_view part) {
+    return part.find('=') != std::string::npos && !vectors_.find(part);
+  });
+  if (equals != parts.end() && std::any_of(parts.begin(), equals, is_sign))
+    parts = parts_of(expression.substr(0, equals->data() - expression.data() + equals->find('=')),
+                     vectors_);
   std::vector<Term> terms;
   auto part = parts.begin();
   do {

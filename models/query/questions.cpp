@@ -1,5 +1,7 @@
 #include "models/query/questions.hpp"
 
+#include <map>
+
 namespace models {
 namespace {
 
@@ -13,10 +15,15 @@ Ranking ranking_of(const Lexicon& lexicon, std::string query, const std::vector<
 Ranking nearest_to_sum(const Questions& questions, const Lexicon& lexicon, const Query& terms,
                        Index count) {
   std::vector<std::string> sum;
+  std::map<std::string_view, Index> times;
   for (const auto& [row, subtracted] : terms) {
+    times[lexicon.vectors().word(row)] += subtracted ? -1 : 1;
     if (subtracted || !sum.empty()) sum.emplace_back(subtracted ? "-" : "+");
     sum.emplace_back(lexicon.vectors().word(row));
   }
+  if (std::ranges::all_of(times, [](const auto& one) { return one.second == 0; }))
+    throw nn::Error("{:.200} comes to zero, which is no nearer to one word than to another",
+                    nn::join(sum, " "));
   // A sentence's own words would say nothing new.
   const std::vector<Index>& own = lexicon.notes().in_texts;
   auto found = nearest_to_each(lexicon.vectors(), {&terms, 1}, count + std::ssize(own),

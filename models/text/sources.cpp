@@ -49,12 +49,12 @@ void add_path(const fs::path& path, const FolderFilter& filter, std::vector<fs::
   if (files.size() == before) throw nn::Error("the corpus folder {} has no files", path.string());
 }
 
-// Whether a file starts as a table with the column that a model was trained on.
+// Whether a file starts as a table with a classifier's column.
 bool has_column(const std::string& first_line, const CorpusOptions& options) {
   const std::string column = options.column.value_or("text");
   return std::ranges::any_of(std::string_view("\t,;"), [&](char separator) {
     const std::vector<std::string> cells = split_line(first_line, separator);
-    return find_name(cells, column) ||
+    return (find_name(cells, column) && (cells.size() > 1 || options.labels == Labels::ignored)) ||
            (separator == '\t' && cells.size() > 1 && find_number(column, cells.size()));
   });
 }
@@ -73,9 +73,11 @@ CorpusFormat format_of(TextReader& reader, const CorpusOptions& options) {
   const fs::path name = unpacked_name(normalize(reader.name(), true));
   if (is_named(name.extension(), {".jsonl", ".ndjson", ".json"})) return CorpusFormat::jsonl;
   if (is_named(name.extension(), {".tsv", ".tab"})) return CorpusFormat::tsv;
-  const bool is_like_model = options.has_inherited_column && has_column(first_line, options);
-  return name.extension() == ".csv" || asks_for_table || is_like_model ? CorpusFormat::csv
-                                                                       : CorpusFormat::text;
+  const bool has_header = options.labels != Labels::none &&
+                          first_line.find(label_prefix) == std::string::npos &&
+                          has_column(first_line, options);
+  return name.extension() == ".csv" || asks_for_table || has_header ? CorpusFormat::csv
+                                                                    : CorpusFormat::text;
 }
 
 std::vector<nn::Path> corpus_files(const CorpusOptions& options, const FolderFilter& filter) {

@@ -31,7 +31,7 @@ struct Cases {
 };
 
 /// For each word, the first input met that has it. Looks at a bounded number of examples, from all
-/// over the corpus.
+/// over the corpus, and then around any word that those lacked.
 Cases find_cases(const Inspection& inspection, Objective objective, std::span<const Index> words);
 
 }  // namespace models

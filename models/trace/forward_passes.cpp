@@ -45,6 +45,9 @@ class PassRecorder {
       return values[step].value().values().subspan(i * width, width);
     };
     const std::vector<Trace::Step> steps = describe_steps(inspection_, values);
+    const nn::Tensor logits = objective_ == Objective::softmax
+                                  ? values.back().logits(nn::Variable::Activation::softmax).value()
+                                  : nn::Tensor();
     const std::vector<nn::Tensor> staged = find_stages(steps);
     for (Index i = 0; i < std::ssize(cases); ++i) {
       Pass& pass = passes.emplace_back();
@@ -59,8 +62,8 @@ class PassRecorder {
       pass.is_sample = !cases_.saw_all || pass.examples < cases[i].seen;
       pass.outcomes =
           outcomes(cases[i], part(model_.steps().back().inputs[0], i), part(values.size() - 1, i));
-      if (objective_ == Objective::softmax && steps.back().kernel)
-        add_logits(steps.back(), i, pass.outcomes);
+      pass.padding = std::ranges::count(hot_ids(cases[i].example.inputs[0], words_), -1);
+      if (objective_ == Objective::softmax) add_logits(steps.back(), logits.row(i), pass);
     }
   }
 
@@ -111,11 +114,14 @@ class PassRecorder {
     return {values.begin(), values.end()};
   }
 
-  static void add_logits(const Trace::Step& output, Index example,
-                         std::vector<Pass::Outcome>& outcomes) {
-    for (Pass::Outcome& one : outcomes) {
+  static void add_logits(const Trace::Step& output, std::span<const float> logits, Pass& pass) {
+    const float largest = std::ranges::max(logits);
+    const nn::Tensor all({std::ssize(logits)}, logits);
+    pass.exp_sum = nn::sum(nn::exp(all - largest)).value().item() * std::exp(double{largest});
+    for (Pass::Outcome& one : pass.outcomes) {
       const float bias = output.bias ? output.bias.values()[one.word % output.bias.size()] : 0;
-      one.terms = {output.sum.row(example)[one.word] - bias};
+      one.terms = {logits[one.word] - bias};
+      if (!output.kernel) continue;
       if (output.bias) one.terms.push_back(bias);
       for (Index row = 0; output.kernel.rows() <= few_weights && row < output.kernel.rows(); ++row)
         one.weights.push_back(output.kernel.row(row)[one.word]);
@@ -246,8 +252,17 @@ ForwardPasses::ForwardPasses(const Inspection& inspection, std::span<const Index
     left = left.subspan(count);
   }
   stages = recorder.stages;
-  for (const Index word : words)
-    passes.push_back(cases.of_word[word] < 0 ? Pass{} : of_case[cases.of_word[word]]);
+  const Bags& bags = inspection.task.corpus.bags();
+  for (const Index word : words) {
+    Pass& pass =
+        passes.emplace_back(cases.of_word[word] < 0 ? Pass{} : of_case[cases.of_word[word]]);
+    nn::Entries own;
+    bags.add(inspection.task.corpus.vocabulary().word(word), own);
+    const auto others = std::ranges::stable_partition(pass.rows, [&](const Pass::Row& one) {
+      return std::ranges::count(own.columns, one.row % bags.rows()) > 0;
+    });
+    pass.own_rows = others.begin() - pass.rows.begin();
+  }
 }
 
 }  // namespace models

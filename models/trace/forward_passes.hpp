@@ -40,10 +40,13 @@ struct Pass {
     std::vector<float> weights{};  ///< The word's own in the output layer, if they are few.
   };
 
-  std::vector<Id> inputs;                  ///< Empty if no example was found.
-  std::vector<Row> rows;                   ///< The rows of the input table that they pick.
+  std::vector<Id> inputs;  ///< Empty if no example was found.
+  Index padding = 0;       ///< The places of the input that have no word.
+  std::vector<Row> rows;   ///< The rows of the input table that they pick, the word's own first.
+  Index own_rows = 0;
   std::vector<std::vector<float>> values;  ///< The first few, for each stage.
   std::vector<Outcome> outcomes;
+  double exp_sum = 0;      ///< For a softmax: exp(score), summed over all words.
   Index examples = 0;      ///< How many the shares were taken from.
   bool is_sample = false;  ///< Whether others went uncounted.
 };

@@ -17,11 +17,16 @@ const std::vector<std::pair<std::string, std::string>> switches{
     {"training.deterministic", "true"}, {"training.start_from", "FILE"},
     {"evaluation.analogies", "FILE"}};
 
+// A default that differs between a tiny corpus and a huge one is a rule, which a page of the manual
+// gives.
 Values defaults_with(const std::string& key, const std::string& value) {
   Config config;
   config.set(key, value);
+  const SettingList tiny = resolve(config, {}).flattened();
   Values values;
-  for (auto [name, text] : resolve(config, {}).flattened()) {
+  for (auto [name, text] :
+       resolve(config, {10'000'000'000, 1'000'000, 1'000'000, 100}).flattened()) {
+    if (std::ranges::count(tiny, std::pair(name, text)) == 0) text = "by the corpus";
     std::erase(text, '"');
     if (name != key) values[name] = text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
   }

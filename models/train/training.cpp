@@ -171,6 +171,9 @@ void Training::finish() {
   if (const auto& measure = model_type(config().model.type).measures)
     measures_ = measure(task_, held_out_, history);
 
+  for (const Measure& measure : measures_) {
+    if (warning_.empty()) warning_ = measure.warning;
+  }
   if (trial_)
     measures_.push_back({"trial_epochs", static_cast<double>((*trial_)["val_loss"].size()),
                          fmt::format("in a trial; then all texts were trained for {} epoch{}",

@@ -88,7 +88,7 @@ const bool registered = register_model_type(
      .network = network,
      .examples = examples,
      .title = "CBOW",
-     .task = "CBOW guesses the word in a gap: its input is the average of the words around the "
+     .task = "CBOW guesses the word in a gap: its input is the words around the "
              "gap, and the missing word is the target to predict.",
      .prompt = prompt,
      .predicts_next = false},

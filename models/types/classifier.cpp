@@ -5,6 +5,7 @@
 // The bag is a sum of one-hots, each times its weight; corpus/terms.hpp makes it. So a word's row
 // says how much the word speaks for each label. The config's own layers get the one-hots in order.
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "models/model_type.hpp"
 
@@ -87,6 +88,20 @@ Network deep_network(const Task& task, const nn::Symbol& text,
   return network;
 }
 
+// The config's layers, which must cope with texts of any length.
+std::vector<nn::Handle<>> text_layers(nn::ObjectList list, bool has_length) {
+  for (std::string& text : list.objects) {
+    nn::Json layer = nn::Json::parse(text);
+    if (layer["type"] == "Flatten" && !has_length)
+      throw nn::Error("Flatten needs texts of one length: set model.length");
+    if (layer["type"] == "Conv1D" && layer.emplace("padding", "same").first.value() == "valid")
+      throw nn::Error(
+          R"(without padding, Conv1D would not see a short text: use "same" or "causal")");
+    text = layer.dump();
+  }
+  return listed_layers(list);
+}
+
 nn::Shape input_shape(const Task& task) {
   if (!task.config.model.layers) return {task.corpus.bags().rows()};
   return {length.of(task.config.model).value_or(nn::any_length), task.words()};
@@ -104,7 +119,8 @@ Network network(const Task& task) {
   const ModelConfig& model = task.config.model;
   const nn::Symbol text = nn::Input(input_shape(task));
   Network network =
-      model.layers ? deep_network(task, text, listed_layers(*model.layers))
+      model.layers
+          ? deep_network(task, text, text_layers(*model.layers, length.of(model).has_value()))
       : model.dimensions
           ? deep_network(task, text, {nn::Embedding(*model.dimensions).named("hidden")})
           : linear_network(task, text);
@@ -169,7 +185,10 @@ std::vector<Measure> measures(const Task& task, Range held_out, const nn::Histor
                        nn::with_commas(std::ssize(labels)))},
           {"commonest_accuracy", commonest,
            fmt::format("against {:.1f}% for always naming \"{:.30}\"", 100 * commonest,
-                       task.corpus.labels().word(0))}};
+                       task.corpus.labels().word(0)),
+           accuracy > commonest
+               ? ""
+               : "on the held-out texts it is no better than always naming the commonest label"}};
 }
 
 const bool registered = register_model_type(

@@ -13,6 +13,7 @@ struct Measure {
   std::string name;
   double value;
   std::string phrase;
+  std::string warning{};  ///< Why this number speaks against the model, if it does.
 };
 
 struct ModelType {

@@ -46,6 +46,8 @@ TEST_CASE("every form of a labelled file gives the same classifier") {
                 "good\ta fine film\nbad\ta dull film\ngood\tfine acting\nbad\tdull acting\nbad\tso "
                 "dull\n",
                 "corpus.column=2 corpus.label=1") == usual);
+  CHECK(json_of(scratch.run("vectors evaluate o --json --corpus clean.csv"))["texts"] == 5);
+  CHECK(answers("table.txt", clean, "") == usual);
   CHECK(answers("records.jsonl", R"({"text": "a fine film", "y": ["good"]}
 {"text": "a dull film", "y": "bad"}
 {"text": ["fine", "acting"], "y": "good"}
@@ -68,10 +70,15 @@ TEST_CASE("labels that are no classes are refused") {
   refused("a.csv", clean + "good|bad,a film\n", "several labels");
   refused("a.csv", clean + "\"['good', 'odd']\",a film\n", "several labels");
   refused("a.txt", "__label__a x\n__label__a __label__b y\n", "line 2 has several labels");
-  refused("a.jsonl", R"({"text": "a", "label": ["x", "y"]})", "several values");
+  refused("a.jsonl", R"({"text": "a", "label": ["x", "y"]})", "several labels");
   refused("a.txt", "plain text\n", "no text has a label");
   refused("a.csv", "kind,text\nx,a\n", "set corpus.label to one of");
   scratch.write("a.csv", clean);
+  check_refusal(
+      scratch.run(
+          R"(train --corpus a.csv --set corpus.label=label 'model.layers=[{"type": "Embedding", "output_dim": 4},
+    {"type": "Conv1D", "filters": 4, "kernel_size": 5, "padding": "valid"}]')"),
+      "would not see a short text");
   check_refusal(scratch.run("train --corpus a.csv --set model.type=cbow corpus.label=label"),
                 "corpus.label has no effect");
 }

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "models/formats/load.hpp"
+#include "models/query/classifier.hpp"
 #include "nn/io/safetensors.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
@@ -71,6 +72,14 @@ TEST_CASE("extending a model of each version goes on training its phrases") {
     const auto vectors = models::load_vectors(scratch / "o");
     CHECK(vectors.vocabulary().count(vectors.find("can_be").value()) > 500);
   }
+}
+
+TEST_CASE("a classifier gives a text the probabilities that it gave it") {
+  const auto model = models::load_model(source_file("tests/formats/2/classifier.safetensors"));
+  const auto [label, probability] =
+      models::Classifier(model).predict("Not bad, not dull", 1).words[0];
+  CHECK(label == "positive");
+  CHECK(probability == Approx(0.5721097).margin(1e-5));
 }
 
 TEST_CASE("a model's n-grams give an unseen word the vector that they gave it") {

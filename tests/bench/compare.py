@@ -331,6 +331,26 @@ class Bench:
     def items(self) -> None:
         print(timed(sys.executable, HERE / "items.py", DATA / "items").output, end="", flush=True)
 
+    def classifier(self) -> None:
+        """Our whole process, over five seeds, against each peer's training alone."""
+        for training in sorted(DATA.glob("labelled/*_train.csv.gz")):
+            test = training.with_name(training.name.replace("_train", "_test"))
+            runs, accuracies = [], []
+            for seed in range(1, 6):
+                runs.append(
+                    self.word2vec("model.type=classifier", f"training.seed={seed}", corpus=training)
+                )
+                scored = timed(BIN / "vectors", "evaluate", self.out, "--corpus", test, "--json")
+                accuracies.append(json.loads(scored.output)["accuracy"])
+            size = (self.out / "model.safetensors").stat().st_size
+            print(f"{training.name}: {statistics.mean(accuracies):.2%}, {size / 1e6:.1f} MB")
+            for name in ("svm", "fasttext"):
+                theirs = peer("classifier", name, training, test)
+                found = json.loads(theirs.output)
+                theirs.seconds = found["seconds"]
+                more = f"; {found['accuracy']:.2%}, {found.get('bytes', 0) / 1e6:.0f} MB"
+                report(f"  {name}", median(runs), theirs, more)
+
     def python(self) -> None:
         wheel = timed(ROOT / "run", "wheel", f"3.{sys.version_info.minor}").output.strip()
         place = self.scratch / "python"
@@ -364,7 +384,7 @@ def main() -> None:
             *(Bench.micro, Bench.toys, Bench.sherlock, Bench.sequences),
             *(Bench.skip_gram, Bench.cbow, Bench.defaults, Bench.variants),
             *(Bench.threads, Bench.cluster),
-            Bench.sweep,
+            *(Bench.sweep, Bench.classifier),
             *(Bench.subwords, Bench.bulk, Bench.files, Bench.items, Bench.python, Bench.scaling),
         )
     }
@@ -376,7 +396,7 @@ def main() -> None:
     if unknown := set(chosen) - set(parts):
         parser.error(f"there is no part {unknown.pop()}, only {', '.join(parts)}")
     if (
-        set(chosen) - {"micro", "toys", "sherlock", "sequences", "items"}
+        set(chosen) - {"micro", "toys", "sherlock", "sequences", "items", "classifier"}
         and not arguments.corpus.exists()
     ):
         parser.error(f"{arguments.corpus} is missing: fetch it with ./run data, or give --corpus")

@@ -6,5 +6,5 @@ here=$(dirname "$(realpath "$0")")
 source "$here/../../tools/packages.sh"
 
 install_packages time
-python=${WORDLOOM_PEERS:-$(conda_environment peers python=3.11 keras tensorflow-cpu gensim)}/bin/python
+python=${WORDLOOM_PEERS:-$(conda_environment peers python=3.11 keras tensorflow-cpu gensim scikit-learn)}/bin/python
 exec "$python" "$here/compare.py" "$@"

@@ -1,4 +1,4 @@
-// What the browser tests share. train, vectors, browser_predict and chromium are on the PATH.
+// What the browser tests share. train, vectors, browser_oracle and the browser are on the PATH.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -6,21 +6,30 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const run = (program, ...args) =>
   execFileSync(program, args, { encoding: "utf8", maxBuffer: 1e8 });
 const scratch = mkdtempSync(join(tmpdir(), "wordloom-"));
-export const browser = await chromium.launch({
-  executablePath: run("sh", "-c", "command -v chromium").trim(),
-  args: [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-  ],
-});
+export const isFirefox = process.env.WORDLOOM_BROWSER === "firefox";
+const path = (names) =>
+  run("sh", "-c", names.map((name) => `command -v ${name}`).join(" || ")).trim();
+// The system's Firefox speaks WebDriver BiDi. Playwright is pinned to a version that asks no more of it than the ESR has.
+export const browser = isFirefox
+  ? await firefox.launch({
+      channel: "moz-firefox",
+      executablePath: path(["firefox-esr", "firefox"]),
+    })
+  : await chromium.launch({
+      executablePath: path(["chromium"]),
+      args: [
+        "--disable-gpu",
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+      ],
+    });
 export const page = await browser.newPage();
 page.setDefaultTimeout(20_000);
 let complaints = [];
@@ -79,8 +88,12 @@ export async function assertLabelsApart() {
   const boxes = await page.$$eval("#map .labels text", (all) =>
     all.map((text) => text.getBoundingClientRect().toJSON()),
   );
+  assert.ok(boxes.length > 10);
+  assertApart(boxes);
+}
+
+export function assertApart(boxes) {
   const meet = (a, b) =>
     a.left < b.right && b.left < a.right && a.top + 3 < b.bottom && b.top + 3 < a.bottom;
-  assert.ok(boxes.length > 10);
   assert.ok(boxes.every((a, i) => boxes.slice(0, i).every((b) => !meet(a, b))));
 }

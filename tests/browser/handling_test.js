@@ -5,12 +5,14 @@ import { join } from "node:path";
 
 import {
   ask,
+  assertApart,
   assertLabelsApart,
   assertNeighbours,
   browser,
   config,
   corpus,
   dots,
+  isFirefox,
   page,
   run,
   settings,
@@ -40,7 +42,7 @@ testReport(
       "corpus.tokenizer=whitespace",
       "training.epochs=3",
       "vocabulary.min_count=1",
-      "model.dimensions=160",
+      "model.dimensions=300",
       "training.subsample=0",
     ),
   ],
@@ -76,7 +78,7 @@ testReport(
       await ask(word);
       notes.push((await note()) + (await page.textContent("#answer-command")));
     }
-    assert.ok(notes.some((text) => /no room.*vectors similar \. 'w\d+'/.test(text)));
+    assert.ok(notes.some((text) => /no room.*vectors similar \S+ w\d+/.test(text)));
     assert.ok(notes.every((text) => !/not know/.test(text)));
 
     await ask("w1000x");
@@ -99,7 +101,21 @@ testReport(
     assert.match(await page.textContent("#map-note"), /principal components/);
     await page.click("#pca");
     assert.deepEqual((await dots()).sort(), clusters);
+    for (const borrow of [() => ask("w1 + w2"), () => ask("w1 - w2 + w3")]) {
+      await borrow();
+      await ask("w1 w2");
+      assert.match(await page.textContent("#map-note"), /t-SNE/);
+    }
+    await page.click("#play");
+    await page.waitForFunction(() => document.getElementById("play").textContent === "Play");
+    assert.match(await page.textContent("#map-note"), /t-SNE/);
+    const passes = JSON.parse(await page.textContent("#data")).network.passes;
+    assert.ok(passes.every(([inputs]) => inputs.length > 0));
+
     await page.setViewportSize({ width: 320, height: 700 });
+    await page.evaluate(() => scrollTo(0, 0));
+    const { y, height } = await page.locator("#query").boundingBox();
+    assert.ok(y + height < 500);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
   },
 );
@@ -142,72 +158,81 @@ testReport("zooming in goes to the selected word", config("royal_family"), async
   assert.ok(gap(await centreOf("#map .chosen"), await centreOf("#map")) < 5);
 });
 
-testReport("labels keep their side during Play", config("royal_family"), async () => {
-  await page.click("#play");
-  const offsets = await page.evaluate(async () => {
-    const all = [];
-    for (let i = 0; i < 20; ++i) {
-      await new Promise((done) => setTimeout(done, 50));
-      const dots = new Map(
-        [...document.querySelectorAll("#map circle")].map((dot) => [dot.textContent, dot]),
-      );
-      all.push(
-        [...document.querySelectorAll("#map .labels text")].map((label) => {
-          const dot = dots.get(label.textContent);
-          return [
-            label.getAttribute("x") - dot.getAttribute("cx"),
-            label.getAttribute("y") - dot.getAttribute("cy"),
-          ];
-        }),
-      );
-    }
-    return all;
-  });
-  assert.equal(offsets[0].length, 21);
-  for (const frame of offsets)
-    frame.forEach((offset, i) => assert.ok(gap(offset, offsets[0][i]) < 0.3));
-});
-
 testReport(
-  "on a phone, one finger scrolls the page and two zoom the map",
+  "during Play, labels keep their side and never overprint",
   config("royal_family"),
   async () => {
-    const phone = await browser.newPage({
-      viewport: { width: 320, height: 640 },
-      hasTouch: true,
-      isMobile: true,
-    });
-    await phone.goto(page.url());
-    assert.ok((await phone.locator("#epoch").boundingBox()).width > 250);
-    await phone.locator("#map").scrollIntoViewIfNeeded();
-    const session = await phone.context().newCDPSession(phone);
-    const touch = async (fingers) => {
-      const { y } = await phone.locator("#map").boundingBox();
-      for (let step = 0; step <= 10; ++step) {
-        const touchPoints = fingers(step).map(([x, down], id) => ({ x, y: y + down, id }));
-        await session.send("Input.dispatchTouchEvent", {
-          type: step ? "touchMove" : "touchStart",
-          touchPoints,
-        });
-        await phone.evaluate(() => new Promise(requestAnimationFrame));
+    const offsets = new Map();
+    for (const epoch of [0, 5, 10, 20, 40]) {
+      const labels = await page.evaluate(async (start) => {
+        const [slider, play] = ["epoch", "play"].map((id) => document.getElementById(id));
+        slider.value = start;
+        slider.dispatchEvent(new Event("input"));
+        play.click();
+        await new Promise((done) => setTimeout(done, 100));
+        const dots = new Map(
+          [...document.querySelectorAll("#map circle")].map((dot) => [dot.textContent, dot]),
+        );
+        return [...document.querySelectorAll("#map .labels text")].map((label) => ({
+          word: label.textContent,
+          box: label.getBoundingClientRect().toJSON(),
+          offset: ["x", "y"].map(
+            (k) => label.getAttribute(k) - dots.get(label.textContent).getAttribute(`c${k}`),
+          ),
+        }));
+      }, epoch);
+      assert.ok(labels.length > 5);
+      assertApart(labels.map(({ box }) => box));
+      for (const { word, offset } of labels) {
+        assert.ok(gap(offset, offsets.get(word) ?? offset) < 0.3);
+        offsets.set(word, offset);
       }
-      await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-    };
-    const place = () => phone.getAttribute("#map circle", "cx");
-    const start = await place();
-    await touch((step) => [
-      [140 - 5 * step, 200],
-      [180 + 5 * step, 200],
-    ]);
-    const zoomed = await place();
-    assert.notEqual(zoomed, start);
-    const top = await phone.evaluate(() => scrollY);
-    await touch((step) => [[150 + step, 300 - 15 * step]]);
-    await phone.waitForFunction((before) => scrollY > before + 50, top);
-    assert.equal(await place(), zoomed);
-    await phone.close();
+    }
   },
 );
+
+// Only Chromium lets a test touch the screen.
+if (!isFirefox)
+  testReport(
+    "on a phone, one finger scrolls the page and two zoom the map",
+    config("royal_family"),
+    async () => {
+      const phone = await browser.newPage({
+        viewport: { width: 320, height: 640 },
+        hasTouch: true,
+        isMobile: true,
+      });
+      await phone.goto(page.url());
+      assert.ok((await phone.locator("#epoch").boundingBox()).width > 250);
+      await phone.locator("#map").scrollIntoViewIfNeeded();
+      const session = await phone.context().newCDPSession(phone);
+      const touch = async (fingers) => {
+        const { y } = await phone.locator("#map").boundingBox();
+        for (let step = 0; step <= 10; ++step) {
+          const touchPoints = fingers(step).map(([x, down], id) => ({ x, y: y + down, id }));
+          await session.send("Input.dispatchTouchEvent", {
+            type: step ? "touchMove" : "touchStart",
+            touchPoints,
+          });
+          await phone.evaluate(() => new Promise(requestAnimationFrame));
+        }
+        await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+      };
+      const place = () => phone.getAttribute("#map circle", "cx");
+      const start = await place();
+      await touch((step) => [
+        [140 - 5 * step, 200],
+        [180 + 5 * step, 200],
+      ]);
+      const zoomed = await place();
+      assert.notEqual(zoomed, start);
+      const top = await phone.evaluate(() => scrollY);
+      await touch((step) => [[150 + step, 300 - 15 * step]]);
+      await phone.waitForFunction((before) => scrollY > before + 50, top);
+      assert.equal(await place(), zoomed);
+      await phone.close();
+    },
+  );
 
 testReport("the page works in a notebook's sandbox", config("royal_family"), async (folder) => {
   await page.goto("about:blank");

@@ -37,13 +37,7 @@ testReport(
     await assertNeighbours(folder, "queen");
     assert.deepEqual(await texts("#lookup .lit th"), ["queen"]);
     const words = await texts("#outcomes .word");
-    const predicted = run(
-      "browser_predict",
-      join(folder, "model.safetensors"),
-      words.indexOf("queen"),
-    )
-      .trim()
-      .split("\n");
+    const predicted = JSON.parse(run("browser_oracle", "pass", folder, "queen")).output.values;
     const column = (name) =>
       page.$$eval(`#outcomes td.${name}`, (cells) => cells.map((cell) => Number(cell.title)));
     const shown = await column("model");
@@ -215,6 +209,83 @@ testReport(
     assert.ok(gap(king, man) > 100 && gap(woman, man) > 100);
     assert.ok(gap(await centre(page.locator("#map .tip")), queen) < gap(king, man) / 4);
     assert.match(await page.textContent("#sum-note"), /cross.*queen/);
+  },
+);
+
+testReport(
+  "a shop's page has what goes with an item, the hit rate, and a search on any part of a name",
+  [
+    "--corpus",
+    "configs/corpora/shop.csv",
+    ...settings(
+      "corpus.group_by=order",
+      "corpus.column=product",
+      "evaluation.sessions=configs/corpora/shop_last_week.csv",
+    ),
+  ],
+  async (folder) => {
+    const { final_hit_rate: rate } = JSON.parse(readFileSync(join(folder, "run.json"), "utf8"));
+    assert.ok(
+      (await page.textContent("#result")).includes(
+        `${(100 * rate).toFixed(1)}% for what goes with it`,
+      ),
+    );
+    await page.fill("#query", "MILK");
+    assert.ok((await texts("#neighbours .word")).includes("oat milk"));
+    await ask("milk oat");
+    const { predictions } = JSON.parse(run("vectors", "predict", folder, "--json", "oat milk"));
+    assert.deepEqual(
+      await texts("#recommendations .word"),
+      predictions.map(({ word }) => word),
+    );
+    await assertNeighbours(folder, "oat milk");
+    assert.doesNotMatch(await page.innerText("body"), /\b(word|sentence)s?\b/i);
+  },
+);
+
+testReport(
+  "a sum may cancel, end in =, or reach beyond the words",
+  config("royal_family"),
+  async (folder) => {
+    await ask("king - king");
+    assert.match(await page.textContent("#answer-note"), /comes to zero/);
+    for (const query of [
+      "king - man + woman =",
+      "king-man+woman=?",
+      "king - man + woman = queen",
+    ]) {
+      await ask(query);
+      await assertNeighbours(folder, query);
+      assert.match(await page.textContent("#answer-note"), /king - man \+ woman\u2069/);
+    }
+    await ask("king + king + king + queen - boy - boy");
+    const [map, tip] = await Promise.all(
+      ["#map", "#map .tip"].map((part) => page.locator(part).boundingBox()),
+    );
+    assert.ok(
+      tip.x > map.x && tip.x < map.x + map.width && tip.y > map.y && tip.y < map.y + map.height,
+    );
+  },
+);
+
+testReport("the page's command can be pasted", config("royal_family"), async (folder) => {
+  run("sh", "-c", await page.textContent("#command"));
+  assert.deepEqual(
+    readFileSync(`${folder}_again/vectors.bin`),
+    readFileSync(`${folder}/vectors.bin`),
+  );
+  assert.ok(!readFileSync(join(folder, "report.html"), "utf8").includes(folder));
+});
+
+testReport(
+  "a word that nothing trained is not called unknown",
+  [...corpus("alone.txt", "a b c\nb c d\nlonely\n"), ...settings("training.subsample=0")],
+  async () => {
+    await ask("lonely");
+    assert.match(
+      await page.textContent("#answer-note"),
+      /in the corpus, but no example trained it/,
+    );
   },
 );
 

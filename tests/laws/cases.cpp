@@ -109,14 +109,6 @@ Case Case::sequel() const {
   return {seed, has_labels() ? with_labels(text, random) : text, settings};
 }
 
-models::TrainedModel Case::start(const Scratch& scratch) const {
-  if (!has_labels()) return trained(config(scratch));
-  Case words = *this;
-  std::erase_if(words.settings, [](const std::string& one) { return !one.starts_with("corpus."); });
-  return trained(
-      words.config(scratch, {"model.dimensions=6", "training.epochs=3", "training.threads=1"}));
-}
-
 bool Case::has(const std::string& setting) const {
   return std::ranges::any_of(settings,
                              [&](const std::string& one) { return one.starts_with(setting); });

@@ -45,11 +45,14 @@ Outcome train_and_score(const Words& training, const Words& test, Changes settin
           {classifier, texts}};
 }
 
-TEST_CASE("labels that the texts do not tell are guessed at chance", "[scores]") {
+TEST_CASE("labels that the texts do not tell are guessed at chance", "[labels]") {
   const Index seed = GENERATE(range(0, 6));
   INFO("seed " << seed);
-  const Outcome outcome = train_and_score(rows(nn::Random(seed), 1500, false),
-                                          rows(nn::Random(~seed), 1500, false), networks[seed % 3]);
+  Words lines = rows(nn::Random(seed), 1500, false);
+  // Copies must not leak into the held-out part.
+  for (Index i = 0; i < 1500 && seed >= 3; ++i) lines.push_back(lines[i]);
+  const Outcome outcome =
+      train_and_score(lines, rows(nn::Random(~seed), 1500, false), networks[seed % 3]);
   // No guess beats the commonest label's half. These are four standard errors.
   CHECK(outcome.score.accuracy < 0.5 + 0.052);
   CHECK(outcome.held_out < 0.5 + 0.163);
@@ -58,7 +61,7 @@ TEST_CASE("labels that the texts do not tell are guessed at chance", "[scores]")
 }
 
 TEST_CASE("neither the order of the rows nor the names of the labels change a classifier",
-          "[scores]") {
+          "[labels]") {
   const Index seed = GENERATE(range(0, 3));
   INFO("seed " << seed);
   Words sorted = rows(nn::Random(seed), 600, true);

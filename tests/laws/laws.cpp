@@ -70,6 +70,14 @@ models::TrainedModel trained(const models::Config& config) {
   return training.result();
 }
 
+models::TrainedModel Case::start(const Scratch& scratch) const {
+  if (!has_labels()) return trained(config(scratch));
+  Case words = *this;
+  std::erase_if(words.settings, [](const std::string& one) { return !one.starts_with("corpus."); });
+  return trained(
+      words.config(scratch, {"model.dimensions=6", "training.epochs=3", "training.threads=1"}));
+}
+
 std::string file_bytes(const models::TrainedModel& model) {
   std::string bytes;
   to_model_file(model).write([&](std::string_view part) { bytes += part; });

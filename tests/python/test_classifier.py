@@ -62,14 +62,17 @@ def test_it_works_in_scikit_learn():
     assert int(search.best_estimator_.telling_words(1)["c"][0][0][1:]) >= 42
 
     random.Random(1).shuffle(labels)
-    assert cross_val_score(wordloom.Classifier(), texts, labels).mean() < 0.55
+    with pytest.warns(RuntimeWarning, match="no better than always"):
+        assert cross_val_score(wordloom.Classifier(), texts, labels).mean() < 0.55
 
 
 def test_gaps_are_left_out_and_mistakes_are_named():
     texts, labels = labelled([1, 2])
     model = wordloom.Classifier().fit([*texts, "w1", None], [*labels, np.nan, 1])
     usual = wordloom.Classifier().fit([text.split() for text in texts], np.array(labels))
-    assert (model.predict_proba(texts) == usual.predict_proba(texts)).all()
+    assert (model.predict_proba(texts) == usual.predict_proba([t.split() for t in texts])).all()
+    with pytest.raises(wordloom.Error, match="the model has"):
+        model.score(texts, [f"{label}.0" for label in labels])
     assert model.predict([]).shape == (0,)
     for wrong, cause in [(labels[1:], "299 labels"), ([[1, 2]] * 300, "several labels")]:
         with pytest.raises(wordloom.Error, match=cause):

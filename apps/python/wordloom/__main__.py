@@ -23,7 +23,7 @@ def main() -> int:
                 arguments[i] = "--config=" + find_config(argument.removeprefix("--config="))
             elif i > 0 and arguments[i - 1] == "--config":
                 arguments[i] = find_config(argument)
-        os.execv(Path(__file__).with_name(command), [command, *arguments])
+        os.execv(Path(__file__).with_name(command), [f"wordloom {command}", *arguments])
     if command == "configs":
         print(*sorted(one for one in CONFIGS.glob("*.json") if one.stem != "schema"), sep="\n")
     elif command == "--version":

@@ -69,7 +69,7 @@ class Classifier:
         if len(set(labels)) != len(typed):
             raise Error("the labels mix types, as 1 and '1' would: use one type")
         changes, old = with_start(self.settings or {})
-        job = Job({"model.type": "classifier"} | changes, old=old, makes_report=False)
+        job = Job({"corpus.label": "label"} | changes, old=old, makes_report=False)
         job.rows_of = lambda *_: zip(texts, names, strict=True)
         model, history, _ = job.run()
         assert model is not None
@@ -111,10 +111,11 @@ class Classifier:
         """The share of the labelled texts that get their label."""
         predicted = self.predict(X).tolist()
         pairs = zip(predicted, labels_of(y, len(predicted)), strict=True)
-        hits = [label_name(one) == label_name(label) for one, label in pairs if label is not None]
-        if not hits:
-            raise Error("there are no labelled texts to score")
-        return sum(hits) / len(hits)
+        names = [(label_name(one), label_name(label)) for one, label in pairs if label is not None]
+        given, known = {name for _, name in names}, self._native.labels()
+        if given.isdisjoint(known):
+            raise Error(f"the labels are {sorted(given)[:10]}, and the model has {known[:10]}")
+        return sum(one == name for one, name in names) / len(names)
 
     def telling_words(self, topn: int = 10) -> dict[Any, list[tuple[str, float]]]:
         """For each label, the words that make it likeliest when they are the whole text."""

@@ -74,6 +74,8 @@ def rows_of(table: Any, column: str | None, keys: list[str]) -> Iterator[tuple[A
     names = list(table.columns)
     key_names = [column_named(names, key) for key in keys]
     others = [name for name in names if name not in key_names]
+    if column is None and keys and "text" in others:
+        column = "text"
     if column is None and len(others) != 1:
         raise Error(f"set corpus.column to one of the table's: {', '.join(map(str, others))}")
     chosen = others[0] if column is None else column_named(names, column)

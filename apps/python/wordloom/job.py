@@ -49,7 +49,7 @@ def integer_keys(
 def warn_of(verdict: str) -> None:
     """Passes on a run's own verdict, if it has one."""
     if verdict:
-        message = f"do not trust these vectors, because {verdict}"
+        message = f"do not trust this model, because {verdict}"
         warnings.warn(message, RuntimeWarning, stacklevel=3)
 
 

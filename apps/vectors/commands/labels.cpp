@@ -5,16 +5,19 @@
 #include "apps/vectors/output/ranking_table.hpp"
 #include "models/evaluate/label_score.hpp"
 #include "models/formats/writers.hpp"
+#include "models/io/numbers.hpp"
 
 namespace cli::commands {
 namespace {
 
 models::Scan read_texts(const models::Classifier& model, const VectorsOptions& options,
                         models::Labels labels) {
+  std::vector<std::string> keys{"column"};  // A prediction leaves no record out.
+  if (labels == models::Labels::wanted) keys.insert(keys.end(), {"label", "where"});
   ProgressLine progress;
   models::Scan texts =
       model.read(with_settings({.path = options.corpus, .column = options.column, .labels = labels},
-                               options.settings, {"column", "label", "where"}),
+                               options.settings, keys),
                  {}, [&](Index tokens) {
                    if (progress.is_due())
                      progress.show(fmt::format("reading: {} tokens", with_commas(tokens)));
@@ -37,24 +40,33 @@ Answer answer_labels(const models::Classifier& model, const std::string& text, I
 
 void write_labels(const models::Classifier& model, VectorsOptions options) {
   if (!options.words.empty()) throw UsageError("give a text or --corpus, not both");
+  if (options.out.empty() && options.json)
+    throw UsageError("the table is CSV, so --json needs --out");
   if (options.out.empty()) options.out = "-";
+  const nn::Path kind = nn::Path(options.out).extension();
+  if (!kind.empty() && kind != ".csv" && kind != ".tsv" && kind != ".txt")
+    throw UsageError("--out writes a .csv or a .tsv, not a " + kind.string());
   std::vector<std::string> inputs = options.corpus;
   inputs.push_back(options.file);
   refuse_to_replace(output_path(options.out), inputs, options.overwrite);
   const models::Scan texts = read_texts(model, options, models::Labels::ignored);
 
-  const char separator = nn::Path(options.out).extension() == ".tsv" ? '\t' : ',';
+  const char separator = kind == ".tsv" ? '\t' : ',';
   nn::OutputFile file(output_path(options.out));
   file.write(fmt::format("record{0}label{0}probability{0}known_words", separator));
   for (const std::string& label : model.labels().words())
     file.write(separator + models::table_cell("p_" + label, separator));
+  std::vector<std::string> cells;  // A number such as -1 is no formula.
+  for (const std::string& label : model.labels().words())
+    cells.push_back(models::parse_number(label) && label.back() <= '9'
+                        ? label
+                        : models::table_cell(label, separator));
   Index records = 0;
   Index empty = 0;
   model.predict_each(texts, [&](std::span<const float> shares, Index words) {
     const auto best = std::ranges::max_element(shares);
-    const std::string_view label = model.labels().word(best - shares.begin());
     file.write(fmt::format("\n{1}{0}{2}{0}{3:.6f}{0}{4}", separator, ++records,
-                           models::table_cell(label, separator), *best, words));
+                           cells[best - shares.begin()], *best, words));
     for (const float share : shares) file.write(fmt::format("{}{:.6f}", separator, share));
     empty += words == 0 ? 1 : 0;
   });
