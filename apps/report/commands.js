@@ -18,7 +18,10 @@ function commandFor(question, ...words) {
   const program = /(^|[ /])train$/.test(data.program)
     ? data.program.replace(/train$/, "vectors")
     : "vectors";
-  const all = words.length === 1 && words[0].startsWith("-") ? ["--", ...words] : words;
+  const all =
+    question !== "evaluate" && words.some((word) => word.startsWith("-"))
+      ? ["--", ...words]
+      : words;
   return [program, question, ...[runFolder(), ...all].map(shellWord)].join(" ");
 }
 

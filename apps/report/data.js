@@ -20,7 +20,7 @@ d3.formatDefaultLocale({
  * @property {string} program How `train` was started, such as "./run train".
  * @property {Record<string, any>} run What run.json says.
  * @property {string[]} measures What the run found, as it printed it.
- * @property {{title: string, task: string, output: string}} type What the model type says of itself.
+ * @property {{title: string, task: string, output: string, predictsNext: boolean}} type What the model type says of itself.
  * @property {string} engine
  * @property {Record<string, string>} settings As JSON text, by dotted key.
  * @property {[name: string, type: string, shape: string][]} layers

@@ -30,13 +30,15 @@ function mapNote(kind) {
       ? `The ${commas(mapped.length)} most frequent words.`
       : "Each dot is a word.",
     isLinear
-      ? `A word's vector has a number for each label, which says how much it speaks for it.`
+      ? `A word's vector has a number for each label, which says how much it speaks for it.${isLine ? ` That for ${quoted(shortened(data.labels[0].name))} runs across, and that for ${quoted(shortened(data.labels[1].name))} up.` : ""}`
       : `A word's vector is ${numbers}: ${vectorSources[setting("model.vectors")]}${data.run.ngrams ? ", with those of its n-grams" : ""}.`,
     views[kind],
     data.clusters
       ? ""
       : "Words that end up near each other have similar colours. Press Play to watch them get there.",
-    hasItems ? "Near items could replace each other, which is not the same as going together." : "",
+    hasItems
+      ? "Items with a high cosine could replace each other; where all cosines are low, there is no substitute."
+      : "",
   ].join(" ");
 }
 

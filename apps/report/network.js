@@ -148,7 +148,7 @@ function showPass(word) {
     "pass-note",
     `The trained network is given ${input}${pass.inputCount > 1 ? `, an example from the corpus that has ${name}` : ""}.`,
     objective === "other" ? "" : corpusNote,
-    objective !== "other" && Number(setting("training.subsample")) > 0
+    objective !== "other" && pass.examples > 1 && Number(setting("training.subsample")) > 0
       ? "The counts are after subsampling, which drops many of the frequent words at random."
       : "",
   );

@@ -13,7 +13,7 @@ const outputTexts = {
   },
   negative_sampling: {
     title: "3. Real or noise?",
-    note: "A word's score is the dot product of the hidden values and its output row. P(real) = 1 / (1 + exp(−score)) says whether it is a real target or was drawn as noise. There are several noise words for each real one, so even a likely target may stay below 50%. These are the most telling real ones, and some noise.",
+    note: "A word's score is the dot product of the hidden values and its output row. P(real) = 1 / (1 + exp(−score)) says whether it is a real target or was drawn as noise. There are several noise words for each real one, so even a likely target may stay below 50%. Real targets come first here, and then some noise.",
     columns: ["score", "P(real)", "corpus"],
   },
   hierarchical_softmax: {

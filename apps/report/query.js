@@ -52,7 +52,11 @@ function parseQuery(query) {
 
 /** A word or a name stays whole. A sentence loses its stop words, and gets its phrases. @param {string} text */
 function tokensOf(text) {
-  if (findWord(text) !== undefined || hasItems) return [text];
+  if (findWord(text) !== undefined) return [text];
+  if (hasItems)
+    return setting("corpus.separator")
+      ? text.split(setting("corpus.separator")).map((item) => item.trim())
+      : [text];
   const bare = (/** @type {string} */ field) =>
     findWord(field) === undefined ? field.replace(/^\p{P}+|\p{P}+$/gu, "") : field;
   const tokens = text.split(" ").map(setting("corpus.tokenizer") === "whitespace" ? String : bare);

@@ -131,8 +131,10 @@ void Report::write(const nn::ByteSink& sink, const std::string& program) const {
     measures.push_back(printable(measure.phrase));
   add("measures", measures);
   const models::ModelType& type = models::model_type(training_.config().model.type);
-  add("type",
-      {{"title", type.title}, {"task", type.task}, {"output", training_.network().output_note}});
+  add("type", {{"title", type.title},
+               {"task", type.task},
+               {"output", training_.network().output_note},
+               {"predictsNext", type.prompt && type.predicts_next}});
   add("engine", training_.engine().facts().title);
   models::Config shown = training_.config().shareable();
   shown.training.threads = training_.config().training.threads;

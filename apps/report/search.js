@@ -1,8 +1,13 @@
 // Asking about a word or a sum of words, and listing the nearest.
-/* exported ask, drawChoices, startSearch, showFamousSum */
+/* exported ask, choiceOf, onlyWord, drawChoices, startSearch, showFamousSum */
 "use strict";
 
 /** @typedef {{label: string, share?: number, score?: string, choose: () => void}} Choice */
+
+/** How many of the model's words the page cannot even name. */
+const unnamed =
+  data.run.vocabulary_size - searched.length + data.run.untrained_words - data.untrained.length;
+const canBuild = data.run.ngrams > 0 && ["input", "sum"].includes(setting("model.vectors"));
 
 /** Buttons, each with a bar as long as its share. @param {Element} list @param {Choice[]} choices */
 function drawChoices(list, choices) {
@@ -31,34 +36,13 @@ function showAnswer(answer, note, choices = [], command = "") {
   element("answer-command").textContent = command;
   element("answer-command").hidden = !command;
   drawChoices(element("neighbours"), choices);
-  showRecommendations(answer ? onlyWord(answer.terms) : undefined);
+  showPredictions(answer?.terms ?? []);
   events.call("answer", undefined, answer);
 }
 
 /** @param {number} word @returns {Choice} */
 function choiceOf(word) {
   return { label: wordOf(word), choose: () => events.call("pick", undefined, word) };
-}
-
-/** @param {number | undefined} item */
-function showRecommendations(item) {
-  if (data.labels.length > 0) return showLabelsOf(item);
-  element("together").hidden = item === undefined || data.recommendations.length === 0;
-  if (item === undefined || element("together").hidden) return;
-  const list = data.recommendations[item];
-  const name = quoted(shortened(wordOf(item)));
-  say(
-    "together-note",
-    list ? `Goes with ${name}, by probability:` : `For what goes with ${name}, ask:`,
-  );
-  element("together-command").textContent = commandFor("predict", wordOf(item));
-  element("together-command").hidden = Boolean(list);
-  const choices = (list ?? []).map(([other, share]) => ({
-    ...choiceOf(other),
-    share: share / list[0][1],
-    score: d3.format(".2%")(share),
-  }));
-  drawChoices(element("recommendations"), choices);
 }
 
 /** @param {string} query */
@@ -78,8 +62,8 @@ function onlyWord(terms) {
   return terms.length === 1 && words.length === 1 && sign > 0 ? words[0] : undefined;
 }
 
-/** @param {Term[]} terms */
-function answerTerms(terms) {
+/** @param {Term[]} terms @param {string[]} leftOut */
+function answerTerms(terms, leftOut = []) {
   const query = spelledOut(
     terms.map(({ words, sign }) => ({ text: words.map(wordOf).join(" "), sign })),
   );
@@ -99,9 +83,8 @@ function answerTerms(terms) {
       `${quoted(query)} comes to zero, which is no nearer to one word than to another.`,
     );
   if (isLine) {
-    const note =
-      "With two labels, all words lie on one line, so their cosines say nothing. For a whole text's label, ask:";
-    return showAnswer({ terms, neighbours: [] }, note, [], commandFor("predict", query));
+    const note = "With two labels, all words lie on one line, so their cosines say nothing.";
+    return showAnswer({ terms, neighbours: [] }, note);
   }
   const listed = data.neighbours[onlyWord(terms) ?? -1];
   const neighbours = listed ?? nearestTo(terms);
@@ -116,6 +99,7 @@ function answerTerms(terms) {
     `${hasItems ? "Similar" : "Nearest"} to ${quoted(query)} after training, by cosine`,
     isPartial ? `, among the ${commas(heldCount)} words that this page holds` : "",
     isRounded ? ", from rounded vectors" : "",
+    leftOut.length > 0 ? `, without the unknown ${quoted(shortened(leftOut.join(" ")))}` : "",
     isRounded || isPartial ? ". For the exact list, ask:" : ":",
   ].join("");
   showAnswer(
@@ -147,14 +131,11 @@ function answerUnknown(terms, unknown) {
       ask(spelledOut(mended));
     },
   }));
-  const unnamed =
-    data.run.vocabulary_size - searched.length + data.run.untrained_words - data.untrained.length;
-  const canBuild = data.run.ngrams > 0;
   const note = [
     unnamed > 0
       ? `${name} is unknown to the model, unless it is among the ${commas(unnamed)} rare words that this page does not name.`
       : `The model does not know ${name}: the corpus had it too seldom, or not at all.`,
-    canBuild ? "It can build a vector from the word's n-grams." : "",
+    canBuild ? "It can build a vector if it knows some of the word's n-grams." : "",
     unnamed > 0 || canBuild ? "The command asks the model itself." : "",
     choices.length > 0 ? "Did you mean one of these?" : "",
   ];
@@ -185,16 +166,20 @@ function answerQuery() {
   if (named.length === 1) return events.call("pick", undefined, named[0]);
   if (named.length > 1) return showNames(value, named);
   const typed = parseQuery(value);
-  const unknown = typed
-    .flatMap(({ text }) => tokensOf(text))
-    .find((one) => findWord(one) === undefined);
-  if (unknown !== undefined) return answerUnknown(typed, unknown);
-  const terms = typed.map(({ text, sign }) => ({
-    words: tokensOf(text).map((token) => findWord(token) ?? 0),
-    sign,
-  }));
-  if (onlyWord(terms) !== undefined) events.call("pick", undefined, onlyWord(terms));
-  else answerTerms(terms);
+  const terms = [];
+  const leftOut = [];
+  for (const { text, sign } of typed) {
+    const words = tokensOf(text).flatMap((token) => findWord(token) ?? []);
+    const unknown = tokensOf(text).filter((token) => findWord(token) === undefined);
+    // A sentence can do without a word, if the model surely has no vector for it either.
+    if (unknown.length > 0 && (words.length === 0 || canBuild || unnamed > 0))
+      return answerUnknown(typed, unknown[0]);
+    terms.push({ words, sign });
+    leftOut.push(...unknown);
+  }
+  if (onlyWord(terms) !== undefined && leftOut.length === 0)
+    events.call("pick", undefined, onlyWord(terms));
+  else answerTerms(terms, leftOut);
 }
 
 const famous = ["king", "man", "woman"];

@@ -53,11 +53,16 @@ function oneHotNote() {
 
 /** @param {Stage} stage @param {Pass} pass */
 function stageText({ kind, layer, type, input, isSequence, sources }, pass) {
+  const lastWord =
+    pass.inputs.length < pass.inputCount
+      ? "the last"
+      : quoted(shortened(data.words[pass.inputs[pass.inputCount - 1]]));
+  if (type === "Flatten" && isSequence) return `${layerTexts.Flatten}, here those of ${lastWord}`;
   if (kind === "rows" && input >= 0 && !isSequence && pass.inputCount > 1)
     return `The row of ${quoted(shortened(data.words[pass.inputs[input]]))} in the table ${quoted(layer)}`;
   if (kind === "rows")
     return isSequence
-      ? "Each word's row"
+      ? `Each word's row, here that of ${lastWord}`
       : pass.rowCount > 1
         ? "The picked rows, each times its input, added up"
         : "The picked row";
@@ -100,7 +105,7 @@ function drawStages(pass) {
     pass.padding > 0 &&
       stages.some(({ stage }) => stage.type === "Flatten") &&
       data.labels.length === 0
-      ? `The input has ${pass.padding} place${pass.padding > 1 ? "s" : ""} of padding, which picks no row.`
+      ? `The input has ${pass.padding} place${pass.padding > 1 ? "s" : ""} of padding, whose values are 0.`
       : "",
   );
 }

@@ -143,7 +143,7 @@ std::string describe_run(models::Training& training) {
         "Start", {with_commas(summary["matched_words"]) + " of the corpus's words matched a vector",
                   "and " + with_commas(summary["new_words"]) + " are new"});
   if (const std::string& caveat = training.network().caveat; !caveat.empty())
-    text += paragraph("Note", {caveat});
+    text += paragraph("Note", {printable(caveat)});
   if (engine.estimated_seconds > 3600) {
     text += paragraph(
         "Note",

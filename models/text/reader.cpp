@@ -1,7 +1,5 @@
 #include "models/text/reader.hpp"
 
-#include <absl/strings/str_split.h>
-
 #include <utility>
 
 #include "models/text/markup.hpp"
@@ -66,8 +64,12 @@ bool are_sentences(const std::vector<std::string>& list) {
 Record labelled_line(std::string_view line, nn::Index number, const std::string& file,
                      bool takes_one) {
   Record record{.keys = {""}};
-  for (const absl::string_view field : absl::StrSplit(std::string(line), absl::ByAnyChar(" \t"))) {
-    const std::string_view word(field.data(), field.size());
+  while (!(line = trim(line)).empty()) {
+    std::string_view rest = line;
+    std::size_t size = 0;
+    while (!rest.empty() && !is_space(take_character(rest))) size = line.size() - rest.size();
+    const std::string_view word = line.substr(0, size);
+    line = rest;
     if (!word.starts_with(label_prefix)) {
       record.text.append(word).append(" ");
       continue;

@@ -78,10 +78,11 @@ class PassRecorder {
       if (step.type == "Input") continue;
       const std::size_t source = model_.steps()[at].inputs[0];
       const auto add = [&](Stage::Kind kind, const nn::Tensor& value, const std::string& type) {
-        stages.push_back({kind, step.name, type,
-                          source < model_.inputs().size() ? static_cast<Index>(source) : -1,
-                          value.rank() > 1 || kind == bias ? value.columns() : 1,
-                          value.rank() > 2});
+        stages.push_back(
+            {kind, step.name, type,
+             source < model_.inputs().size() ? static_cast<Index>(source) : -1,
+             value.rank() > 1 || kind == bias ? value.columns() : 1,
+             value.rank() > 2 || (type == "Flatten" && value.columns() > shown_values)});
         for (const std::size_t input : model_.steps()[at].inputs)
           stages.back().sources.push_back(steps[input].name);
         values.push_back(value);
@@ -104,13 +105,16 @@ class PassRecorder {
     if (stage.kind == Stage::Kind::one_hots) return {};
     const Index size = all.size() / of;
     Index first = stage.kind == Stage::Kind::bias ? 0 : (example + 1) * size - stage.width;
-    // Padding may follow the last word.
+    // Padding may come before the words or after them.
     const std::vector<Id> ids = hot_ids(one.example.inputs[0], words_);
-    if (stage.is_sequence && std::ssize(ids) * stage.width == size)
-      first -=
-          stage.width * (std::find_if(ids.rbegin(), ids.rend() - 1, [](Id id) { return id >= 0; }) -
-                         ids.rbegin());
-    const auto values = all.values().subspan(first, std::min(stage.width, shown_values));
+    Index width = stage.width;
+    if (stage.is_sequence && stage.kind != Stage::Kind::bias && !ids.empty() &&
+        (stage.type == "Flatten" ? size % std::ssize(ids) == 0 : size == std::ssize(ids) * width)) {
+      width = size / std::ssize(ids);
+      const auto last = std::find_if(ids.rbegin(), ids.rend() - 1, [](Id id) { return id >= 0; });
+      first = (example + 1) * size - width * (1 + (last - ids.rbegin()));
+    }
+    const auto values = all.values().subspan(first, std::min(width, shown_values));
     return {values.begin(), values.end()};
   }
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "models/io/unicode.hpp"
 #include "models/model_type.hpp"
 
 namespace models::classifier {
@@ -126,6 +127,13 @@ Network network(const Task& task) {
           : linear_network(task, text);
   network.loss.objective = Objective::softmax;
   network.loss.of = network.output;
+  std::map<std::string, std::string> spellings;
+  for (const std::string& label : task.corpus.labels().words()) {
+    if (const auto [first, is_new] = spellings.emplace(normalize(label, true), label); !is_new)
+      network.caveat =
+          fmt::format("\"{:.30}\" and \"{:.30}\" are spelt differently, so they are two labels",
+                      first->second, label);
+  }
   return network;
 }
 

@@ -44,7 +44,8 @@ Measure unknown_share(const Task& task, Range range) {
     ++words;
   });
   const double share = unknowns / words;
-  return {"unknown_share", share, fmt::format("{:.1f}% {}", 100 * share, unknown_word)};
+  return {"unknown_share", share,
+          fmt::format("with {:.1f}% of the words {}", 100 * share, unknown_word)};
 }
 
 }  // namespace

@@ -73,7 +73,9 @@ TEST_CASE("labels that are no classes are refused") {
   refused("a.jsonl", R"({"text": "a", "label": ["x", "y"]})", "several labels");
   refused("a.txt", "plain text\n", "no text has a label");
   refused("a.csv", "kind,text\nx,a\n", "set corpus.label to one of");
-  scratch.write("a.csv", clean);
+  scratch.write("a.csv", clean + "Good,fine\n");
+  CHECK_THAT(scratch.run("train --corpus a.csv --set corpus.label=label").out,
+             contains(R"("good" and "Good" are spelt differently)"));
   check_refusal(
       scratch.run(
           R"(train --corpus a.csv --set corpus.label=label 'model.layers=[{"type": "Embedding", "output_dim": 4},

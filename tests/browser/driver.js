@@ -86,7 +86,7 @@ export async function assertNeighbours(folder, query) {
 
 export async function assertLabelsApart() {
   const boxes = await page.$$eval("#map .labels text", (all) =>
-    all.map((text) => text.getBoundingClientRect().toJSON()),
+    all.map((text) => DOMRect.fromRect(text.getBBox()).toJSON()),
   );
   assert.ok(boxes.length > 10);
   assertApart(boxes);

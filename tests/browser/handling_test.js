@@ -116,7 +116,11 @@ testReport(
     await page.evaluate(() => scrollTo(0, 0));
     const { y, height } = await page.locator("#query").boundingBox();
     assert.ok(y + height < 500);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
+    const { scrollWidth, clientWidth } = await page.evaluate(() => {
+      const { scrollWidth, clientWidth } = document.documentElement;
+      return { scrollWidth, clientWidth };
+    });
+    assert.ok(scrollWidth === clientWidth && clientWidth <= 320);
   },
 );
 
@@ -140,8 +144,9 @@ testReport(
 testReport("after Back, the controls agree with the page", config("royal_family"), async () => {
   await page.locator("#epoch").press("Home");
   await page.selectOption("#pick", { label: "woman" });
-  await page.goto("about:blank");
-  await page.goBack();
+  // Firefox restores a form on a reload too, and its driver loses a page that Back brings out of the cache.
+  if (isFirefox) await page.reload();
+  else await page.goto("about:blank").then(() => page.goBack());
   await page.waitForSelector("#lookup .lit");
   await page.evaluate(() => new Promise((done) => setTimeout(done, 200)));
   assert.equal(
@@ -175,7 +180,7 @@ testReport(
         );
         return [...document.querySelectorAll("#map .labels text")].map((label) => ({
           word: label.textContent,
-          box: label.getBoundingClientRect().toJSON(),
+          box: DOMRect.fromRect(label.getBBox()).toJSON(),
           offset: ["x", "y"].map(
             (k) => label.getAttribute(k) - dots.get(label.textContent).getAttribute(`c${k}`),
           ),

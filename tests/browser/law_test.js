@@ -47,7 +47,9 @@ const seenAfter = (queries) =>
       return {
         note: document.getElementById("answer-note").textContent,
         neighbours: list("neighbours"),
-        recommendations: document.getElementById("together").hidden
+        recommendations: document.querySelector(
+          "#together[hidden], #together-command:not([hidden])",
+        )
           ? null
           : list("recommendations"),
         given: document.getElementById("pass-note").textContent,
@@ -126,7 +128,9 @@ function checkPass(folder, data, tables, word, inputs, seen) {
   for (const [layer, values] of new Map(
     seen.stages.map(([stage, shown]) => [stage.layer, shown]),
   )) {
-    const real = rowOf(steps[layer], steps[layer].shape.length > 2 ? lastWord : 0);
+    const all = steps[layer].values;
+    const isSequence = stages.some((stage) => stage.layer === layer && stage.isSequence);
+    const real = all.slice(isSequence ? (lastWord * all.length) / shape[1] : 0);
     values.forEach((value, k) => assertNear(value, real[k], 2, `${word}: ${layer}[${k}]`));
   }
 
@@ -228,6 +232,7 @@ for (let seed = first; seed < first + Number(process.env.WORDLOOM_SEEDS ?? 30); 
       `${b} + ${c} =`,
       `${a} - ${a}`,
       `The ${b} of ${c}.`,
+      `zzz ${a} ${b}`,
       "WALKS",
       "New York",
       "walkish",

@@ -268,6 +268,22 @@ testReport(
   },
 );
 
+testReport(
+  "a language model's page shows no padding as a word, and offers to predict",
+  config("royal_language_model"),
+  async () => {
+    await ask("only");
+    const [row, joined] = await stages();
+    assert.deepEqual(joined, row);
+    assert.match(await page.textContent("#stages"), /here those of .\u2068only/);
+    await ask("the prince is");
+    assert.match(
+      run("sh", "-c", await page.textContent("#together-command")),
+      /^the prince is\n +a /,
+    );
+  },
+);
+
 testReport("the page's command can be pasted", config("royal_family"), async (folder) => {
   run("sh", "-c", await page.textContent("#command"));
   assert.deepEqual(
