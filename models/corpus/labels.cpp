@@ -25,7 +25,7 @@ Vocabulary count_labels(const std::vector<std::string>& labels) {
   std::map<std::string, Index> counts;
   for (const std::string& label : labels) ++counts[label];
   std::vector<std::string> names = nn::names_in(counts);
-  std::ranges::stable_sort(names, std::greater(), [&](const auto& name) { return counts[name]; });
+  std::ranges::sort(names, {}, [&](const auto& name) { return std::pair(-counts[name], name); });
   std::vector<Index> numbers;
   for (const std::string& name : names) numbers.push_back(counts[name]);
   return Vocabulary(std::move(names), std::move(numbers));
@@ -79,7 +79,8 @@ void shuffle_records(Scan& scan, Index seed) {
     places.push_back({hash, std::move(label), {start, start + std::ssize(ids)}});
     start += std::ssize(ids) + 1;
   });
-  std::ranges::sort(places, {}, [](const Place& one) { return std::tie(one.hash, one.label); });
+  const auto by_hash = [](const Place& one) { return std::tie(one.hash, one.label); };
+  std::ranges::sort(places, {}, by_hash);
 
   // The copies of a text stay together, or the held-out ones would be known by heart. A text that
   // is over a hundredth of the rows is simply common, and is spread.
@@ -91,7 +92,7 @@ void shuffle_records(Scan& scan, Index seed) {
     for (std::uint64_t copy = 0; first != last; ++first)
       first->hash = random.at(first->hash + (is_common ? copy++ : 0));
   }
-  std::ranges::stable_sort(places, {}, &Place::hash);
+  std::ranges::sort(places, {}, by_hash);
 
   constexpr Id record_end = -2;
   Spool shuffled;

@@ -39,8 +39,11 @@ LabelScore::LabelScore(const Classifier& model, const Scan& records)
   const Index commonest = all[std::string(model.labels().word(0))].texts;
   commonest_accuracy = static_cast<double>(commonest) / static_cast<double>(texts);
   commonest_macro_f1 = OfLabel{"", commonest, texts, commonest}.f1() / static_cast<double>(present);
-  std::ranges::stable_sort(labels, std::greater(), &OfLabel::texts);
-  std::ranges::stable_sort(confusions, std::greater(), &Confusion::texts);
+  std::ranges::sort(labels, {},
+                    [](const OfLabel& one) { return std::pair(-one.texts, one.label); });
+  std::ranges::sort(confusions, {}, [](const Confusion& one) {
+    return std::tuple(-one.texts, one.label, one.predicted);
+  });
 }
 
 }  // namespace models

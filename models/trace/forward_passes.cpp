@@ -262,10 +262,10 @@ ForwardPasses::ForwardPasses(const Inspection& inspection, std::span<const Index
         passes.emplace_back(cases.of_word[word] < 0 ? Pass{} : of_case[cases.of_word[word]]);
     nn::Entries own;
     bags.add(inspection.task.corpus.vocabulary().word(word), own);
-    const auto others = std::ranges::stable_partition(pass.rows, [&](const Pass::Row& one) {
-      return std::ranges::count(own.columns, one.row % bags.rows()) > 0;
-    });
-    pass.own_rows = others.begin() - pass.rows.begin();
+    for (auto row = pass.rows.begin(); row != pass.rows.end(); ++row) {
+      if (std::ranges::count(own.columns, row->row % bags.rows()) > 0)
+        std::rotate(pass.rows.begin() + pass.own_rows++, row, row + 1);
+    }
   }
 }
 

@@ -60,7 +60,7 @@ class Classifier:
     def __init__(self, settings: Mapping[str, Any] | None = None) -> None:
         self.settings = settings
 
-    def fit(self, X: Iterable[Any], y: Iterable[Any]) -> Classifier:  # noqa: N803
+    def fit(self, X: Iterable[Any], y: Iterable[Any]) -> Classifier:
         """Trains on texts, which are strings or lists of tokens, and their labels."""
         texts = texts_of(X)
         labels = labels_of(y, len(texts))
@@ -97,17 +97,17 @@ class Classifier:
         rows = [(text,) for text in texts_of(texts)]
         return self._native.probabilities(lambda *_: iter(rows))
 
-    def predict_proba(self, X: Iterable[Any]) -> NDArray[np.float32]:  # noqa: N803
+    def predict_proba(self, X: Iterable[Any]) -> NDArray[np.float32]:
         """A row for each text, with the probability of each of `classes_`."""
         return self._shares(X)[:, self._order]
 
-    def predict(self, X: Iterable[Any]) -> NDArray[Any]:  # noqa: N803
+    def predict(self, X: Iterable[Any]) -> NDArray[Any]:
         """Each text's likeliest label; of equals, the one that was commoner in training."""
         best = self._shares(X).argmax(axis=1)
         labels: NDArray[Any] = self.classes_[np.argsort(self._order)[best]]
         return labels
 
-    def score(self, X: Iterable[Any], y: Iterable[Any]) -> float:  # noqa: N803
+    def score(self, X: Iterable[Any], y: Iterable[Any]) -> float:
         """The share of the labelled texts that get their label."""
         predicted = self.predict(X).tolist()
         pairs = zip(predicted, labels_of(y, len(predicted)), strict=True)
