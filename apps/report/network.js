@@ -171,7 +171,7 @@ function startNetwork() {
   say(
     "output-note",
     outputTexts[data.network.objective].note,
-    "Numbers are rounded, so a check by hand may differ in the last digit.",
+    "Numbers are rounded, so a check by hand may differ in the last digits.",
   );
   const { compare } = new Intl.Collator();
   d3.select("#pick")
